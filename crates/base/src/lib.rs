@@ -1,0 +1,8 @@
+//! Atomic files, locks, git and the places where graphflow keeps state.
+
+pub mod files;
+pub mod git;
+pub mod scratch;
+
+pub use files::{IoContext, PathError};
+pub use scratch::Scratch;

@@ -1,0 +1,1 @@
+//! The four tools, and the text of each reply.

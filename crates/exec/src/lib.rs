@@ -1,0 +1,1 @@
+//! Runs commands, shortens their logs and picks the tests that matter.

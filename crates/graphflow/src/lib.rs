@@ -1,0 +1,1 @@
+//! A surgical code engine for coding agents.

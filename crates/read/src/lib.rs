@@ -1,0 +1,1 @@
+//! Slices, skeletons and search.

@@ -1,0 +1,192 @@
+//! The facts of one file, read in place from the bytes that the cache stores.
+
+use bincode::{Decode, Encode};
+use bytes::Bytes;
+
+use crate::model::*;
+use crate::paged::{Paged, push_u32, read_u32};
+
+/// Differs whenever the same source could give other bytes: a digest of this crate's code and its grammars' versions.
+pub const FORMAT_VERSION: &str = env!("FACTS_DIGEST");
+
+pub struct Facts {
+    blob: Bytes,
+    /// The sorted spellings: their count, their ends, then their text.
+    name_count: usize,
+    defs: Paged<Def, 16>,
+    scopes: Paged<Scope, 8>,
+    exprs: Paged<Expr, 32>,
+    bindings: Paged<Vec<(ScopeId, DefId)>, 8>,
+    uses: Paged<Vec<ExprId>, 8>,
+    summary: Paged<Summary, 1>,
+}
+
+/// What is known of a file as a whole.
+#[derive(Default, Encode, Decode)]
+pub(crate) struct Summary {
+    pub(crate) package: NameId,
+    pub(crate) symbols: Vec<DefId>,
+    pub(crate) modules: Vec<ExprId>,
+    pub(crate) errors: Vec<Span>,
+}
+
+/// Facts before they are encoded.
+pub(crate) struct Tables<'a> {
+    pub(crate) names: Vec<&'a str>,
+    pub(crate) defs: &'a [Def],
+    pub(crate) scopes: &'a [Scope],
+    pub(crate) exprs: &'a [Expr],
+    pub(crate) bindings: Vec<Vec<(ScopeId, DefId)>>,
+    pub(crate) uses: Vec<Vec<ExprId>>,
+    pub(crate) summary: Summary,
+}
+
+impl Facts {
+    /// Opens what [`Facts::bytes`] gave under the same [`FORMAT_VERSION`]. The caller vouches for the bytes, by checksum.
+    pub fn open(blob: Bytes) -> Facts {
+        let name_count = read_u32(&blob, 0);
+        let offset = &mut read_u32(&blob, 4 + 4 * name_count);
+        Facts {
+            name_count,
+            defs: Paged::open(&blob, offset),
+            scopes: Paged::open(&blob, offset),
+            exprs: Paged::open(&blob, offset),
+            bindings: Paged::open(&blob, offset),
+            uses: Paged::open(&blob, offset),
+            summary: Paged::open(&blob, offset),
+            blob,
+        }
+    }
+
+    pub(crate) fn encode(tables: Tables) -> Facts {
+        let mut blob = Vec::with_capacity(16 * tables.exprs.len() + 256);
+        push_u32(&mut blob, tables.names.len());
+        let mut end = 8 + 4 * tables.names.len();
+        push_u32(&mut blob, end);
+        for name in &tables.names {
+            end += name.len();
+            push_u32(&mut blob, end);
+        }
+        tables.names.iter().for_each(|name| blob.extend_from_slice(name.as_bytes()));
+        Paged::<_, 16>::write(&mut blob, tables.defs);
+        Paged::<_, 8>::write(&mut blob, tables.scopes);
+        Paged::<_, 32>::write(&mut blob, tables.exprs);
+        Paged::<_, 8>::write(&mut blob, &tables.bindings);
+        Paged::<_, 8>::write(&mut blob, &tables.uses);
+        Paged::<_, 1>::write(&mut blob, &[tables.summary]);
+        Facts::open(blob.into_boxed_slice().into())
+    }
+
+    pub fn bytes(&self) -> &Bytes {
+        &self.blob
+    }
+
+    pub fn name(&self, name: NameId) -> &str {
+        str::from_utf8(self.name_bytes(name.index())).expect("names are written from text")
+    }
+
+    /// The id of a spelling, if the file's code has it.
+    pub fn name_id(&self, name: &str) -> Option<NameId> {
+        let (mut low, mut high) = (0, self.name_count);
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.name_bytes(middle).cmp(name.as_bytes()) {
+                std::cmp::Ordering::Less => low = middle + 1,
+                std::cmp::Ordering::Greater => high = middle,
+                std::cmp::Ordering::Equal => return Some(NameId(middle as u32)),
+            }
+        }
+        None
+    }
+
+    /// Every spelling, sorted.
+    pub fn names(&self) -> impl Iterator<Item = NameId> + use<> {
+        (0..self.name_count as u32).map(NameId)
+    }
+
+    pub fn def(&self, def: DefId) -> &Def {
+        self.defs.get(&self.blob, def.index())
+    }
+
+    pub fn defs(&self) -> impl Iterator<Item = DefId> + use<> {
+        (0..self.defs.len() as u32).map(DefId)
+    }
+
+    pub fn def_name(&self, def: DefId) -> &str {
+        self.name(self.def(def).name)
+    }
+
+    pub fn scope(&self, scope: ScopeId) -> &Scope {
+        self.scopes.get(&self.blob, scope.index())
+    }
+
+    /// `scope`, then each one around it.
+    pub fn scope_chain(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.scope(scope).parent)
+    }
+
+    pub fn expr(&self, expr: ExprId) -> &Expr {
+        self.exprs.get(&self.blob, expr.index())
+    }
+
+    pub fn exprs(&self) -> impl Iterator<Item = ExprId> + use<> {
+        (0..self.exprs.len() as u32).map(ExprId)
+    }
+
+    /// The definitions of a name with their scopes, sorted.
+    pub fn bindings(&self, name: NameId) -> &[(ScopeId, DefId)] {
+        self.bindings.get(&self.blob, name.index())
+    }
+
+    pub fn bindings_in(&self, scope: ScopeId, name: NameId) -> impl DoubleEndedIterator<Item = DefId> + Clone {
+        let all = self.bindings(name);
+        let from = &all[all.partition_point(|binding| binding.0 < scope)..];
+        from[..from.partition_point(|binding| binding.0 == scope)].iter().map(|binding| binding.1)
+    }
+
+    /// The `Name` and `Member` expressions that spell a name.
+    pub fn uses(&self, name: NameId) -> &[ExprId] {
+        self.uses.get(&self.blob, name.index())
+    }
+
+    /// The definitions that have an extent, in source order, an outer one before those inside it.
+    pub fn symbols(&self) -> &[DefId] {
+        &self.summary().symbols
+    }
+
+    /// The extent of one of [`Facts::symbols`].
+    pub fn extent(&self, symbol: DefId) -> &Extent {
+        self.def(symbol).extent.as_ref().expect("a symbol has an extent")
+    }
+
+    /// The symbols whose spans hold `offset`, innermost first.
+    pub fn symbols_at(&self, offset: u32) -> impl Iterator<Item = DefId> {
+        let symbols = self.symbols();
+        let before = symbols[..symbols.partition_point(|&symbol| self.extent(symbol).span.start <= offset)].last();
+        std::iter::successors(before.copied(), |&symbol| self.extent(symbol).parent)
+            .filter(move |&symbol| self.extent(symbol).span.contains(offset))
+    }
+
+    /// Every `Module` expression: all that the file imports or includes.
+    pub fn modules(&self) -> &[ExprId] {
+        &self.summary().modules
+    }
+
+    /// The package that the file declares itself part of; empty if none.
+    pub fn package(&self) -> &str {
+        self.name(self.summary().package)
+    }
+
+    /// What could not be parsed.
+    pub fn errors(&self) -> &[Span] {
+        &self.summary().errors
+    }
+
+    fn summary(&self) -> &Summary {
+        self.summary.get(&self.blob, 0)
+    }
+
+    fn name_bytes(&self, index: usize) -> &[u8] {
+        &self.blob[read_u32(&self.blob, 4 + 4 * index)..read_u32(&self.blob, 8 + 4 * index)]
+    }
+}

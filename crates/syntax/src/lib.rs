@@ -1,0 +1,18 @@
+//! Turns the bytes of a source file into facts: definitions, scopes, imports, declared types and uses.
+//!
+//! Facts are a pure function of a language and bytes; nothing here does I/O. Broken source is ordinary input: it
+//! gives the facts that can be seen, and the places that could not be parsed.
+
+mod builder;
+pub mod describe;
+mod facts;
+mod languages;
+mod lines;
+mod model;
+mod paged;
+pub mod tree;
+
+pub use facts::{FORMAT_VERSION, Facts};
+pub use languages::{Family, Language};
+pub use lines::Lines;
+pub use model::*;
