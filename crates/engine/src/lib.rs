@@ -1,1 +1,36 @@
-//! The four tools, and the text of each reply.
+//! The tools: each composes the feature crates and renders its reply, so the terminal and MCP give the same answer.
+//!
+//! A tool is one module here, with a request type and a method on [`Engine`] that returns a [`Reply`].
+
+mod context;
+pub mod read;
+mod reply;
+pub mod root;
+
+use std::path::Path;
+
+use graphflow_index::{IndexError, Settings, Snapshot, Workspace};
+
+pub use context::{Cancellation, Context, Format, Progress};
+pub use reply::{Reply, Status};
+
+/// The tools on one project. It is cheap to open; a server keeps it, and calls it from several threads.
+pub struct Engine {
+    workspace: Workspace,
+}
+
+impl Engine {
+    /// `root` is one that [`root`] chose.
+    pub fn open(root: &Path) -> Result<Engine, IndexError> {
+        Ok(Engine { workspace: Workspace::open(root, Settings::from_env()?)? })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.workspace.root()
+    }
+
+    /// Replies from the project as it is now. `answer` may be asked again, so it must not have effects.
+    fn answer(&self, context: &Context, answer: impl FnMut(&Snapshot) -> Reply) -> Reply {
+        self.workspace.with_snapshot(answer).unwrap_or_else(|error| Reply::error(context.format, error))
+    }
+}

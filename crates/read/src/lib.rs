@@ -1,1 +1,17 @@
-//! Slices, skeletons and search.
+//! Finds what a target names, and gathers what a reader needs around it: slices, skeletons and search.
+
+mod hash;
+mod lookup;
+mod miss;
+mod naming;
+mod paths;
+mod sites;
+mod target;
+
+pub use hash::short_hash;
+pub use lookup::{Found, find, find_symbols};
+pub use miss::{Miss, MissKind};
+pub use naming::{Place, label_of, place_of, target_of};
+pub use paths::find_file;
+pub use sites::{Site, enclosing_symbol, sites_of};
+pub use target::{SymbolName, Target};

@@ -1,0 +1,58 @@
+//! What a front end tells the engine about one call.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+#[derive(Default)]
+pub struct Context {
+    pub format: Format,
+    pub cancellation: Cancellation,
+    /// Names the conversation, for state that must not outlive it.
+    pub session: String,
+    /// Called from any thread, as often as the work likes; the front end limits the rate.
+    pub on_progress: Option<Box<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl Context {
+    pub fn report(&self, progress: Progress) {
+        if let Some(on_progress) = &self.on_progress {
+            on_progress(progress);
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// For a model: short, with every cut stated.
+    #[default]
+    Text,
+    /// For a program: complete.
+    Json,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// Grows with each report.
+    pub done: u64,
+    pub total: Option<u64>,
+    pub message: &'a str,
+}
+
+/// Set once the caller no longer wants the answer. Clones share the flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancellation(Arc<AtomicBool>);
+
+impl Cancellation {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// The flag itself, for the feature crates.
+    pub fn flag(&self) -> &Arc<AtomicBool> {
+        &self.0
+    }
+}

@@ -1,0 +1,72 @@
+//! What every tool returns.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+
+use crate::Format;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reply {
+    pub status: Status,
+    /// Text or JSON, as the call asked, with no final line end.
+    pub body: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done,
+    /// Refused, not found or failed.
+    Failed,
+    /// The request itself is wrong.
+    Usage,
+    /// That of a command which was run.
+    Exit(u8),
+}
+
+impl Status {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Status::Done => 0,
+            Status::Failed => 1,
+            Status::Usage => 2,
+            Status::Exit(code) => code,
+        }
+    }
+
+    pub fn is_success(self) -> bool {
+        self.exit_code() == 0
+    }
+}
+
+impl Reply {
+    /// Renders only the form that was asked for.
+    pub fn new<J: Serialize>(
+        format: Format,
+        status: Status,
+        text: impl FnOnce() -> String,
+        json: impl FnOnce() -> J,
+    ) -> Reply {
+        let mut body = match format {
+            Format::Text => text(),
+            Format::Json => serde_json::to_string(&json()).expect("replies have string keys and plain values"),
+        };
+        body.truncate(body.trim_end_matches('\n').len());
+        Reply { status, body }
+    }
+
+    /// `ERR` and the cause, for a call that could not be carried out.
+    pub fn error(format: Format, cause: impl Display) -> Reply {
+        Reply::new(
+            format,
+            Status::Failed,
+            || format!("ERR {cause}"),
+            || serde_json::json!({"error": cause.to_string()}),
+        )
+    }
+
+    /// `ERR` and the cause, for arguments that are missing, malformed or in conflict.
+    pub fn usage(format: Format, cause: impl Display) -> Reply {
+        Reply { status: Status::Usage, ..Reply::error(format, cause) }
+    }
+}

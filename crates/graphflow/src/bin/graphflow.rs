@@ -1,0 +1,5 @@
+//! The terminal command.
+
+fn main() {
+    graphflow::terminal::run(std::env::args_os())
+}

@@ -1,0 +1,35 @@
+//! The terminal's commands. Each is one file and one row of [`ALL`].
+
+mod read;
+
+use clap::{ArgMatches, Args};
+use graphflow_engine::Reply;
+
+use crate::terminal::Terminal;
+
+/// In the order that `help` lists them.
+#[rustfmt::skip]
+pub(crate) const ALL: &[Entry] = &[
+    entry::<read::Read>(),
+];
+
+/// A command's arguments, whose doc comment is its help.
+pub(crate) trait Command: Args {
+    const NAME: &'static str;
+
+    fn run(self, terminal: &Terminal) -> Reply;
+}
+
+pub(crate) struct Entry {
+    pub(crate) name: &'static str,
+    pub(crate) definition: fn() -> clap::Command,
+    pub(crate) run: fn(&ArgMatches, &Terminal) -> Reply,
+}
+
+const fn entry<C: Command>() -> Entry {
+    Entry {
+        name: C::NAME,
+        definition: || C::augment_args(clap::Command::new(C::NAME)),
+        run: |matches, terminal| C::from_arg_matches(matches).unwrap_or_else(|error| error.exit()).run(terminal),
+    }
+}

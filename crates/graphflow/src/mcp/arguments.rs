@@ -1,0 +1,140 @@
+//! A tool call's arguments, read as leniently as is safe.
+//!
+//! Models send `"null"` or `""` for an option they leave unset, a string for a list, and numbers in quotes. An unknown
+//! argument is ignored.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Arguments(pub Map<String, Value>);
+
+/// What is wrong with a call. The server adds the tool's example of a right one.
+#[derive(Debug, PartialEq, Eq)]
+pub struct ArgumentError(pub String);
+
+type Read<T> = Result<T, ArgumentError>;
+
+impl Arguments {
+    /// A name, a path or a command.
+    pub fn string(&self, name: &str) -> Read<Option<String>> {
+        self.set(name).map(|value| as_string(value).ok_or_else(|| must_be(name, "a string"))).transpose()
+    }
+
+    /// Code, in which `""` and `"null"` mean themselves.
+    pub fn verbatim(&self, name: &str) -> Read<Option<String>> {
+        let given = self.0.get(name).filter(|value| !value.is_null());
+        given.map(|value| as_string(value).ok_or_else(|| must_be(name, "a string"))).transpose()
+    }
+
+    pub fn flag(&self, name: &str) -> Read<bool> {
+        match self.set(name).map(unquoted).as_deref() {
+            None => Ok(false),
+            Some(Value::Bool(flag)) => Ok(*flag),
+            Some(_) => Err(must_be(name, "true or false")),
+        }
+    }
+
+    pub fn number(&self, name: &str) -> Read<Option<u32>> {
+        self.set(name).map(|value| as_number(value).ok_or_else(|| must_be(name, "a whole number"))).transpose()
+    }
+
+    pub fn strings(&self, name: &str) -> Read<Vec<String>> {
+        self.list(name, "a list of strings", as_string)
+    }
+
+    pub fn numbers(&self, name: &str) -> Read<Vec<u32>> {
+        self.list(name, "a list of whole numbers", as_number)
+    }
+
+    pub fn objects(&self, name: &str) -> Read<Vec<Arguments>> {
+        self.list(name, "a list of objects", |value| unquoted(value).as_object().cloned().map(Arguments))
+    }
+
+    /// Also takes one item for a list of one, and a list written as a JSON string.
+    fn list<T>(&self, name: &str, expected: &str, item: impl Fn(&Value) -> Option<T>) -> Read<Vec<T>> {
+        let Some(given) = self.set(name) else { return Ok(Vec::new()) };
+        let parsed = unquoted(given);
+        let items = parsed.as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
+        let set_items = items.iter().filter(|value| is_set(value));
+        set_items.map(|value| item(value).ok_or_else(|| must_be(name, expected))).collect()
+    }
+
+    fn set(&self, name: &str) -> Option<&Value> {
+        self.0.get(name).filter(|value| is_set(value))
+    }
+}
+
+fn is_set(value: &Value) -> bool {
+    !value.is_null() && !matches!(value.as_str(), Some("" | "null"))
+}
+
+/// The value that a string spells in JSON, if it spells one.
+fn unquoted(value: &Value) -> Cow<'_, Value> {
+    value.as_str().and_then(|text| serde_json::from_str(text).ok()).map_or(Cow::Borrowed(value), Cow::Owned)
+}
+
+fn as_string(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+fn as_number(value: &Value) -> Option<u32> {
+    let number = unquoted(value).as_f64()?;
+    (f64::from(number as u32) == number).then_some(number as u32)
+}
+
+fn must_be(name: &str, expected: &str) -> ArgumentError {
+    ArgumentError(format!("`{name}` must be {expected}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn with(value: Value) -> Arguments {
+        Arguments(Map::from_iter([("x".to_owned(), value)]))
+    }
+
+    #[test]
+    fn an_unset_option_has_many_spellings() {
+        for arguments in [json!(null), json!(""), json!("null")].map(with) {
+            assert_eq!(arguments.string("x"), Ok(None));
+            assert_eq!(arguments.number("x"), Ok(None));
+            assert_eq!(arguments.flag("x"), Ok(false));
+            assert_eq!(arguments.strings("x"), Ok(Vec::new()));
+        }
+    }
+
+    #[test]
+    fn code_is_taken_as_it_is() {
+        for code in ["", "null"] {
+            assert_eq!(with(json!(code)).verbatim("x"), Ok(Some(code.to_owned())));
+        }
+    }
+
+    #[test]
+    fn quotes_and_missing_brackets_are_forgiven() {
+        for list in [json!(["a.py"]), json!("a.py"), json!(r#"["a.py"]"#)] {
+            assert_eq!(with(list).strings("x"), Ok(vec!["a.py".to_owned()]));
+        }
+        for number in [json!(3), json!(3.0), json!("3")] {
+            assert_eq!(with(number).number("x"), Ok(Some(3)));
+        }
+        assert_eq!(with(json!("true")).flag("x"), Ok(true));
+        assert_eq!(with(json!(r#"{"a": 1}"#)).objects("x").unwrap()[0].number("a"), Ok(Some(1)));
+    }
+
+    #[test]
+    fn a_wrong_type_is_named() {
+        assert_eq!(with(json!(-1)).number("x"), Err(must_be("x", "a whole number")));
+        assert_eq!(with(json!("perhaps")).flag("x"), Err(must_be("x", "true or false")));
+        assert_eq!(with(json!([{}])).strings("x"), Err(must_be("x", "a list of strings")));
+    }
+}

@@ -1,0 +1,4 @@
+//! The MCP server.
+
+pub mod arguments;
+pub mod tools;

@@ -1,0 +1,83 @@
+//! What all commands share: the common flags, the choice of root, printing and the exit status.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{CommandFactory, FromArgMatches};
+use graphflow_engine::root::{self, RootError};
+use graphflow_engine::{Context, Engine, Format, Reply, Status};
+
+use crate::commands;
+
+/// A code engine for coding agents: read, edit and test by symbol
+#[derive(clap::Parser)]
+#[command(name = "graphflow", version, disable_version_flag = true, arg_required_else_help = true)]
+#[command(subcommand_required = true, after_help = "Example:\n  graphflow read src/cart.ts#Cart.total")]
+pub(crate) struct Terminal {
+    /// The project's folder [default: $GRAPHFLOW_WORKSPACE_ROOT, or the checkout around the current folder]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    root: Option<PathBuf>,
+    /// Print JSON, which is complete where text is capped
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    /// Print the version
+    #[arg(short = 'v', short_alias = 'V', long, action = clap::ArgAction::Version)]
+    version: (),
+}
+
+/// Runs one command line and ends the process, leaving memory for the system to reclaim.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ! {
+    let definitions = commands::ALL.iter().map(|entry| (entry.definition)());
+    let matches = Terminal::command().subcommands(definitions).get_matches_from(arguments);
+    let terminal = Terminal::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let (name, arguments) = matches.subcommand().expect("a command is required");
+    let entry = commands::ALL.iter().find(|entry| entry.name == name).expect("clap knows only these commands");
+    let reply = (entry.run)(arguments, &terminal);
+    std::process::exit(terminal.print(&reply).into())
+}
+
+impl Terminal {
+    pub(crate) fn format(&self) -> Format {
+        if self.json { Format::Json } else { Format::Text }
+    }
+
+    pub(crate) fn context(&self) -> Context {
+        Context { format: self.format(), ..Context::default() }
+    }
+
+    /// Replies with the engine of the chosen root, or with why there is none.
+    pub(crate) fn with_engine(&self, call: impl FnOnce(&Engine) -> Reply) -> Reply {
+        match self.root().map(|root| Engine::open(&root)) {
+            Ok(Ok(engine)) => call(Box::leak(Box::new(engine))),
+            Ok(Err(error)) => Reply::error(self.format(), error),
+            Err(error) => Reply::error(self.format(), error),
+        }
+    }
+
+    pub(crate) fn root(&self) -> Result<PathBuf, RootError> {
+        self.named_root().map_or_else(|| root::around(Path::new(".")), |path| root::named(&path))
+    }
+
+    /// The root that the user chose. A host may pass a variable on without filling it in, which chooses nothing.
+    pub(crate) fn named_root(&self) -> Option<PathBuf> {
+        let named = self.root.clone().or_else(|| std::env::var_os("GRAPHFLOW_WORKSPACE_ROOT").map(PathBuf::from));
+        named.filter(|path| !path.as_os_str().is_empty() && !path.to_string_lossy().contains("${"))
+    }
+
+    /// Gives the exit status. A reader that has seen enough and closed the pipe is no failure.
+    fn print(&self, reply: &Reply) -> u8 {
+        let printed = match reply.status {
+            _ if reply.body.is_empty() => Ok(()),
+            Status::Usage if !self.json => writeln!(io::stderr(), "{}", reply.body),
+            _ => writeln!(io::stdout(), "{}", reply.body),
+        };
+        match printed {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                let _ = writeln!(io::stderr(), "ERR cannot print the reply: {error}");
+                Status::Failed.exit_code()
+            }
+            _ => reply.status.exit_code(),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! From a target to what it names in a snapshot.
+
+use globset::GlobBuilder;
+use graphflow_index::{FileId, Snapshot, is_test_path};
+use graphflow_resolve::{Resolver, Symbol};
+use graphflow_syntax::{DefKind, Lines};
+use rayon::prelude::*;
+
+use crate::miss::{Miss, MissKind};
+use crate::naming::name_offset;
+use crate::paths;
+use crate::target::{SymbolName, Target};
+
+/// How many lines `FILE:10` gives after the one it names.
+const LINES_AFTER_LONE_START: u32 = 40;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Found {
+    /// At least one, in source order, with those in tests last.
+    Symbols(Vec<Symbol>),
+    File(FileId),
+    /// Lines that the file has.
+    Lines {
+        file: FileId,
+        first: u32,
+        last: u32,
+    },
+    /// The files of a folder or a glob.
+    Files(Vec<FileId>),
+}
+
+/// What any target names.
+pub fn find(resolver: &Resolver, target: &str) -> Result<Found, Miss> {
+    let snapshot = resolver.snapshot();
+    match Target::parse(target, |path| paths::exists(snapshot, path)) {
+        Target::Path(path) => find_path(snapshot, &path),
+        Target::Lines { path, first, last } => {
+            find_lines(snapshot, paths::find_file_by_end(snapshot, &path)?, first, last)
+        }
+        Target::Symbol { path, name } => {
+            let file = path.map(|path| paths::find_file_by_end(snapshot, &path)).transpose()?;
+            let symbols = find_symbols(resolver, file, &name).or_else(|miss| {
+                let installed = resolver.in_dependencies(file, &name.dotted);
+                if installed.is_empty() { Err(miss) } else { Ok(installed) }
+            });
+            symbols.map(Found::Symbols)
+        }
+    }
+}
+
+/// The symbols of a name in one file, or else in the whole workspace: at least one, those in tests last.
+///
+/// A name with all its containers hides those that merely end with it, and a type hides its constructors and `impl`
+/// blocks. Overloads and a prototype with its definition all count; `@LINE` picks one.
+pub fn find_symbols(resolver: &Resolver, file: Option<FileId>, name: &SymbolName) -> Result<Vec<Symbol>, Miss> {
+    let symbols = match file {
+        Some(file) => symbols_in(resolver, file, name),
+        None => symbols_anywhere(resolver, name),
+    };
+    if symbols.is_empty() { Err(Miss::of_symbol(resolver, file, name)) } else { Ok(symbols) }
+}
+
+pub(crate) fn symbols_in(resolver: &Resolver, file: FileId, name: &SymbolName) -> Vec<Symbol> {
+    let mut matches = matches_in(resolver, file, name);
+    prefer(&mut matches, |found| found.is_whole);
+    let mut symbols = matches.into_iter().map(|found| found.symbol).collect();
+    prefer_types(resolver.snapshot(), &mut symbols);
+    symbols
+}
+
+pub(crate) fn symbols_anywhere(resolver: &Resolver, name: &SymbolName) -> Vec<Symbol> {
+    let snapshot = resolver.snapshot();
+    let files = snapshot.files_defining(name.last());
+    let matches = files.into_par_iter().flat_map_iter(|file| matches_in(resolver, file, name));
+    let mut symbols: Vec<_> = matches.map(|found| found.symbol).collect();
+    prefer_types(snapshot, &mut symbols);
+    symbols.sort_by_cached_key(|symbol| is_test_path(snapshot.path(symbol.file)));
+    symbols
+}
+
+struct Match {
+    symbol: Symbol,
+    /// The target gave every container.
+    is_whole: bool,
+}
+
+fn matches_in(resolver: &Resolver, file: FileId, name: &SymbolName) -> Vec<Match> {
+    let snapshot = resolver.snapshot();
+    let facts = snapshot.facts(file);
+    let spellings = name.tails().filter_map(|tail| facts.name_id(tail));
+    let named = spellings.flat_map(|spelling| facts.bindings(spelling)).map(|&(_, def)| Symbol { file, def });
+    let mut symbols: Vec<_> = named.filter(|symbol| facts.def(symbol.def).extent.is_some()).collect();
+    if let Some(line) = name.line.filter(|_| !symbols.is_empty()) {
+        let lines = Lines::new(snapshot.text(file));
+        symbols.retain(|symbol| lines.line_of(name_offset(facts, symbol.def)) == line);
+    }
+    symbols.sort_by_key(|symbol| name_offset(facts, symbol.def));
+    let judge = |symbol| {
+        let qualified = resolver.qualified_name(symbol).replace("::", ".");
+        let fits = leading_part(&qualified, &name.dotted).is_some()
+            || leading_part(&name.dotted, &qualified).is_some_and(|module| names_module(snapshot, file, module));
+        fits.then_some(Match { symbol, is_whole: qualified == name.dotted })
+    };
+    symbols.into_iter().filter_map(judge).collect()
+}
+
+/// What stands before `end` in a dotted name, if that ends with it.
+fn leading_part<'a>(dotted: &'a str, end: &str) -> Option<&'a str> {
+    let before = dotted.strip_suffix(end)?;
+    if before.is_empty() { Some(before) } else { before.strip_suffix('.') }
+}
+
+/// Whether the `mime` of `mime.Parse`, or the `db.models` of `db.models.Model`, can mean this file.
+fn names_module(snapshot: &Snapshot, file: FileId, module: &str) -> bool {
+    let (path, package) = (snapshot.path(file), snapshot.facts(file).package());
+    let is_in_path = |part| path.split(['/', '.']).any(|component| component == part);
+    module.split('.').all(|part| part == "crate" || part == package || is_in_path(part))
+}
+
+fn prefer_types(snapshot: &Snapshot, symbols: &mut Vec<Symbol>) {
+    let kind = |symbol: &Symbol| snapshot.facts(symbol.file).def(symbol.def).kind;
+    if symbols.iter().any(|symbol| kind(symbol).is_type()) {
+        symbols.retain(|symbol| !matches!(kind(symbol), DefKind::Impl | DefKind::Constructor));
+    }
+}
+
+fn prefer<T>(items: &mut Vec<T>, is_better: impl Fn(&T) -> bool) {
+    if items.iter().any(&is_better) {
+        items.retain(is_better);
+    }
+}
+
+fn find_path(snapshot: &Snapshot, path: &str) -> Result<Found, Miss> {
+    if let Some(folder) = paths::folder_at(snapshot, path) {
+        return Ok(Found::Files(snapshot.files_under(&folder).collect()));
+    }
+    // Brackets are glob syntax, but also part of many real names, such as `app/[id]/page.tsx`.
+    let is_glob = path.contains(['*', '?', '[', '{']) && !paths::exists(snapshot, path);
+    if is_glob { find_glob(snapshot, path) } else { paths::find_file_by_end(snapshot, path).map(Found::File) }
+}
+
+/// As in `.gitignore`, a pattern with no `/` applies at any depth.
+fn find_glob(snapshot: &Snapshot, pattern: &str) -> Result<Found, Miss> {
+    let miss = |reason: String| Miss::plain(MissKind::Glob { pattern: pattern.to_owned(), reason });
+    let relative = paths::relative(snapshot, pattern).ok_or_else(|| miss("it leads out of the project".to_owned()))?;
+    let anchored = if pattern.contains('/') { relative } else { format!("**/{relative}") };
+    let glob = GlobBuilder::new(&anchored).literal_separator(true).build();
+    let matcher = glob.map_err(|error| miss(error.kind().to_string()))?.compile_matcher();
+    let files: Vec<_> = snapshot.files().filter(|&file| matcher.is_match(snapshot.path(file))).collect();
+    if files.is_empty() { Err(miss("ignored files are left out".to_owned())) } else { Ok(Found::Files(files)) }
+}
+
+fn find_lines(snapshot: &Snapshot, file: FileId, first: u32, last: Option<u32>) -> Result<Found, Miss> {
+    let count = Lines::new(snapshot.text(file)).count();
+    let (first, last) = (first.max(1), last.unwrap_or(first.saturating_add(LINES_AFTER_LONE_START)));
+    match count {
+        0 => Ok(Found::File(file)),
+        _ if first <= last.min(count) => Ok(Found::Lines { file, first, last: last.min(count) }),
+        _ => Err(Miss::plain(MissKind::Lines { path: snapshot.path(file).to_owned(), first, last, count })),
+    }
+}

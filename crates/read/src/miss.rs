@@ -1,0 +1,152 @@
+//! Why a target names nothing, and the targets that come nearest.
+
+use graphflow_index::{FileId, Snapshot};
+use graphflow_resolve::{Resolver, Symbol};
+use graphflow_syntax::DefKind;
+use rayon::prelude::*;
+
+use crate::lookup::{symbols_anywhere, symbols_in};
+use crate::naming::target_of;
+use crate::paths::{file_name, files_ending_with};
+use crate::target::SymbolName;
+
+const MAX_NEAREST: usize = 6;
+/// The least Jaro-Winkler similarity at which a name is worth suggesting.
+const MIN_LIKENESS: f64 = 0.8;
+/// How many files are parsed in search of a misspelt bare name.
+const MAX_FILES_TO_GUESS_IN: usize = 40;
+
+/// Its text is the cause, then the nearest targets if there are any.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{kind}{}{}", if nearest.is_empty() { "" } else { "; nearest:\n  " }, nearest.join("\n  "))]
+pub struct Miss {
+    pub kind: MissKind,
+    /// Targets, the likeliest first.
+    pub nearest: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MissKind {
+    #[error("no file {path}")]
+    File { path: String },
+    #[error("{count} files end with {path}")]
+    AmbiguousFile { path: String, count: usize },
+    #[error("{path} is outside the project, and is not a dependency's source")]
+    Outside { path: String },
+    #[error("no file matches {pattern} ({reason})")]
+    Glob { pattern: String, reason: String },
+    #[error("no lines {first}-{last} in {path}, which has {count}")]
+    Lines { path: String, first: u32, last: u32, count: u32 },
+    #[error("no symbol `{name}` in {}", path.as_deref().unwrap_or("the project"))]
+    Symbol { path: Option<String>, name: SymbolName },
+    #[error("{path} is plain text and has no symbols; read it by lines")]
+    PlainText { path: String },
+}
+
+impl Miss {
+    pub(crate) fn plain(kind: MissKind) -> Miss {
+        Miss { kind, nearest: Vec::new() }
+    }
+
+    pub(crate) fn of_file(snapshot: &Snapshot, path: &str) -> Miss {
+        let same_end = files_ending_with(snapshot, path);
+        let (kind, files) = match same_end.len() {
+            0 => (MissKind::File { path: path.to_owned() }, similar_files(snapshot, path)),
+            1 => (MissKind::File { path: path.to_owned() }, same_end),
+            count => (MissKind::AmbiguousFile { path: path.to_owned(), count }, same_end),
+        };
+        Miss { kind, nearest: files.into_iter().take(MAX_NEAREST).map(|file| snapshot.path(file).to_owned()).collect() }
+    }
+
+    pub(crate) fn of_symbol(resolver: &Resolver, file: Option<FileId>, name: &SymbolName) -> Miss {
+        let snapshot = resolver.snapshot();
+        let path = file.map(|file| snapshot.path(file).to_owned());
+        let kind = match path {
+            Some(path) if file.and_then(|file| snapshot.language(file)).is_none() => MissKind::PlainText { path },
+            _ => MissKind::Symbol { path, name: name.clone() },
+        };
+        let mut nearest: Vec<String> = Vec::new();
+        for target in nearest_symbols(resolver, file, name).into_iter().map(|symbol| target_of(resolver, symbol)) {
+            if nearest.len() == MAX_NEAREST {
+                break;
+            } else if !nearest.contains(&target) {
+                nearest.push(target);
+            }
+        }
+        Miss { kind, nearest }
+    }
+}
+
+fn nearest_symbols(resolver: &Resolver, file: Option<FileId>, name: &SymbolName) -> Vec<Symbol> {
+    let on_any_line = SymbolName { line: None, ..name.clone() };
+    let in_any_container = SymbolName { dotted: name.last().to_owned(), line: None };
+    let here = |name| file.map_or_else(Vec::new, |file| symbols_in(resolver, file, name));
+    let guesses: [&dyn Fn() -> Vec<Symbol>; 3] = [
+        &|| here(&on_any_line),
+        &|| [here(&in_any_container), symbols_anywhere(resolver, &on_any_line)].concat(),
+        &|| {
+            let files = file.map_or_else(|| files_to_guess_in(resolver.snapshot(), name), |file| vec![file]);
+            [similar_symbols(resolver, &files, name), symbols_anywhere(resolver, &in_any_container)].concat()
+        },
+    ];
+    guesses.iter().map(|guess| guess()).find(|symbols| !symbols.is_empty()).unwrap_or_default()
+}
+
+/// The files that define the name's container; in a small project, all.
+fn files_to_guess_in(snapshot: &Snapshot, name: &SymbolName) -> Vec<FileId> {
+    let mut files = match name.dotted.rsplit('.').nth(1) {
+        Some(container) => snapshot.files_defining(container),
+        None => Vec::new(),
+    };
+    if files.is_empty() {
+        files = snapshot.files().filter(|&file| snapshot.language(file).is_some()).collect();
+        files.sort_by_cached_key(|&file| std::cmp::Reverse(rank(likeness(stem(snapshot.path(file)), name.last()))));
+    }
+    files.truncate(MAX_FILES_TO_GUESS_IN);
+    files
+}
+
+fn similar_symbols(resolver: &Resolver, files: &[FileId], name: &SymbolName) -> Vec<Symbol> {
+    let in_file = |&file: &FileId| {
+        let facts = resolver.snapshot().facts(file);
+        facts.symbols().iter().filter(move |&&def| facts.def(def).kind != DefKind::Impl).filter_map(move |&def| {
+            let (symbol, own) = (Symbol { file, def }, likeness(facts.def_name(def), name.last()));
+            (own >= MIN_LIKENESS).then(|| (own + likeness(&resolver.qualified_name(symbol), &name.dotted), symbol))
+        })
+    };
+    best_first(files.par_iter().flat_map_iter(in_file).collect())
+}
+
+fn similar_files(snapshot: &Snapshot, path: &str) -> Vec<FileId> {
+    let files: Vec<_> = snapshot.files().collect();
+    let score = |file: FileId| {
+        let (candidate, wanted) = (snapshot.path(file), stem(path));
+        let own = Some(stem(candidate)).filter(|own| own.len().abs_diff(wanted.len()) <= 4)?;
+        let own = Some(likeness(own, wanted)).filter(|&own| own >= MIN_LIKENESS)?;
+        Some((own + strsim::normalized_levenshtein(candidate, path), file))
+    };
+    best_first(files.into_par_iter().filter_map(score).collect())
+}
+
+/// Those that score about as well as the best, in order.
+fn best_first<T>(mut scored: Vec<(f64, T)>) -> Vec<T> {
+    const SPREAD: f64 = 0.15;
+    scored.sort_by(|left, right| right.0.total_cmp(&left.0));
+    let best = scored.first().map_or(0.0, |first| first.0);
+    scored.into_iter().take_while(|(score, _)| best - score <= SPREAD).map(|(_, item)| item).collect()
+}
+
+/// Ignores case and underscores, so that `totalPrice` is `total_price`.
+fn likeness(left: &str, right: &str) -> f64 {
+    let fold = |name: &str| name.to_lowercase().replace('_', "");
+    strsim::jaro_winkler(&fold(left), &fold(right))
+}
+
+fn rank(likeness: f64) -> u32 {
+    (likeness * 1000.0) as u32
+}
+
+fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}

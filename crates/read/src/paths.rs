@@ -1,0 +1,89 @@
+//! From the path in a target to the files that it names, without leaving the workspace and its dependencies.
+
+use std::path::Path;
+
+use graphflow_index::{FileId, Snapshot, join};
+use graphflow_syntax::Language;
+
+use crate::miss::{Miss, MissKind};
+
+/// Parts of a path that show it to lie among installed packages.
+const DEPENDENCY_FOLDERS: [&str; 8] = [
+    "/node_modules/",
+    "/site-packages/",
+    "/dist-packages/",
+    "/registry/src/",
+    "/git/checkouts/",
+    "/pkg/mod/",
+    "/rustlib/src/",
+    "/usr/include/",
+];
+
+/// The file at a path: listed, ignored, or a dependency's source. A miss names the nearest paths.
+pub fn find_file(snapshot: &Snapshot, path: &str) -> Result<FileId, Miss> {
+    file_at(snapshot, path).ok_or_else(|| match is_outside(snapshot, path) {
+        true => Miss::plain(MissKind::Outside { path: path.to_owned() }),
+        false => Miss::of_file(snapshot, path),
+    })
+}
+
+/// As [`find_file`], but the end of a path will do if only one file ends so.
+pub(crate) fn find_file_by_end(snapshot: &Snapshot, path: &str) -> Result<FileId, Miss> {
+    find_file(snapshot, path).or_else(|miss| match files_ending_with(snapshot, path)[..] {
+        [only] => Ok(only),
+        _ => Err(miss),
+    })
+}
+
+pub(crate) fn exists(snapshot: &Snapshot, path: &str) -> bool {
+    file_at(snapshot, path).is_some()
+        || folder_at(snapshot, path).is_some()
+        || !files_ending_with(snapshot, path).is_empty()
+}
+
+/// The path of a folder that holds listed files.
+pub(crate) fn folder_at(snapshot: &Snapshot, path: &str) -> Option<String> {
+    relative(snapshot, path).filter(|folder| folder.is_empty() || snapshot.files_under(folder).next().is_some())
+}
+
+pub(crate) fn files_ending_with(snapshot: &Snapshot, path: &str) -> Vec<FileId> {
+    let end = format!("/{path}");
+    let mut files = snapshot.files_named(file_name(path));
+    files.retain(|&file| snapshot.path(file).ends_with(&end));
+    files
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `path` as the snapshot spells it; `None` if it leaves the root.
+pub(crate) fn relative(snapshot: &Snapshot, path: &str) -> Option<String> {
+    let given = Path::new(path);
+    if !given.is_absolute() {
+        return join("", &path.replace(std::path::MAIN_SEPARATOR, "/"));
+    }
+    let real = given.canonicalize().ok();
+    let inside =
+        given.strip_prefix(snapshot.root()).ok().or_else(|| real.as_ref()?.strip_prefix(snapshot.root()).ok())?;
+    join("", &inside.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+fn file_at(snapshot: &Snapshot, path: &str) -> Option<FileId> {
+    let relative = relative(snapshot, path);
+    relative.as_deref().and_then(|relative| snapshot.file(relative)).or_else(|| {
+        let is_readable = snapshot.root().join(path).is_file() && !is_outside(snapshot, path);
+        is_readable.then(|| snapshot.any_file(relative.as_deref().unwrap_or(path)))?
+    })
+}
+
+/// Whether a path, with its links followed, is neither in the root nor a dependency's source.
+fn is_outside(snapshot: &Snapshot, path: &str) -> bool {
+    let Ok(real) = snapshot.root().join(path).canonicalize() else {
+        return relative(snapshot, path).is_none();
+    };
+    let spelled = real.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let is_dependency =
+        Language::from_path(&spelled).is_some() && DEPENDENCY_FOLDERS.iter().any(|folder| spelled.contains(folder));
+    !real.starts_with(snapshot.root()) && !is_dependency
+}
