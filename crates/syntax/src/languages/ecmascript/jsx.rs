@@ -1,0 +1,56 @@
+//! JSX: an element is a call of its component, with an object of its attributes.
+
+use super::Lowering;
+use crate::model::*;
+use crate::tree::Node;
+
+impl Lowering<'_, '_> {
+    pub(super) fn jsx_tag(&mut self, tag: Node) {
+        let Some(name) = tag.field("name") else { return };
+        let is_markup =
+            name.kind() != "member_expression" && self.text(name).first().is_some_and(u8::is_ascii_lowercase);
+        if is_markup {
+            self.label_all(name);
+            return tag.fields("attribute").for_each(|attribute| self.markup_attribute(attribute));
+        }
+        let component = self.value(name);
+        if tag.kind() == "jsx_closing_element" {
+            return;
+        }
+        let component = self.with_type_arguments(component, tag);
+        let attributes = self.attributes(tag);
+        // A component need not declare the parameter, so the call must not count as passing exactly one.
+        let any_number = Argument { value: attributes, kind: ArgumentKind::Spread };
+        self.builder.call(component, vec![any_number]);
+    }
+
+    fn markup_attribute(&mut self, attribute: Node) {
+        let mut parts = attribute.children();
+        if attribute.kind() == "jsx_attribute" {
+            parts.next().into_iter().for_each(|name| self.label_all(name));
+        }
+        parts.for_each(|value| _ = self.value(value));
+    }
+
+    fn attributes(&mut self, tag: Node) -> ExprId {
+        if tag.field("attribute").is_none() {
+            return ExprId::UNKNOWN;
+        }
+        let object = self.builder.define_implied("", DefKind::Object);
+        self.builder.open(ScopeKind::Type, Some(object));
+        for attribute in tag.fields("attribute") {
+            match attribute.first_child() {
+                Some(name) if name.kind() == "property_identifier" => {
+                    let field = self.builder.define(name, DefKind::Field);
+                    let value = attribute.children().nth(1).map_or(ExprId::UNKNOWN, |value| self.value(value));
+                    self.builder.def_mut(field).value = value;
+                    self.expect_member(value, name);
+                }
+                Some(spread) if spread.kind() == "spread_element" => self.spread(spread),
+                _ => self.markup_attribute(attribute),
+            }
+        }
+        self.builder.close();
+        self.builder.expr(Expr::Def(object))
+    }
+}

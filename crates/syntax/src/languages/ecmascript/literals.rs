@@ -1,0 +1,158 @@
+//! Object and array literals, and the types that their context gives them.
+
+use super::{Lowering, This, is_function, is_word, unquoted};
+use crate::model::*;
+use crate::tree::Node;
+
+/// An array literal is typed by its first few distinct elements.
+const MAX_ELEMENTS: usize = 4;
+
+impl Lowering<'_, '_> {
+    /// Notes what is expected of each closure and literal in `value`. `expected` is made only if there is one.
+    pub(super) fn expect(&mut self, value: ExprId, expected: impl FnOnce(&mut Self) -> ExprId) {
+        if self.takes_context(value) {
+            let expected = expected(self);
+            self.pass_context(value, expected);
+        }
+    }
+
+    fn takes_context(&self, value: ExprId) -> bool {
+        match self.builder.get(value) {
+            Expr::Def(def) => {
+                self.builder.def(*def).inner.is_some_and(|inner| !self.builder.scope(inner).expected.is_known())
+            }
+            Expr::Either(alternatives) => alternatives.iter().any(|&one| self.takes_context(one)),
+            Expr::Builtin { .. } => self.contextual_elements.contains_key(&value),
+            _ => false,
+        }
+    }
+
+    fn pass_context(&mut self, value: ExprId, expected: ExprId) {
+        if !expected.is_known() {
+            return;
+        }
+        if let Expr::Either(alternatives) = self.builder.get(value) {
+            alternatives.clone().into_iter().for_each(|one| self.pass_context(one, expected));
+        } else if let Some(elements) = self.contextual_elements.remove(&value) {
+            let expected = self.element_of(expected);
+            elements.into_iter().for_each(|element| self.pass_context(element, expected));
+        } else {
+            self.builder.expect(value, expected);
+        }
+    }
+
+    pub(super) fn array(&mut self, node: Node) -> ExprId {
+        let (mut samples, mut contextual) = (Vec::new(), Vec::new());
+        for child in node.children() {
+            let element = match child.first_child().filter(|_| child.kind() == "spread_element") {
+                Some(spread) => {
+                    let collection = self.value(spread);
+                    self.element_of(collection)
+                }
+                None => self.value(child),
+            };
+            if self.takes_context(element) {
+                contextual.push(element);
+            }
+            if samples.len() < MAX_ELEMENTS && !samples.contains(&element) {
+                samples.push(element);
+            }
+        }
+        let element = self.builder.either(samples);
+        // A row of a table of numbers needs no type of its own.
+        let is_row = node.parent().is_some_and(|parent| parent.kind() == "array");
+        let is_plain = matches!(self.builder.get(element), Expr::Builtin { arguments, .. } if arguments.is_empty());
+        let arguments = if !element.is_known() || is_row && is_plain { Vec::new() } else { vec![element] };
+        let array = self.builder.builtin("Array", arguments);
+        if !contextual.is_empty() {
+            self.contextual_elements.insert(array, contextual);
+        }
+        array
+    }
+
+    pub(super) fn object(&mut self, node: Node) -> ExprId {
+        let is_empty = node.first_child().is_none();
+        let is_named = || matches!(node.field_name(), "value" | "right") && self.is_top_level_or_declared(node);
+        if is_empty && !(self.is_javascript && is_named()) {
+            return ExprId::UNKNOWN;
+        }
+        let lists_fields = self.is_top_level() && is_declared(node);
+        let def = self.builder.define_implied("", DefKind::Object);
+        let scope = self.builder.open(ScopeKind::Type, Some(def));
+        if is_empty {
+            // It will be filled, perhaps in ways that cannot be followed.
+            self.builder.base(ExprId::UNKNOWN);
+        }
+        self.properties(node, This::Object(scope), lists_fields);
+        self.builder.close();
+        self.builder.expr(Expr::Def(def))
+    }
+
+    fn is_top_level_or_declared(&self, node: Node) -> bool {
+        self.is_top_level() || node.parent().is_some_and(|parent| parent.kind() == "variable_declarator")
+    }
+
+    /// Defines the properties of an object literal in the current scope.
+    pub(super) fn properties(&mut self, object: Node, this: This, lists_fields: bool) {
+        for property in object.children() {
+            match (property.kind(), property.field("key"), property.field("value")) {
+                ("pair", Some(key), Some(value)) => self.pair(property, key, value, this, lists_fields),
+                ("shorthand_property_identifier", ..) => {
+                    let def = self.builder.define(property, DefKind::Field);
+                    self.builder.def_mut(def).value = self.value(property);
+                }
+                ("spread_element", ..) => self.spread(property),
+                _ => match self.define_member(property, lists_fields) {
+                    Some(def) => {
+                        self.function(def, property, property, this);
+                        let method = self.builder.expr(Expr::Def(def));
+                        property.fields("name").for_each(|key| self.expect_member(method, key));
+                    }
+                    None => self.statement(property),
+                },
+            }
+        }
+    }
+
+    fn pair(&mut self, pair: Node, key: Node, value: Node, this: This, lists_fields: bool) {
+        let is_data = !is_function(value) && !is_word(self.text(unquoted(key)));
+        let value = if is_data {
+            self.value(key);
+            self.value(value)
+        } else {
+            let def = self.define_key(key, DefKind::Field);
+            if lists_fields {
+                self.symbol(def, pair, None);
+            }
+            self.initialize(def, value, pair, this)
+        };
+        self.expect_member(value, key);
+    }
+
+    /// `value` is expected to be the member `key` of what is expected of the open object.
+    pub(super) fn expect_member(&mut self, value: ExprId, key: Node) {
+        self.expect(value, |this| {
+            let object = this.builder.expr(Expr::Expected(this.builder.current()));
+            match str::from_utf8(this.text(unquoted(key))) {
+                Ok(name) if is_word(name.as_bytes()) => this.builder.implied_member(object, name),
+                _ => this.builder.expr(Expr::Index { object, index: ExprId::UNKNOWN }),
+            }
+        });
+    }
+
+    /// The open object also has the members of what is spread into it.
+    pub(super) fn spread(&mut self, spread: Node) {
+        let source = spread.first_child().map_or(ExprId::UNKNOWN, |source| self.value(source));
+        self.expect(source, |this| this.builder.expr(Expr::Expected(this.builder.current())));
+        let base = self.wrap(source, Expr::TypeOf);
+        self.builder.base(base);
+    }
+}
+
+/// Whether a literal is all that a variable or an export holds.
+fn is_declared(literal: Node) -> bool {
+    let mut around = std::iter::successors(literal.parent(), |node| node.parent()).map(Node::kind);
+    let holder =
+        around.find(|kind| !matches!(*kind, "as_expression" | "satisfies_expression" | "parenthesized_expression"));
+    matches!(holder, Some("variable_declarator" | "export_statement" | "assignment_expression"))
+}

@@ -1,0 +1,292 @@
+//! TypeScript's types.
+
+use super::symbols::Site;
+use super::{Context, Lowering, This};
+use crate::model::*;
+use crate::tree::Node;
+
+impl Lowering<'_, '_> {
+    pub(super) fn field_type(&mut self, node: Node, field: &str) -> ExprId {
+        node.field(field).map_or(ExprId::UNKNOWN, |child| self.ty(child))
+    }
+
+    /// The annotation of `node`, or else the `@type` before `whole`.
+    pub(super) fn declared_type(&mut self, node: Node, whole: Node) -> ExprId {
+        if let Some(annotation) = node.field("type") {
+            return self.ty(annotation);
+        }
+        let tags = self.jsdoc_before(whole);
+        self.jsdoc_type(&tags, &["type"])
+    }
+
+    pub(super) fn ty(&mut self, node: Node) -> ExprId {
+        match node.kind() {
+            "type_identifier" | "nested_type_identifier" | "member_expression" | "identifier" => {
+                self.path(node, Space::Type)
+            }
+            "predefined_type" => self.primitive(self.text(node)).unwrap_or_default(),
+            "generic_type" => self.generic(node),
+            "array_type" => {
+                let element = self.last_type(node);
+                self.builder.builtin("Array", vec![element])
+            }
+            "union_type" => {
+                let alternatives = self.operands(node);
+                self.builder.either(alternatives)
+            }
+            "intersection_type" => {
+                let parts = self.operands(node);
+                self.builder.expr(Expr::All(parts))
+            }
+            "tuple_type" => {
+                let items = node.children().map(|item| self.ty(item)).collect();
+                self.builder.expr(Expr::Tuple(items))
+            }
+            "required_parameter" | "optional_parameter" => {
+                node.fields("name").chain(node.fields("pattern")).for_each(|name| self.label_all(name));
+                self.field_type(node, "type")
+            }
+            "rest_type" => {
+                let list = self.last_type(node);
+                self.element_type(list)
+            }
+            "object_type" => self.object_type(node),
+            "function_type" | "constructor_type" => self.function_type(node),
+            "literal_type" => node.first_child().map_or(ExprId::UNKNOWN, |literal| self.value(literal)),
+            "this_type" | "this" => match self.context.this {
+                This::Instance(scope) => self.builder.expr(Expr::This(scope)),
+                _ => ExprId::UNKNOWN,
+            },
+            "type_query" => self.type_query(node),
+            "lookup_type" => self.lookup(node),
+            "conditional_type" => self.conditional(node),
+            "infer_type" => self.infer(node),
+            "type_predicate" => self.predicate(node),
+            "asserts" => {
+                node.children().for_each(|claim| _ = self.predicate(claim));
+                self.null
+            }
+            "index_type_query" | "template_literal_type" => {
+                self.last_type(node);
+                self.builder.builtin("String", Vec::new())
+            }
+            "ERROR" => {
+                node.children().filter(|child| !child.is_leaf()).for_each(|child| _ = self.ty(child));
+                ExprId::UNKNOWN
+            }
+            _ => self.last_type(node),
+        }
+    }
+
+    fn last_type(&mut self, node: Node) -> ExprId {
+        node.children().fold(ExprId::UNKNOWN, |_, child| self.ty(child))
+    }
+
+    /// The type that a keyword names; `None` if it is no such keyword.
+    pub(super) fn primitive(&mut self, keyword: &[u8]) -> Option<ExprId> {
+        let name = match keyword {
+            b"string" => "String",
+            b"number" | b"bigint" => "Number",
+            b"boolean" => "Boolean",
+            b"void" | b"never" | b"null" | b"undefined" => return Some(self.null),
+            b"any" | b"unknown" | b"object" | b"symbol" => return Some(ExprId::UNKNOWN),
+            _ => return None,
+        };
+        Some(self.builder.builtin(name, Vec::new()))
+    }
+
+    /// `A` or `A.B.C`, whose last name is looked for in `space`.
+    pub(super) fn path(&mut self, node: Node, space: Space) -> ExprId {
+        if !node.is_leaf() && node.kind() != "call_expression" {
+            let (Some(qualifier), Some(name)) = (node.first_child(), node.children().last()) else {
+                return ExprId::UNKNOWN;
+            };
+            let qualifier = self.path(qualifier, if space == Space::Type { space } else { Space::Any });
+            return self.builder.member(qualifier, name, Access::Path(space));
+        }
+        if let Some(module) = self.import_type(node) {
+            return module;
+        }
+        // The grammar has no keyword for some primitive types.
+        if node.kind() == "type_identifier"
+            && let Some(primitive) = self.primitive(self.text(node))
+        {
+            self.label_all(node);
+            return primitive;
+        }
+        if node.is_leaf() && !node.span().is_empty() { self.builder.name(node, space) } else { ExprId::UNKNOWN }
+    }
+
+    /// The operands of `A | B | C`, which the grammar nests to the left.
+    fn operands(&mut self, node: Node) -> Vec<ExprId> {
+        let mut operands = Vec::new();
+        for child in node.children() {
+            match child.kind() == node.kind() && operands.is_empty() {
+                true => operands = self.operands(child),
+                false => operands.push(self.ty(child)),
+            }
+        }
+        operands
+    }
+
+    pub(super) fn with_type_arguments(&mut self, base: ExprId, node: Node) -> ExprId {
+        let Some(list) = node.field("type_arguments") else { return base };
+        let arguments = list.children().map(|argument| self.ty(argument).into()).collect();
+        self.builder.expr(Expr::Generic { base, arguments })
+    }
+
+    fn generic(&mut self, node: Node) -> ExprId {
+        let base = self.field_type(node, "name");
+        let generic = self.with_type_arguments(base, node);
+        let Expr::Generic { arguments, .. } = self.builder.get(generic) else { return generic };
+        let [Argument { value: argument, .. }] = arguments[..] else { return generic };
+        // The library defines these with `infer`, which the prelude cannot say.
+        let value = match node.field("name").map(|name| self.text(name)) {
+            Some(name @ (b"ReturnType" | b"InstanceType")) => {
+                let callee = self.wrap(argument, Expr::Instance);
+                let arguments = vec![Argument { value: ExprId::UNKNOWN, kind: ArgumentKind::Spread }];
+                self.builder.push_call(callee, arguments, name == b"InstanceType")
+            }
+            Some(b"Awaited") => {
+                let promise = self.wrap(argument, Expr::Instance);
+                self.builder.through(promise, "$awaited")
+            }
+            _ => return generic,
+        };
+        self.wrap(value, Expr::TypeOf)
+    }
+
+    /// The type of one element of a list of type `list`.
+    pub(super) fn element_type(&mut self, list: ExprId) -> ExprId {
+        if let Expr::Builtin { arguments, .. } = self.builder.get(list)
+            && let [element] = arguments[..]
+        {
+            return element;
+        }
+        let list = self.wrap(list, Expr::Instance);
+        let element = self.element_of(list);
+        self.wrap(element, Expr::TypeOf)
+    }
+
+    fn type_query(&mut self, node: Node) -> ExprId {
+        let value = match node.first_child() {
+            Some(call) if call.kind() == "call_expression" => {
+                self.import_type(call).unwrap_or_else(|| self.value(call))
+            }
+            Some(value) => self.value(value),
+            None => ExprId::UNKNOWN,
+        };
+        self.wrap(value, Expr::TypeOf)
+    }
+
+    fn lookup(&mut self, node: Node) -> ExprId {
+        let (Some(object), Some(index)) = (node.first_child(), node.children().nth(1)) else {
+            return self.last_type(node);
+        };
+        let object = self.ty(object);
+        let object = self.wrap(object, Expr::Instance);
+        let value = match index.first_child().filter(|_| index.kind() == "literal_type") {
+            Some(literal) => self.indexed(object, literal),
+            None => {
+                self.ty(index);
+                self.wrap(object, |object| Expr::Index { object, index: ExprId::UNKNOWN })
+            }
+        };
+        self.wrap(value, Expr::TypeOf)
+    }
+
+    fn conditional(&mut self, node: Node) -> ExprId {
+        self.field_type(node, "left");
+        let infers = node.fields("right").flat_map(Node::descendants).any(|part| part.kind() == "infer_type");
+        if infers {
+            self.builder.open(ScopeKind::Block, None);
+        }
+        self.field_type(node, "right");
+        let consequence = self.field_type(node, "consequence");
+        if infers {
+            self.builder.close();
+        }
+        let alternative = self.field_type(node, "alternative");
+        self.builder.either(vec![consequence, alternative])
+    }
+
+    fn infer(&mut self, node: Node) -> ExprId {
+        let scope = self.builder.enclosing(ScopeKind::Block).unwrap_or(self.builder.current());
+        if let Some(name) = node.first_child() {
+            let def = self.builder.define_in(scope, name, DefKind::TypeParameter);
+            self.builder.def_mut(def).ty = node.children().nth(1).map_or(ExprId::UNKNOWN, |bound| self.ty(bound));
+        }
+        ExprId::UNKNOWN
+    }
+
+    /// `x is T`, or the `x` of `asserts x`.
+    fn predicate(&mut self, node: Node) -> ExprId {
+        self.value(node.field("name").unwrap_or(node));
+        let guarded = self.field_type(node, "type");
+        self.builder.builtin("$Guard", vec![guarded])
+    }
+
+    fn object_type(&mut self, node: Node) -> ExprId {
+        if let Some(source) = node.first_child().and_then(|signature| self.homomorphic_source(signature)) {
+            return source;
+        }
+        if node.first_child().is_none() {
+            return ExprId::UNKNOWN;
+        }
+        let def = self.builder.define_implied("", DefKind::Interface);
+        self.builder.open(ScopeKind::Type, Some(def));
+        self.members(node, self.context.lists_fields);
+        self.builder.close();
+        self.builder.expr(Expr::Def(def))
+    }
+
+    /// `{ [K in keyof T]: .. }` has the members of `T`, and tools take them for the same ones.
+    fn homomorphic_source(&mut self, signature: Node) -> Option<ExprId> {
+        let clause = signature.child_of_kind("mapped_type_clause")?;
+        clause.field("type").filter(|keys| keys.kind() == "index_type_query")?;
+        self.builder.open(ScopeKind::Block, None);
+        let source = self.mapped_type_clause(clause);
+        self.field_type(signature, "type");
+        self.builder.close();
+        Some(source)
+    }
+
+    /// Defines the `K` of `K in keyof T`, and gives `T`.
+    pub(super) fn mapped_type_clause(&mut self, clause: Node) -> ExprId {
+        clause.fields("name").for_each(|name| _ = self.builder.define(name, DefKind::TypeParameter));
+        self.field_type(clause, "alias");
+        match clause.field("type") {
+            Some(keys) if keys.kind() == "index_type_query" => self.last_type(keys),
+            _ => self.field_type(clause, "type"),
+        }
+    }
+
+    fn function_type(&mut self, node: Node) -> ExprId {
+        let def = self.builder.define_implied("", DefKind::Function);
+        self.function(def, node, node, self.context.this);
+        let function = self.builder.expr(Expr::Def(def));
+        self.builder.expr(Expr::TypeOf(function))
+    }
+
+    pub(super) fn type_parameters(&mut self, node: Node) {
+        for parameter in node.fields("type_parameters").flat_map(Node::children) {
+            let Some(name) = parameter.field("name") else { continue };
+            let def = self.builder.define(name, DefKind::TypeParameter);
+            let (bound, default) = (self.field_type(parameter, "constraint"), self.field_type(parameter, "value"));
+            let def = self.builder.def_mut(def);
+            (def.ty, def.value) = (bound, default);
+        }
+    }
+
+    pub(super) fn type_alias(&mut self, node: Node, site: Site) {
+        let def = self.declare(node, DefKind::TypeAlias, site);
+        let outer = self.builder.current();
+        if node.field("type_parameters").is_some() {
+            self.builder.open(ScopeKind::Function, Some(def));
+            self.type_parameters(node);
+        }
+        let context = Context { lists_fields: true, ..self.context };
+        self.builder.def_mut(def).ty = self.within(context, |this| this.field_type(node, "value"));
+        self.builder.switch_to(outer);
+    }
+}
