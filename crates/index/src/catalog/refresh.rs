@@ -1,0 +1,96 @@
+//! Brings the stored catalog up to date: sweep, walk what has changed, read what is new.
+
+use std::borrow::Cow;
+use std::io;
+
+use rayon::prelude::*;
+
+use super::sweep::{Changes, sweep};
+use super::walk::{Found, Walk};
+use super::{Catalog, Draft, repository};
+use crate::IndexError;
+use crate::content::{Content, Kind};
+use crate::store::{Area, Cache};
+use crate::terms::TermCounter;
+use crate::words;
+
+const AREA: Area = Area { name: "catalog", version: 1, is_stored: |settings| settings.name_index };
+const NAME: &str = "files";
+
+/// The workspace as it is now. `suspects` are read again whatever their status says.
+pub(crate) fn refresh<'a>(cache: &Cache, suspects: impl Iterator<Item = &'a str>) -> Result<Catalog, IndexError> {
+    let (root, shelf, max_files) = (&cache.root, cache.shelf(&AREA), cache.settings.max_files);
+    let old = shelf.get(NAME).and_then(Catalog::open).unwrap_or_else(Catalog::empty);
+    let environment = repository::environment(root);
+    let mut changes = sweep(root, &old);
+    changes.files.extend(suspects.filter_map(|path| old.files.find(path)));
+    changes.files.sort_unstable();
+    if old.environment != environment {
+        changes.folders.insert(0, "");
+    }
+    let check_count = |count: usize| match count > max_files {
+        true => Err(IndexError::TooManyFiles { root: root.clone(), limit: max_files }),
+        false => Ok(()),
+    };
+    if changes.files.is_empty() && changes.folders.is_empty() {
+        return check_count(old.files.len()).map(|()| old);
+    }
+
+    let found = match changes.folders.is_empty() {
+        true => Found { kept: vec![String::new()], ..Found::default() },
+        false => Walk { root, old: &old, changes: &changes, shelf: &shelf, max_files }.run(),
+    };
+    let (draft, unread) = carry_over(found, &old, &changes);
+    check_count(draft.files.len() + unread.len())?;
+    let catalog = read_into(cache, Draft { environment, ..draft }, unread);
+    if catalog.bytes != old.bytes {
+        shelf.put(NAME, catalog.bytes.clone());
+    }
+    Ok(catalog)
+}
+
+/// Completes a walk with all that still holds in the old catalog. Returns also the files that must be read.
+fn carry_over<'c>(mut found: Found, old: &'c Catalog, changes: &Changes) -> (Draft<'c>, Vec<Cow<'c, str>>) {
+    let mut draft: Draft<'c> = found.draft;
+    let mut unread = Vec::new();
+    let mut add_file = |path: Cow<'c, str>, index: Option<usize>| {
+        match index.filter(|index| changes.files.binary_search(index).is_err()) {
+            Some(index) => draft.files.push((path, old.files.record(index))),
+            None => unread.push(path),
+        };
+    };
+    found.kept.sort_unstable();
+    for folder in &found.kept {
+        old.files.starting_with(folder).for_each(|index| add_file(old.files.path(index).into(), Some(index)));
+        draft.folders.extend(old.folders.rows(old.folders.starting_with(folder)));
+        draft.rule_files.extend(old.rule_files.rows(old.rule_files.starting_with(folder)));
+        draft.ignored.extend(old.ignored.rows(old.ignored.starting_with(folder)));
+    }
+    for path in found.files {
+        let index = old.files.find(&path);
+        add_file(path.into(), index);
+    }
+    (draft, unread)
+}
+
+/// Reads each file once, for its hash and for its words.
+fn read_into<'c>(cache: &Cache, mut draft: Draft<'c>, unread: Vec<Cow<'c, str>>) -> Catalog {
+    let store = cache.store(&words::TABLE.area());
+    let (known, writer) = (store.segments(), store.writer::<crate::terms::Postings>());
+    let read = |(text, counter): &mut (Vec<u8>, TermCounter), path: Cow<'c, str>| {
+        let content = match Content::read(&cache.root, &path, text) {
+            Ok(content) => content,
+            // It has just been deleted, which the next sweep sees in its folder. A garbled name was never there.
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !path.contains('\u{fffd}') => return None,
+            Err(_) => Content::UNREADABLE,
+        };
+        if content.kind() == Kind::Text && known.iter().all(|segment| segment.position(content.key()).is_none()) {
+            writer.add(content.key(), words::TABLE.document(text, counter));
+        }
+        Some((path, content))
+    };
+    draft.files.par_extend(unread.into_par_iter().with_max_len(64).map_init(Default::default, read).flatten_iter());
+    let (catalog, ()) = rayon::join(|| draft.finish(), || writer.flush());
+    writer.finish(&catalog);
+    catalog
+}

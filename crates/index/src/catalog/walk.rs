@@ -1,0 +1,162 @@
+//! Lists the folders that have changed, in parallel, and keeps the catalog's word for the rest.
+//!
+//! Symbolic links are not listed: they would repeat a file, leave the root, or loop.
+
+use std::ffi::OsString;
+use std::fs::FileType;
+use std::io;
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use graphflow_base::scratch::FOLDER_NAME;
+use graphflow_syntax::Language;
+
+use super::repository::{GitFolders, RuleFiles};
+use super::rules::Rules;
+use super::sweep::Changes;
+use super::{Catalog, Draft, Folder, Stamp};
+use crate::content::Content;
+use crate::store::Shelf;
+
+const BOOKKEEPING: [&str; 5] = [".git", ".hg", ".svn", ".jj", FOLDER_NAME];
+
+/// What a walk found. The draft lacks the files that are in `files`, and all that is in the `kept` folders.
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) draft: Draft<'static>,
+    pub(super) files: Vec<String>,
+    pub(super) kept: Vec<String>,
+}
+
+pub(super) struct Walk<'a> {
+    pub(super) root: &'a Path,
+    pub(super) old: &'a Catalog,
+    pub(super) changes: &'a Changes<'a>,
+    pub(super) shelf: &'a Shelf,
+    /// The walk stops once it has found more.
+    pub(super) max_files: usize,
+}
+
+#[derive(Default)]
+struct Tally {
+    found: Mutex<Found>,
+    file_count: AtomicUsize,
+}
+
+impl Walk<'_> {
+    pub(super) fn run(&self) -> Found {
+        let tally = Tally::default();
+        rayon::scope(|scope| self.visit(scope, &tally, String::new(), Rules::default()));
+        tally.found.into_inner().expect("a panic would have ended the scope")
+    }
+
+    fn visit<'s>(&'s self, scope: &rayon::Scope<'s>, tally: &'s Tally, folder: String, inherited: Rules) {
+        if tally.file_count.load(Ordering::Relaxed) > self.max_files {
+            return;
+        }
+        let mut found = Found::default();
+        for (inner, rules) in self.list(folder, inherited, &mut found) {
+            if self.is_unchanged(&inner, &rules) {
+                found.kept.push(inner);
+            } else {
+                scope.spawn(move |scope| self.visit(scope, tally, inner, rules));
+            }
+        }
+        tally.file_count.fetch_add(found.files.len(), Ordering::Relaxed);
+        tally.found.lock().expect("appending does not panic").append(found);
+    }
+
+    fn is_unchanged(&self, folder: &str, rules: &Rules) -> bool {
+        let recorded = self.old.folders.find(folder).map(|index| self.old.folders.record(index));
+        recorded.is_some_and(|old| old.inherited == rules.digest_for(folder)) && !self.changes.reach_into(folder)
+    }
+
+    /// Records one folder, and returns those in it with the rules that they inherit.
+    fn list(&self, folder: String, inherited: Rules, found: &mut Found) -> Vec<(String, Rules)> {
+        let on_disk = self.root.join(&folder);
+        let mut record = Folder { stamp: Stamp::of_path(&on_disk), inherited: inherited.digest_for(&folder) };
+        let entries = read_folder(&on_disk).unwrap_or_else(|error| {
+            record.stamp = Stamp::UNSETTLED;
+            if error.kind() != io::ErrorKind::NotFound {
+                found.draft.files.push((folder.clone().into(), Content::UNREADABLE));
+            }
+            Vec::new()
+        });
+        let mut rule_files = RuleFiles::default();
+        let rules = self.rules_in(&folder, &entries, inherited, &mut rule_files);
+        let add_entries =
+            |rules| entries.iter().filter_map(|entry| found.add(&on_disk, &folder, entry, rules)).collect();
+        let inner_folders = rules.as_ref().map(add_entries).unwrap_or_default();
+        for (path, stamp) in rule_files.0 {
+            found.draft.rule_files.push((format!("{folder}\0{}", path.display()).into(), stamp));
+        }
+        found.draft.folders.push((folder.into(), record));
+        inner_folders
+    }
+
+    /// `None` for a worktree that would repeat the files of a checkout in the same workspace.
+    fn rules_in(&self, folder: &str, entries: &[Entry], mut rules: Rules, rule_files: &mut RuleFiles) -> Option<Rules> {
+        let on_disk = self.root.join(folder).components().collect::<std::path::PathBuf>();
+        let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        if let Some(git) = holds(".git").then(|| GitFolders::of(&on_disk, rule_files)).flatten() {
+            let repeats_another =
+                rules.share_repository(&git) || git.common.ends_with(".git") && git.common.starts_with(self.root);
+            if git.is_linked_worktree() && repeats_another && !folder.is_empty() {
+                return None;
+            }
+            rules = Rules::of_checkout(&git, &on_disk, (&on_disk, folder), self.shelf, rule_files);
+        } else if folder.is_empty() {
+            rules = Rules::above(self.root, self.shelf, rule_files);
+        }
+        if holds(".gitignore") {
+            rules.add_ignore_file(&on_disk, rule_files);
+        }
+        Some(rules)
+    }
+}
+
+impl Found {
+    /// Records one entry of a folder, or returns it if it is a folder to enter.
+    fn add(&mut self, parent: &Path, folder: &str, (raw_name, kind): &Entry, rules: &Rules) -> Option<(String, Rules)> {
+        let name = raw_name.to_string_lossy();
+        if is_bookkeeping(&name) || !(kind.is_file() || kind.is_dir()) {
+            return None;
+        }
+        let on_disk = parent.join(raw_name);
+        let path = [folder, &name, if kind.is_dir() { "/" } else { "" }].concat();
+        let inner_rules = if kind.is_dir() { rules.enter(&on_disk, &path) } else { None };
+        if inner_rules.is_none() && (kind.is_dir() || !rules.list_file(&on_disk, &path)) {
+            if kind.is_dir() || Language::from_path(&path).is_some() {
+                self.draft.ignored.push((path.into(), ()));
+            }
+        } else if raw_name.to_str().is_none() {
+            self.draft.files.push((path.into(), Content::UNREADABLE));
+        } else if let Some(inner_rules) = inner_rules {
+            return Some((path, inner_rules));
+        } else {
+            self.files.push(path);
+        }
+        None
+    }
+
+    fn append(&mut self, other: Found) {
+        self.draft.files.extend(other.draft.files);
+        self.draft.folders.extend(other.draft.folders);
+        self.draft.rule_files.extend(other.draft.rule_files);
+        self.draft.ignored.extend(other.draft.ignored);
+        self.files.extend(other.files);
+        self.kept.extend(other.kept);
+    }
+}
+
+type Entry = (OsString, FileType);
+
+fn read_folder(folder: &Path) -> io::Result<Vec<Entry>> {
+    folder.read_dir()?.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))).collect()
+}
+
+/// A version control system's folder or ours, or a file that we have staged for renaming.
+fn is_bookkeeping(name: &str) -> bool {
+    BOOKKEEPING.contains(&name) || name.starts_with(FOLDER_NAME) && name.ends_with(".tmp")
+}

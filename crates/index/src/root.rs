@@ -1,0 +1,92 @@
+//! Finds the project that a path belongs to.
+
+use std::path::{Path, PathBuf};
+
+use graphflow_base::IoContext;
+
+use crate::IndexError;
+
+const REPOSITORY_MARKS: [&str; 3] = [".git", ".hg", ".jj"];
+const MANIFESTS: [&str; 12] = [
+    "Cargo.toml",
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "go.work",
+    "go.mod",
+    "CMakeLists.txt",
+    "Directory.Build.props",
+    "pom.xml",
+    "Gemfile",
+    "composer.json",
+    "Package.swift",
+];
+
+/// The nearest checkout around `start`, a worktree being one of its own. Outside any, the nearest folder with a
+/// manifest, or else `start`. A file stands for its folder. The home folder and those above it are never the answer.
+pub fn find_root(start: &Path) -> Result<PathBuf, IndexError> {
+    find_root_below(start, home().as_deref())
+}
+
+/// Whether a folder is the top of a checkout or holds a package manifest.
+pub fn is_project_folder(folder: &Path) -> bool {
+    holds_any(folder, &REPOSITORY_MARKS) || holds_any(folder, &MANIFESTS)
+}
+
+/// The real path of a folder that may be indexed.
+pub(crate) fn checked_root(root: &Path) -> Result<PathBuf, IndexError> {
+    let real = root.canonicalize().at(root)?;
+    if !real.is_dir() {
+        Err(std::io::Error::from(std::io::ErrorKind::NotADirectory)).at(root)?;
+    }
+    if is_too_wide(&real, home().as_deref()) { Err(IndexError::NotAProject(real)) } else { Ok(real) }
+}
+
+fn find_root_below(start: &Path, home: Option<&Path>) -> Result<PathBuf, IndexError> {
+    let mut folder = start.canonicalize().at(start)?;
+    if !folder.is_dir() {
+        folder.pop();
+    }
+    let candidates = folder.ancestors().take_while(|candidate| !is_too_wide(candidate, home));
+    let nearest_with = |names: &[&str]| candidates.clone().find(|candidate| holds_any(candidate, names));
+    let root = nearest_with(&REPOSITORY_MARKS).or_else(|| nearest_with(&MANIFESTS)).or(candidates.clone().next());
+    root.map(Path::to_owned).ok_or_else(|| IndexError::NotAProject(folder.clone()))
+}
+
+fn home() -> Option<PathBuf> {
+    std::env::home_dir()?.canonicalize().ok()
+}
+
+fn is_too_wide(folder: &Path, home: Option<&Path>) -> bool {
+    folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
+}
+
+fn holds_any(folder: &Path, names: &[&str]) -> bool {
+    names.iter().any(|name| folder.join(name).exists())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::Project;
+
+    #[test]
+    fn the_nearest_boundary_wins_and_home_is_never_a_root() {
+        let home = Project::new(&[
+            (".git/HEAD", ""),
+            ("shop/.git/HEAD", ""),
+            ("shop/web/package.json", ""),
+            ("shop/.claude/worktrees/fix/.git", "gitdir: ../../../.git/worktrees/fix"),
+            ("shop/.claude/worktrees/fix/src/a.ts", ""),
+            ("unpacked/go.mod", ""),
+            ("unpacked/tax/tax.go", ""),
+            ("loose/a.py", ""),
+        ]);
+        let root_of = |start: &str| find_root_below(&home.path(start), Some(&home.root)).ok();
+        assert_eq!(root_of("shop/web"), Some(home.path("shop")));
+        assert_eq!(root_of("shop/.claude/worktrees/fix/src/a.ts"), Some(home.path("shop/.claude/worktrees/fix")));
+        assert_eq!(root_of("unpacked/tax"), Some(home.path("unpacked")));
+        assert_eq!(root_of("loose/a.py"), Some(home.path("loose")));
+        assert_eq!([root_of(""), root_of(".."), root_of("/"), root_of("absent")], [None, None, None, None]);
+    }
+}

@@ -1,0 +1,250 @@
+//! The workspace at one moment, which is all that the rest of graphflow reads.
+//!
+//! Texts and facts are loaded on first use. A file that no longer holds what the catalog says is noted, and the
+//! question is asked again; so no accessor fails, and new bytes are never cut with old offsets.
+
+mod lookup;
+mod moment;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use bytes::Bytes;
+use graphflow_syntax::{Facts, Language};
+use rustc_hash::FxHashMap;
+
+use crate::catalog::Catalog;
+use crate::content::{Content, Kind};
+use crate::store::Cache;
+use crate::terms::{TermTable, Terms};
+use crate::workspace::start_workers;
+use crate::{FileId, Settings, words};
+pub(crate) use moment::{Moment, Overlay};
+
+/// Paths are relative to the root, with `/`; the root folder is `""`.
+///
+/// No accessor uses the thread pool unless it says so, which makes them safe to call under a lock.
+pub struct Snapshot {
+    pub(crate) moment: Arc<Moment>,
+    pub(crate) catalog: Arc<Catalog>,
+    /// How it differs from the disk.
+    overlay: Overlay,
+    /// By listed file.
+    slots: Box<[OnceLock<Arc<Slot>>]>,
+    unlisted: boxcar::Vec<(String, Content, Slot)>,
+    unlisted_ids: Mutex<FxHashMap<String, FileId>>,
+    words: OnceLock<Terms>,
+    symbols: OnceLock<lookup::Symbols>,
+    names: OnceLock<lookup::Names>,
+}
+
+#[derive(Default)]
+struct Slot {
+    text: OnceLock<Bytes>,
+    facts: OnceLock<Facts>,
+}
+
+impl Slot {
+    fn holding(text: Bytes) -> Slot {
+        Slot { text: text.into(), facts: OnceLock::new() }
+    }
+}
+
+impl Snapshot {
+    /// A workspace that exists only in memory.
+    pub fn in_memory(files: Vec<(String, Vec<u8>)>) -> Snapshot {
+        start_workers();
+        let cache = Arc::new(Cache::new(PathBuf::new(), Settings::default()));
+        let overlay = overlay_of(files.into_iter().map(|(path, text)| (path, Some(text))));
+        Snapshot::new(cache, Arc::new(Catalog::empty()), overlay)
+    }
+
+    /// The same moment with some files replaced, added or (`None`) deleted. Its ids are its own. Like its parent it is
+    /// checked only until [`crate::Workspace::with_snapshot`] returns. Uses the thread pool.
+    pub fn with_changes(&self, changes: Vec<(String, Option<Vec<u8>>)>) -> Snapshot {
+        let mut overlay = self.overlay.clone();
+        overlay.extend(overlay_of(changes));
+        let changed = Snapshot::assemble(self.moment.clone(), &self.catalog, overlay);
+        for (file, slot) in self.files().filter_map(|file| Some((file, self.slots[file.index()].get()?))) {
+            if let Some(same) = changed.file(self.path(file)) {
+                changed.slots[same.index()].get_or_init(|| slot.clone());
+            }
+        }
+        changed
+    }
+
+    pub(crate) fn new(cache: Arc<Cache>, catalog: Arc<Catalog>, overlay: Overlay) -> Snapshot {
+        Snapshot::assemble(Arc::new(Moment::new(cache, catalog.clone())), &catalog, overlay)
+    }
+
+    fn assemble(moment: Arc<Moment>, base: &Arc<Catalog>, overlay: Overlay) -> Snapshot {
+        let changes = overlay.iter().map(|(path, present)| (path.as_str(), present.as_ref().map(|file| file.0)));
+        let catalog = if overlay.is_empty() { base.clone() } else { Arc::new(base.with_changes(changes)) };
+        let mut slots: Box<[_]> = (0..catalog.files.len()).map(|_| OnceLock::new()).collect();
+        for (path, present) in &overlay {
+            if let (Some(index), Some((_, text))) = (catalog.files.find(path), present) {
+                slots[index] = Arc::new(Slot::holding(text.clone())).into();
+            }
+        }
+        let (unlisted, unlisted_ids, words, symbols, names) = Default::default();
+        let mut snapshot = Snapshot { moment, catalog, overlay, slots, unlisted, unlisted_ids, words, symbols, names };
+        snapshot.words = snapshot.terms(&words::TABLE).into();
+        snapshot
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.moment.cache.root
+    }
+
+    /// A table over all the listed text files, brought up to date. Uses the thread pool; keep the result.
+    pub fn terms(&self, table: &TermTable) -> Terms {
+        Terms::complete(self, table)
+    }
+
+    /// A file whether or not it is listed: an ignored one, or by absolute path a dependency's source.
+    pub fn any_file(&self, path: &str) -> Option<FileId> {
+        let is_on_disk = self.moment.cache.is_on_disk();
+        let inside =
+            path.strip_prefix(self.root().to_str().unwrap_or_default()).and_then(|rest| rest.strip_prefix('/'));
+        let path = inside.filter(|_| is_on_disk).unwrap_or(path);
+        let read = || {
+            let mut text = Vec::new();
+            let exists = is_on_disk && !self.overlay.contains_key(path) && self.root().join(path).is_file();
+            exists.then(|| Some((Content::read(self.root(), path, &mut text).ok()?, text)))?
+        };
+        self.file(path).or_else(|| self.add_unlisted(path, read))
+    }
+
+    /// Source that is part of graphflow, such as a prelude. Its facts are cached like any other file's.
+    pub fn embedded(&self, path: &'static str, text: &'static str) -> FileId {
+        let load = || {
+            let mut text = Vec::from(text);
+            Some((Content::of(path, &mut text), text))
+        };
+        self.add_unlisted(path, load).expect("the text is at hand")
+    }
+
+    fn add_unlisted(&self, path: &str, load: impl FnOnce() -> Option<(Content, Vec<u8>)>) -> Option<FileId> {
+        let ids = || self.unlisted_ids.lock().expect("nothing panics under this lock");
+        if let Some(&known) = ids().get(path) {
+            return Some(known);
+        }
+        let (content, text) = load()?;
+        let push = || self.unlisted.push((path.to_owned(), content, Slot::holding(text.into())));
+        Some(*ids().entry(path.to_owned()).or_insert_with(|| FileId::new(self.slots.len() + push())))
+    }
+
+    pub fn is_listed(&self, file: FileId) -> bool {
+        file.index() < self.slots.len()
+    }
+
+    pub fn path(&self, file: FileId) -> &str {
+        self.unlisted(file).map_or_else(|| self.catalog.files.path(file.index()), |unlisted| &unlisted.0)
+    }
+
+    pub fn kind(&self, file: FileId) -> Kind {
+        self.content(file).kind()
+    }
+
+    /// In bytes, known without reading the file.
+    pub fn size(&self, file: FileId) -> u64 {
+        self.content(file).size
+    }
+
+    /// `None` for a file that is read as plain text, or not at all.
+    pub fn language(&self, file: FileId) -> Option<Language> {
+        self.content(file).language().filter(|_| self.moment.cache.settings.tree_sitter)
+    }
+
+    /// A digest of the file's bytes; for a large file that is not text, of its start, size and time.
+    pub fn content_hash(&self, file: FileId) -> u64 {
+        self.content(file).hash
+    }
+
+    /// The bytes that the facts describe. Empty for a file that is binary or too large.
+    pub fn text(&self, file: FileId) -> &[u8] {
+        // An answer that saw the blanks is thrown away; they only keep its offsets in range until then.
+        let blanks = || vec![b' '; self.size(file) as usize].into();
+        self.slot(file).text.get_or_init(|| self.read(file).unwrap_or_else(blanks))
+    }
+
+    /// Empty for a file with no language.
+    pub fn facts(&self, file: FileId) -> &Facts {
+        static EMPTY: OnceLock<Facts> = OnceLock::new();
+        let load = |language: Language| {
+            let (shards, content) = (&self.moment.shards, self.content(file));
+            shards.get(content.key()).unwrap_or_else(|| {
+                let text = self.text(file);
+                let facts = language.parse(text);
+                if content.describes(text) {
+                    shards.remember(content.key(), &facts);
+                }
+                facts
+            })
+        };
+        let slot = &self.slot(file).facts;
+        slot.get().unwrap_or_else(|| match self.language(file) {
+            Some(language) => slot.get_or_init(|| load(language)),
+            None => EMPTY.get_or_init(Facts::empty),
+        })
+    }
+
+    /// The listed files that look like source or text but were not searched or not parsed: too large, unreadable, or
+    /// binary under the name of a source file.
+    pub fn skipped(&self) -> Vec<FileId> {
+        let is_skipped = |&file: &FileId| {
+            let content = self.content(file);
+            match content.kind() {
+                Kind::TooLarge | Kind::Unreadable => true,
+                Kind::Text if content.size <= crate::MAX_PARSE_BYTES => false,
+                Kind::Text | Kind::Binary => Language::from_path(self.path(file)).is_some(),
+            }
+        };
+        self.files().filter(is_skipped).collect()
+    }
+
+    /// The text without keeping it, for a pass over many files. `None` if the file has changed.
+    pub(crate) fn text_in_passing(&self, file: FileId) -> Option<Bytes> {
+        match self.slots[file.index()].get().and_then(|slot| slot.text.get()) {
+            Some(text) => self.content(file).describes(text).then(|| text.clone()),
+            None => self.read(file),
+        }
+    }
+
+    pub(crate) fn content(&self, file: FileId) -> Content {
+        self.unlisted(file).map_or_else(|| self.catalog.files.record(file.index()), |unlisted| unlisted.1)
+    }
+
+    fn read(&self, file: FileId) -> Option<Bytes> {
+        let (path, expected) = (self.path(file), self.content(file));
+        if expected.kind() != Kind::Text {
+            return Some(Bytes::new());
+        }
+        let mut text = Vec::new();
+        let present = match Content::read(self.root(), path, &mut text) {
+            Ok(content) if content.hash == expected.hash => return Some(text.into()),
+            Ok(content) => Some((content, text.into())),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
+            Err(_) => Some((Content::UNREADABLE, Bytes::new())),
+        };
+        self.moment.note_change(path, present);
+        None
+    }
+
+    fn slot(&self, file: FileId) -> &Slot {
+        self.unlisted(file)
+            .map_or_else(|| &**self.slots[file.index()].get_or_init(Arc::default), |unlisted| &unlisted.2)
+    }
+
+    fn unlisted(&self, file: FileId) -> Option<&(String, Content, Slot)> {
+        file.index().checked_sub(self.slots.len()).map(|index| &self.unlisted[index])
+    }
+}
+
+fn overlay_of(changes: impl IntoIterator<Item = (String, Option<Vec<u8>>)>) -> Overlay {
+    let describe = |(path, text): (String, Option<Vec<u8>>)| {
+        let present = text.map(|mut text| (Content::of(&path, &mut text), text.into()));
+        (path, present)
+    };
+    changes.into_iter().map(describe).collect()
+}

@@ -1,0 +1,54 @@
+//! What the snapshots of one question share: the caches, and whatever turned out not to be as the catalog said.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use bytes::Bytes;
+
+use crate::catalog::Catalog;
+use crate::content::Content;
+use crate::shards::Shards;
+use crate::store::Cache;
+
+/// Files by path with what they hold, or `None` where they are gone.
+pub(crate) type Overlay = BTreeMap<String, Option<(Content, Bytes)>>;
+
+pub(crate) struct Moment {
+    pub(crate) cache: Arc<Cache>,
+    pub(crate) shards: Shards,
+    /// The files on disk, whose facts are the ones worth keeping.
+    catalog: Arc<Catalog>,
+    surprises: Mutex<Option<Overlay>>,
+}
+
+impl Moment {
+    pub(crate) fn new(cache: Arc<Cache>, catalog: Arc<Catalog>) -> Moment {
+        Moment { shards: Shards::new(&cache), cache, catalog, surprises: Mutex::default() }
+    }
+
+    /// A lookup may have missed files.
+    pub(crate) fn note_damage(&self) {
+        self.surprises().get_or_insert_default();
+    }
+
+    pub(crate) fn note_change(&self, path: &str, present: Option<(Content, Bytes)>) {
+        self.surprises().get_or_insert_default().insert(path.to_owned(), present);
+    }
+
+    /// `Some` if the answer cannot be trusted, with the files that were found changed.
+    pub(crate) fn take_surprises(&self) -> Option<Overlay> {
+        self.surprises().take()
+    }
+
+    fn surprises(&self) -> MutexGuard<'_, Option<Overlay>> {
+        self.surprises.lock().expect("nothing panics under this lock")
+    }
+}
+
+impl Drop for Moment {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.shards.publish(&self.catalog);
+        }
+    }
+}

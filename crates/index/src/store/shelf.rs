@@ -1,0 +1,96 @@
+//! Named immutable files in one area of `.graphflow/`, or in memory where that cannot or may not be written.
+//!
+//! Files are published by rename and never changed, so readers take no lock.
+
+use std::collections::BTreeMap;
+use std::fs::{self, DirEntry, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
+
+use bytes::Bytes;
+use graphflow_base::Scratch;
+use graphflow_base::files::publish;
+
+/// Another version's files may belong to a server that is still running, and a staged file to a writer at work.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
+
+pub(crate) struct Shelf {
+    /// `None` keeps everything in memory.
+    root: Option<PathBuf>,
+    area: &'static str,
+    /// Starts the name of each file, so that other versions never read it.
+    prefix: String,
+    /// What could not be written to disk, or (`None`) removed from it.
+    memory: Mutex<BTreeMap<String, Option<Bytes>>>,
+}
+
+impl Shelf {
+    pub(super) fn new(root: Option<PathBuf>, area: &'static str, version: u64) -> Shelf {
+        Shelf { root, area, prefix: format!("{version:016x}-"), memory: Mutex::default() }
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<Bytes> {
+        let in_memory = self.memory().get(name).cloned();
+        in_memory.unwrap_or_else(|| map(&self.path(name)?))
+    }
+
+    /// Everything on the shelf, by name.
+    pub(super) fn all(&self) -> BTreeMap<String, Bytes> {
+        let load = |entry: DirEntry| {
+            Some((entry.file_name().to_str()?.strip_prefix(&self.prefix)?.to_owned(), map(&entry.path())))
+        };
+        let mut all: BTreeMap<_, _> = self.entries().filter_map(load).collect();
+        all.extend(self.memory().clone());
+        all.into_iter().filter_map(|(name, bytes)| Some((name, bytes?))).collect()
+    }
+
+    pub(crate) fn put(&self, name: &str, bytes: Bytes) {
+        if self.path(name).is_some_and(|path| publish(&path, &bytes).is_ok()) {
+            self.memory().remove(name);
+            self.remove_abandoned();
+        } else {
+            self.memory().insert(name.to_owned(), Some(bytes));
+        }
+    }
+
+    pub(super) fn remove(&self, name: &str) {
+        if self.path(name).is_some_and(|path| fs::remove_file(&path).is_err() && path.exists()) {
+            self.memory().insert(name.to_owned(), None);
+        } else {
+            self.memory().remove(name);
+        }
+    }
+
+    fn remove_abandoned(&self) {
+        for entry in self.entries().filter(|entry| !entry.file_name().to_string_lossy().starts_with(&self.prefix)) {
+            let age = entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+            if matches!(age, Ok(Ok(age)) if age > ABANDONED_AFTER) {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = DirEntry> + use<> {
+        self.folder().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten()
+    }
+
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        Some(self.folder()?.join([&self.prefix, name].concat()))
+    }
+
+    /// Looked up each time, since `git clean` may remove it under a running server.
+    fn folder(&self) -> Option<PathBuf> {
+        Scratch::open(self.root.as_ref()?).and_then(|scratch| scratch.area(self.area)).ok()
+    }
+
+    fn memory(&self) -> MutexGuard<'_, BTreeMap<String, Option<Bytes>>> {
+        self.memory.lock().expect("nothing panics under this lock")
+    }
+}
+
+fn map(path: &Path) -> Option<Bytes> {
+    let file = File::open(path).ok()?;
+    // SAFETY: the folder is private to the user, and a published file is only ever replaced or removed, never changed.
+    unsafe { memmap2::Mmap::map(&file) }.ok().map(Bytes::from_owner)
+}

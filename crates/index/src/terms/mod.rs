@@ -1,0 +1,127 @@
+//! Tables from a term to the files that hold it, for any way of splitting a text into terms.
+//!
+//! Terms are known only by a hash, so a lookup finds every file that has the term and rarely another. Which other does
+//! not depend on how the table came to be built.
+
+mod counter;
+mod postings;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use rayon::prelude::*;
+
+use crate::snapshot::Moment;
+use crate::store::{Area, Segment, Store};
+use crate::{FileId, Settings, Snapshot};
+pub use counter::TermCounter;
+pub(crate) use postings::Postings;
+
+/// One way of splitting texts into terms.
+pub struct TermTable {
+    /// Its folder in `.graphflow/`.
+    pub name: &'static str,
+    /// To be raised whenever `tokenize` gives other terms.
+    pub version: u64,
+    pub is_stored: fn(&Settings) -> bool,
+    pub tokenize: fn(&[u8], &mut TermCounter),
+}
+
+impl TermTable {
+    pub(crate) fn area(&self) -> Area {
+        Area { name: self.name, version: self.version, is_stored: self.is_stored }
+    }
+
+    pub(crate) fn document(&self, text: &[u8], counter: &mut TermCounter) -> Bytes {
+        counter.collect(text.len(), |counter| (self.tokenize)(text, counter))
+    }
+}
+
+/// A term table as it applies to the files of one snapshot.
+pub struct Terms {
+    catalog: Arc<crate::catalog::Catalog>,
+    moment: Arc<Moment>,
+    store: Store,
+    /// For each document of a segment, the first position among the catalog's keys that it stands for.
+    segments: Vec<(Segment, Vec<Option<u32>>)>,
+    /// By file.
+    is_covered: Vec<bool>,
+}
+
+impl Terms {
+    /// What is stored, which may cover only some files.
+    pub(crate) fn stored(snapshot: &Snapshot, area: &Area) -> Terms {
+        let (catalog, moment) = (snapshot.catalog.clone(), snapshot.moment.clone());
+        let (store, is_covered) = (moment.cache.store(area), vec![false; catalog.files.len()]);
+        let mut terms = Terms { catalog, moment, store, segments: Vec::new(), is_covered };
+        terms.store.segments().into_iter().for_each(|segment| terms.attach(segment));
+        terms
+    }
+
+    /// What is stored, with the files that it lacks tokenised and added.
+    pub(crate) fn complete(snapshot: &Snapshot, table: &TermTable) -> Terms {
+        let mut terms = Terms::stored(snapshot, &table.area());
+        let missing: Vec<_> = terms.uncovered().collect();
+        let writer = terms.store.writer::<Postings>();
+        let add = |counter: &mut TermCounter, &file: &FileId| {
+            if let Some(text) = snapshot.text_in_passing(file) {
+                writer.add(snapshot.content(file).key(), table.document(&text, counter));
+            }
+        };
+        if !missing.is_empty() {
+            missing.par_iter().for_each_init(TermCounter::default, add);
+        }
+        writer.finish(&terms.catalog).into_iter().for_each(|segment| terms.attach(segment));
+        terms
+    }
+
+    /// The files that hold a term, in order, each with how often: at most 15, which stands for any more.
+    pub fn files_with(&self, term: &[u8]) -> Vec<(FileId, u8)> {
+        let mut found = Vec::new();
+        self.visit(term, |file, count| found.push((file, count)));
+        found.sort_unstable_by_key(|&(file, _)| file);
+        found
+    }
+
+    /// Calls `visit` once for each file that holds a term, in no order.
+    pub(crate) fn visit(&self, term: &[u8], mut visit: impl FnMut(FileId, u8)) {
+        let hash = counter::hash(term);
+        for (segment, positions) in &self.segments {
+            let visit_document = |document: usize, count| {
+                if let Some(position) = positions[document] {
+                    self.catalog.files_sharing_key(position as usize).for_each(|file| visit(file, count));
+                }
+            };
+            if Postings::find(segment, hash, visit_document).is_none() {
+                self.store.discard(segment);
+                self.moment.note_damage();
+            }
+        }
+    }
+
+    pub(crate) fn covers(&self, file: FileId) -> bool {
+        self.is_covered[file.index()]
+    }
+
+    /// The text files that no segment describes.
+    pub(crate) fn uncovered(&self) -> impl Iterator<Item = FileId> {
+        self.catalog.files_by_key.iter().filter(|&file| !self.covers(file))
+    }
+
+    fn attach(&mut self, segment: Segment) {
+        let (catalog, mut position) = (&self.catalog, 0);
+        let mut claim = |key| {
+            position = catalog.keys.seek(position, key);
+            let is_listed = position < catalog.keys.len() && catalog.keys.get(position) == key;
+            if !is_listed || self.is_covered[catalog.files_by_key.get(position).index()] {
+                return None;
+            }
+            catalog.files_sharing_key(position).for_each(|file| self.is_covered[file.index()] = true);
+            Some(position as u32)
+        };
+        let positions: Vec<_> = segment.keys.iter().map(&mut claim).collect();
+        if positions.iter().any(Option::is_some) {
+            self.segments.push((segment, positions));
+        }
+    }
+}
