@@ -27,7 +27,7 @@ pub(crate) fn terms_of(word: &str) -> Vec<&[u8]> {
     terms
 }
 
-fn count_terms(text: &[u8], counter: &mut TermCounter) {
+pub(crate) fn count_terms(text: &[u8], counter: &mut TermCounter) {
     split(text, |range| counter.add_within(text, range.start, range.end));
 }
 

@@ -17,6 +17,7 @@ use super::rules::Rules;
 use super::sweep::Changes;
 use super::{Catalog, Draft, Folder, Stamp};
 use crate::content::Content;
+use crate::paths::is_dependency_folder;
 use crate::store::Shelf;
 
 const BOOKKEEPING: [&str; 5] = [".git", ".hg", ".svn", ".jj", FOLDER_NAME];
@@ -127,7 +128,9 @@ impl Found {
         let path = [folder, &name, if kind.is_dir() { "/" } else { "" }].concat();
         let inner_rules = if kind.is_dir() { rules.enter(&on_disk, &path) } else { None };
         if inner_rules.is_none() && (kind.is_dir() || !rules.list_file(&on_disk, &path)) {
-            if kind.is_dir() || Language::from_path(&path).is_some() {
+            let may_be_source =
+                if kind.is_dir() { !is_dependency_folder(&name) } else { Language::from_path(&path).is_some() };
+            if may_be_source {
                 self.draft.ignored.push((path.into(), ()));
             }
         } else if raw_name.to_str().is_none() {

@@ -1,7 +1,8 @@
 //! Finds listed files by path, by name and by what they hold.
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Snapshot;
 use crate::FileId;
@@ -117,6 +118,6 @@ impl Snapshot {
     }
 }
 
-fn prefix_of(folder: &str) -> String {
+pub(super) fn prefix_of(folder: &str) -> String {
     if folder.is_empty() { String::new() } else { format!("{folder}/") }
 }

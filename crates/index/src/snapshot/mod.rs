@@ -3,6 +3,7 @@
 //! Texts and facts are loaded on first use. A file that no longer holds what the catalog says is noted, and the
 //! question is asked again; so no accessor fails, and new bytes are never cut with old offsets.
 
+mod ignored;
 mod lookup;
 mod moment;
 

@@ -48,6 +48,8 @@ pub struct Terms {
     is_covered: Vec<bool>,
 }
 
+type AddFile<'a> = dyn Fn(&mut TermCounter, FileId) + Sync + 'a;
+
 impl Terms {
     /// What is stored, which may cover only some files.
     pub(crate) fn stored(snapshot: &Snapshot, area: &Area) -> Terms {
@@ -58,21 +60,29 @@ impl Terms {
         terms
     }
 
-    /// What is stored, with the files that it lacks tokenised and added.
+    /// What is stored, with all the files that it lacks added in parallel.
     pub(crate) fn complete(snapshot: &Snapshot, table: &TermTable) -> Terms {
-        let mut terms = Terms::stored(snapshot, &table.area());
+        let terms = Terms::stored(snapshot, &table.area());
         let missing: Vec<_> = terms.uncovered().collect();
-        let writer = terms.store.writer::<Postings>();
-        let add = |counter: &mut TermCounter, &file: &FileId| {
+        terms.extended(snapshot, table, |add| missing.into_par_iter().for_each_init(TermCounter::default, add))
+    }
+
+    /// What is stored, with those of `files` that it lacks added on this thread.
+    pub(crate) fn covering(snapshot: &Snapshot, table: &TermTable, mut files: Vec<FileId>) -> Terms {
+        let (terms, counter) = (Terms::stored(snapshot, &table.area()), &mut TermCounter::default());
+        files.retain(|&file| !terms.covers(file));
+        terms.extended(snapshot, table, |add| files.into_iter().for_each(|file| add(counter, file)))
+    }
+
+    fn extended(mut self, snapshot: &Snapshot, table: &TermTable, add_all: impl FnOnce(&AddFile)) -> Terms {
+        let writer = self.store.writer::<Postings>();
+        add_all(&|counter, file| {
             if let Some(text) = snapshot.text_in_passing(file) {
                 writer.add(snapshot.content(file).key(), table.document(&text, counter));
             }
-        };
-        if !missing.is_empty() {
-            missing.par_iter().for_each_init(TermCounter::default, add);
-        }
-        writer.finish(&terms.catalog).into_iter().for_each(|segment| terms.attach(segment));
-        terms
+        });
+        writer.finish(&self.catalog).into_iter().for_each(|segment| self.attach(segment));
+        self
     }
 
     /// The files that hold a term, in order, each with how often: at most 15, which stands for any more.

@@ -85,6 +85,29 @@ fn an_unlisted_file_has_one_id() {
 }
 
 #[test]
+fn leads_to_the_ignored_source_that_is_imported() {
+    let project = Project::new(&[
+        (".gitignore", "gen/\n*.client.ts\nnode_modules\n"),
+        ("gen/api.ts", ""),
+        ("gen/notes.txt", ""),
+        ("src/shop.client.ts", ""),
+        ("node_modules/left/index.js", ""),
+        ("src/a.ts", "import {\n  get,\n} from '../gen/api';"),
+        ("src/b.ts", "export * from './shop.client';"),
+        ("src/c.ts", "import gen2 from '../node_modules/left'; // gen\nlet client = gen(1);"),
+    ]);
+    for _cold_then_cached in 0..2 {
+        project.ask(|snapshot| {
+            assert_eq!(paths(snapshot, snapshot.importers_of_ignored()), "src/a.ts src/b.ts");
+            let ignored = ["", "gen", "src"].map(|folder| paths(snapshot, snapshot.ignored_in(folder)));
+            assert_eq!(ignored, ["", "gen/api.ts", "src/shop.client.ts"]);
+            let files = ["gen/api.ts", "src/a.ts", "node_modules/left/index.js"].map(|path| snapshot.any_file(path));
+            assert_eq!(files.map(|file| snapshot.is_ignored(file.unwrap())), [true, false, false]);
+        });
+    }
+}
+
+#[test]
 fn without_tree_sitter_everything_is_plain_text() {
     let project = Project::new(&[("a.py", "def pay(): pass\n")]);
     project.index();
