@@ -123,14 +123,14 @@ impl<'s> Lowering<'_, 's> {
             if is_group {
                 return (part, value);
             }
-            let is_star = self.text(part).starts_with(b"*");
-            is_after_star |= is_star;
+
+            is_after_star |= self.text(part).starts_with(b"*");
             if !is_after_star {
                 return (part, self.builder.nth(value, position));
             }
             let item = self.item_of(value, false);
             match part.first_child() {
-                Some(inner) if is_star => (inner, self.builder.builtin("list", vec![item])),
+                Some(inner) if part.kind().contains("splat") => (inner, self.builder.builtin("list", vec![item])),
                 _ => (part, item),
             }
         });

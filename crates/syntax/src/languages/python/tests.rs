@@ -5,11 +5,13 @@ use expect_test::{Expect, expect};
 use crate::{Language, describe};
 
 fn check_outline(source: &str, expected: Expect) {
-    for saved in [source.to_owned(), format!("\u{feff}{}", source.trim_end().replace('\n', "\r\n"))] {
+    let outline = |saved: &str| {
         let facts = Language::Python.parse(saved.as_bytes());
         assert_eq!(facts.errors(), []);
-        expected.assert_eq(&describe::outline(&facts, saved.as_bytes()));
-    }
+        describe::outline(&facts, saved.as_bytes())
+    };
+    expected.assert_eq(&outline(source));
+    assert_eq!(outline(&format!("\u{feff}{}", source.trim_end().replace('\n', "\r\n"))), outline(source));
 }
 
 fn check_facts(source: &str, expected: Expect) {
