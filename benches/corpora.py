@@ -184,10 +184,9 @@ def install(corpus: Corpus, root: Path) -> None:
         top = corpus.download(corpus.package, corpus.version, work) / corpus.folder
 
         def left_out(parent: str, names: list[str]) -> list[str]:
-            unwanted = [name for name in names if name in corpus.without or corpus.only and name not in corpus.only]
-            return [name for name in names if Path(parent, name).is_symlink()] + (
-                unwanted if Path(parent) == top else []
-            )
+            links = [name for name in names if Path(parent, name).is_symlink()]
+            wanted = set(corpus.only or names) - set(corpus.without) if Path(parent) == top else set(names)
+            return links + [name for name in names if name not in wanted]
 
         shutil.copytree(top, work / "chosen", ignore=left_out)
         (work / "chosen").rename(root)
