@@ -23,7 +23,7 @@ const MANIFESTS: [&str; 12] = [
 ];
 
 /// The nearest checkout around `start`, a worktree being one of its own. Outside any, the nearest folder with a
-/// manifest, or else `start`. A file stands for its folder. The home folder and those above it are never the answer.
+/// manifest, or else `start`. A file stands for its folder. The search stops below the home folder and `/`.
 pub fn find_root(start: &Path) -> Result<PathBuf, IndexError> {
     find_root_below(start, home().as_deref())
 }
@@ -57,8 +57,11 @@ fn home() -> Option<PathBuf> {
     std::env::home_dir()?.canonicalize().ok()
 }
 
+/// The top of the file system, the home folder, or the like of `/home`.
 fn is_too_wide(folder: &Path, home: Option<&Path>) -> bool {
-    folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
+    let Some(parent) = folder.parent() else { return true };
+    let holds_homes = |home: &Path| parent.parent().is_none() && home.starts_with(folder) && !is_project_folder(folder);
+    home.is_some_and(|home| home == folder || holds_homes(home))
 }
 
 fn holds_any(folder: &Path, names: &[&str]) -> bool {
@@ -87,6 +90,8 @@ mod tests {
         assert_eq!(root_of("shop/.claude/worktrees/fix/src/a.ts"), Some(home.path("shop/.claude/worktrees/fix")));
         assert_eq!(root_of("unpacked/tax"), Some(home.path("unpacked")));
         assert_eq!(root_of("loose/a.py"), Some(home.path("loose")));
-        assert_eq!([root_of(""), root_of(".."), root_of("/"), root_of("absent")], [None, None, None, None]);
+        assert_eq!([root_of(""), root_of("/"), root_of("absent")], [None, None, None]);
+        assert!(is_too_wide(Path::new("/Users"), Some(Path::new("/Users/ada"))));
+        assert!(!is_too_wide(Path::new("/builds/shop"), Some(Path::new("/builds/shop/.home"))));
     }
 }
