@@ -1,0 +1,102 @@
+//! Lowers preprocessor directives. Macros and includes belong to the file, wherever they stand.
+
+use super::Lowering;
+use super::tokens::{Directive, Kind, Token};
+use crate::model::*;
+
+impl Lowering<'_, '_> {
+    pub(super) fn directive(&mut self, directive: &Directive) {
+        let operands = directive.operands();
+        match directive.name(self.source) {
+            b"include" | b"include_next" | b"import" => self.include(operands),
+            b"define" => self.define_macro(directive.span, operands),
+            b"if" | b"elif" | b"ifdef" | b"ifndef" | b"elifdef" | b"elifndef" | b"undef" => {
+                self.tested_macros(operands)
+            }
+            _ => {}
+        }
+    }
+
+    /// The specifier of `<path>` keeps its opening bracket, so that the two kinds of search can be told apart.
+    fn include(&mut self, operands: &[Token]) {
+        let module = match operands {
+            [path, ..] if path.kind == Kind::String => {
+                self.builder.module(Span::new(path.span.start + 1, path.span.end - 1))
+            }
+            [opening, .., closing] if opening.is(b'<') => {
+                let specifier = self.builder.intern_token(Span::new(opening.span.start, closing.span.start));
+                self.builder.expr(Expr::Module { specifier, at: Some(opening.span.start), scope: ScopeId::FILE })
+            }
+            _ => return self.tested_macros(operands),
+        };
+        self.builder.glob(module, Flags::EXPORTED);
+    }
+
+    fn tested_macros(&mut self, operands: &[Token]) {
+        let source = self.source;
+        let before_path = operands.iter().take_while(|token| !token.text(source).starts_with(b"__has_include"));
+        for token in before_path.filter(|token| token.kind == Kind::Name && token.text(source) != b"defined") {
+            self.builder.name(token.span, Space::Macro);
+        }
+    }
+
+    fn define_macro(&mut self, span: Span, operands: &[Token]) {
+        let [name, rest @ ..] = operands else { return };
+        let def = self.builder.define(name.span, DefKind::Macro);
+        self.builder.def_mut(def).flags = Flags::EXPORTED;
+        let has_parameters = rest.first().is_some_and(|next| next.is(b'(') && next.span.start == name.span.end);
+        let parameters_end = rest.iter().position(|token| token.is(b')')).filter(|_| has_parameters);
+        let (parameters, body) = rest.split_at(parameters_end.map_or(0, |closing| closing + 1));
+        let body_span = body.first().map_or_else(Span::default, |first| Span::new(first.span.start, span.end));
+        let is_long = self.text(body_span).contains(&b'\n');
+        self.symbol_at(def, span, if is_long { body_span } else { Span::default() });
+
+        let outside = self.block_end;
+        let value = if has_parameters {
+            self.builder.open(ScopeKind::Function, Some(def));
+            self.macro_parameters(parameters);
+            self.macro_body(body, span.end)
+        } else if self.is_field_list(body) {
+            self.builder.open(ScopeKind::Type, Some(def));
+            self.macro_body(body, span.end)
+        } else if body.iter().any(|token| token.is(b';')) {
+            self.builder.open(ScopeKind::Block, None);
+            self.macro_body(body, span.end)
+        } else {
+            self.loose(body)
+        };
+        self.block_end = outside;
+        self.builder.def_mut(def).value = value;
+    }
+
+    fn macro_body(&mut self, body: &[Token], end: u32) -> ExprId {
+        self.block_end = Some(end);
+        let value = self.loose(body);
+        self.builder.close();
+        value
+    }
+
+    fn macro_parameters(&mut self, tokens: &[Token]) {
+        for pair in tokens.windows(2) {
+            let parameter = match pair[1].kind {
+                Kind::Name | Kind::Keyword(_) => self.builder.define(pair[1].span, DefKind::Parameter),
+                Kind::Ellipsis => self.builder.define_implied("__VA_ARGS__", DefKind::Parameter),
+                _ => continue,
+            };
+            // An argument may be empty, and one that is a macro may stand for several.
+            let rest = if pair[1].kind == Kind::Ellipsis { Flags::REST } else { Flags::empty() };
+            self.builder.def_mut(parameter).flags = Flags::OPTIONAL | rest;
+        }
+    }
+
+    /// Whether a macro's body is declarations without initializers, as a struct would hold.
+    fn is_field_list(&self, body: &[Token]) -> bool {
+        let starts_with_type = matches!(body, [first, second, ..] if first.nesting() == 0 && !second.is(b'('));
+        let is_code = |token: &Token| {
+            token.is(b'=')
+                || token.kind == Kind::Arrow
+                || matches!(token.text(self.source), b"return" | b"do" | b"if" | b"goto")
+        };
+        starts_with_type && body.iter().any(|token| token.is(b';')) && !body.iter().any(is_code)
+    }
+}
