@@ -17,7 +17,7 @@ impl Lowering<'_, '_> {
             self.children(node);
             return ExprId::UNKNOWN;
         };
-        let callee = self.value(function);
+        let callee = self.link(function);
         if let Some(module) = self.loaded_module(function, list) {
             return module;
         }

@@ -12,10 +12,8 @@ impl Lowering<'_, '_> {
     pub(super) fn value(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "identifier" | "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => self.name(node),
-            "member_expression" | "nested_identifier" => self.member_access(node),
-            "call_expression" => self.call(node),
+            "member_expression" | "nested_identifier" | "call_expression" | "subscript_expression" => self.chain(node),
             "new_expression" => self.construction(node),
-            "subscript_expression" => self.subscript(node),
             "this" => self.this(),
             "super" => self.builder.expr(Expr::Super(self.builder.current())),
             "null" | "undefined" => self.null,
@@ -64,6 +62,33 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// A run of members, calls and subscripts. The grammar reads `await f<T>()` as `(await f)<T>()`, and `a + b!.c` as
+    /// `(a + b)!.c`; such an operator is applied here, to the whole run.
+    fn chain(&mut self, node: Node) -> ExprId {
+        let value = self.link(node);
+        let head = std::iter::successors(Some(node), |&link| operand(link)).last().unwrap_or(node);
+        match head.kind() {
+            "await_expression" => self.builder.through(value, "$awaited"),
+            "unary_expression" | "binary_expression" => ExprId::UNKNOWN,
+            _ => value,
+        }
+    }
+
+    pub(super) fn link(&mut self, node: Node) -> ExprId {
+        match node.kind() {
+            "member_expression" | "nested_identifier" => self.member_access(node),
+            "call_expression" => self.call(node),
+            "subscript_expression" => self.subscript(node),
+            "non_null_expression" => self.operand_value(node),
+            "await_expression" | "unary_expression" | "binary_expression" => self.last_value(node),
+            _ => self.value(node),
+        }
+    }
+
+    fn operand_value(&mut self, link: Node) -> ExprId {
+        operand(link).map_or(ExprId::UNKNOWN, |operand| self.link(operand))
+    }
+
     fn last_value(&mut self, node: Node) -> ExprId {
         node.children().fold(ExprId::UNKNOWN, |_, child| self.value(child))
     }
@@ -94,7 +119,7 @@ impl Lowering<'_, '_> {
         if self.is_exports(node) {
             return self.own_module(node);
         }
-        let object = self.field_value(node, "object");
+        let object = self.operand_value(node);
         match node.field("property").filter(|property| !property.span().is_empty()) {
             Some(property) if self.text(property) == b"prototype" => {
                 self.builder.stray(property, Role::Label);
@@ -106,7 +131,7 @@ impl Lowering<'_, '_> {
     }
 
     fn subscript(&mut self, node: Node) -> ExprId {
-        let object = self.field_value(node, "object");
+        let object = self.operand_value(node);
         node.field("index").map_or(ExprId::UNKNOWN, |index| self.indexed(object, index))
     }
 
@@ -177,4 +202,13 @@ impl Lowering<'_, '_> {
         let iterator = self.builder.through(collection, "[Symbol.iterator]");
         if iterator.is_known() { self.builder.implied_member(iterator, "$element") } else { iterator }
     }
+}
+
+/// What a member, call, subscript or `!` is applied to.
+fn operand(link: Node) -> Option<Node> {
+    let is_link = matches!(
+        link.kind(),
+        "member_expression" | "nested_identifier" | "call_expression" | "subscript_expression" | "non_null_expression"
+    );
+    link.first_child().filter(|_| is_link)
 }

@@ -17,26 +17,10 @@ const STACK_PER_TOKEN: usize = 4096;
 const MAX_TOKENS: usize = 256 * 1024;
 
 /// Names that are legal in places where the grammars take them for keywords.
-const KEYWORDS: [&str; 19] = [
-    "abstract",
-    "accessor",
-    "as",
-    "asserts",
-    "declare",
-    "from",
-    "global",
-    "in",
-    "infer",
-    "instanceof",
-    "is",
-    "keyof",
-    "namespace",
-    "of",
-    "override",
-    "satisfies",
-    "type",
-    "unique",
-    "using",
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "abstract", "accessor", "any", "as", "asserts", "boolean", "declare", "from", "global", "in", "infer", "instanceof", "is",
+    "keyof", "namespace", "number", "object", "of", "override", "satisfies", "string", "symbol", "type", "unique", "using",
 ];
 
 pub(super) fn parse(grammar: &'static Grammar, source_type: SourceType, source: &[u8]) -> Tree {
@@ -133,6 +117,10 @@ impl<'a> Visit<'a> for Repair {
             AstKind::IdentifierName(name) => self.disguise_keyword(&name.name, name.span),
             AstKind::IdentifierReference(name) => self.disguise_keyword(&name.name, name.span),
             AstKind::BindingIdentifier(name) => self.disguise_keyword(&name.name, name.span),
+            // Any word may name an export.
+            AstKind::ExportSpecifier(export) if export.exported.is_identifier() => {
+                self.fill(export.exported.span().start, export.exported.span().end, b'$');
+            }
             AstKind::TSTypeParameter(parameter) => self.fill(parameter.span.start, parameter.name.span.start, b' '),
             AstKind::TSImportType(import) => {
                 let end = import.qualifier.as_ref().map_or(import.span.end, |name| name.span().start - 1);

@@ -157,6 +157,8 @@ fn repairs_valid_code_that_the_grammars_reject() {
         (TypeScript, "interface A {\n  a: 1\n  in: 2\n  abstract: 3\n}"),
         (TypeScript, "const Box = styled.div<{ wide: boolean }>`a ${(props) => props.wide} b`;"),
         (TypeScript, r"type A<T> = `use \`${T}\``"),
+        (TypeScript, "let hook: (any) => void"),
+        (JavaScript, "export { none as null }"),
         (Tsx, "const a = <p title='a && b'>salt & pepper</p>"),
         (JavaScript, "const a = <p>salt & pepper</p>"),
         (JavaScript, "// @flow\nfunction f(a: ?string): void {}"),
