@@ -1,6 +1,6 @@
 //! Rewrites valid code that the grammars reject into code that they accept, at the same offsets.
 //!
-//! An exact parser says where each such construct stands. It is asked only about a file that the grammar has flagged.
+//! An exact parser says where each such construct stands. It is asked about a file that the grammar flags, or is likely to.
 //! Names are read from the original text, so a repair may overwrite them.
 
 use oxc_allocator::Allocator;
@@ -23,18 +23,34 @@ const KEYWORDS: &[&str] = &[
     "keyof", "namespace", "number", "object", "of", "override", "satisfies", "string", "symbol", "type", "unique", "using",
 ];
 
+/// Signs of the commonest repairs: a variance annotation, or a line that starts with type parameters.
+const OMENS: [&str; 6] = ["<in ", "<out ", ", in ", ", out ", "  <", "\t<"];
+
 pub(super) fn parse(grammar: &'static Grammar, source_type: SourceType, source: &[u8]) -> Tree {
+    let is_suspect =
+        !source_type.is_jsx() && OMENS.iter().any(|omen| memchr::memmem::find(source, omen.as_bytes()).is_some());
+    if is_suspect && let Some(repaired) = repair_within(most_tokens(source), source_type, source) {
+        return grammar.parse(&repaired);
+    }
     let tree = grammar.parse(source);
-    if tree.errors().next().is_none() {
+    // A tree of one node is the grammar giving up.
+    if tree.errors().next().is_none() || tree.root().is_leaf() {
         return tree;
     }
     let tokens = tree.root().descendants().filter(|node| node.is_leaf()).count();
-    // A tree of one node is the grammar giving up.
-    if tokens <= 1 || tokens > MAX_TOKENS {
-        return tree;
-    }
-    let repaired = stacker::grow((tokens + 256) * STACK_PER_TOKEN, || repaired(source_type, source));
-    repaired.filter(|repaired| repaired != source).map_or(tree, |repaired| grammar.parse(&repaired))
+    let repaired = repair_within(tokens, source_type, source).filter(|repaired| repaired != source);
+    repaired.map_or(tree, |repaired| grammar.parse(&repaired))
+}
+
+/// Counts words and punctuation, in comments too.
+fn most_tokens(source: &[u8]) -> usize {
+    let starts_token = |pair: &&[u8]| !pair[1].is_ascii_whitespace() && !pair.iter().all(u8::is_ascii_alphanumeric);
+    source.windows(2).filter(starts_token).count()
+}
+
+fn repair_within(tokens: usize, source_type: SourceType, source: &[u8]) -> Option<Vec<u8>> {
+    let stack = (tokens + 256) * STACK_PER_TOKEN;
+    (tokens <= MAX_TOKENS).then(|| stacker::maybe_grow(stack, stack, || repaired(source_type, source)))?
 }
 
 fn repaired(source_type: SourceType, source: &[u8]) -> Option<Vec<u8>> {

@@ -255,7 +255,7 @@ fn every_truncation_has_spans_inside_the_text() {
 
 #[test]
 fn deep_nesting_is_an_error_and_no_crash() {
-    for (open, close) in [("(", ")"), ("[", ""), ("a=>", ""), ("!", ""), ("{a:", "}")] {
+    for (open, close) in [("(", ")"), ("[", ""), ("a=>", ""), ("!", ""), ("{a:", "}"), ("  <T>(", ")")] {
         let source = format!("x = {}1{}", open.repeat(20_000), close.repeat(20_000));
         assert!(!TypeScript.parse(source.as_bytes()).errors().is_empty(), "{open}");
     }
