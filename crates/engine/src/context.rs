@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+type OnProgress = dyn Fn(Progress) + Send + Sync;
 
 #[derive(Default)]
 pub struct Context {
@@ -9,8 +12,10 @@ pub struct Context {
     pub cancellation: Cancellation,
     /// Names the conversation, for state that must not outlive it.
     pub session: String,
+    /// How long the call may block before its caller gives up on it; `None` on a terminal.
+    pub patience: Option<Duration>,
     /// Called from any thread, as often as the work likes; the front end limits the rate.
-    pub on_progress: Option<Box<dyn Fn(Progress) + Send + Sync>>,
+    pub on_progress: Option<Box<OnProgress>>,
 }
 
 impl Context {

@@ -3,9 +3,12 @@
 //! A tool is one module here, with a request type and a method on [`Engine`] that returns a [`Reply`].
 
 mod context;
+mod index;
+pub mod parsers;
 pub mod read;
 mod reply;
 pub mod root;
+mod wording;
 
 use std::path::Path;
 
@@ -20,7 +23,6 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// `root` is one that [`root`] chose.
     pub fn open(root: &Path) -> Result<Engine, IndexError> {
         Ok(Engine { workspace: Workspace::open(root, Settings::from_env()?)? })
     }

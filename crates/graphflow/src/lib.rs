@@ -1,8 +1,8 @@
 //! The front ends: the terminal and the MCP server. Both are thin adapters over the engine.
 
+mod allocator;
 mod commands;
-pub mod mcp;
-pub mod terminal;
+mod mcp;
+mod terminal;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+pub use terminal::run;

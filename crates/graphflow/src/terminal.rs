@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, FromArgMatches};
-use graphflow_engine::root::{self, RootError};
+use graphflow_engine::root::{find_root, folder_named, is_placeholder};
 use graphflow_engine::{Context, Engine, Format, Reply, Status};
 
-use crate::commands;
+use crate::{allocator, commands};
 
 /// A code engine for coding agents: read, edit and test by symbol
 #[derive(clap::Parser)]
@@ -26,8 +27,10 @@ pub(crate) struct Terminal {
     version: (),
 }
 
-/// Runs one command line and ends the process, leaving memory for the system to reclaim.
+/// The whole of `main`: runs one command line and ends the process, leaving memory for the system to reclaim.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ! {
+    // SAFETY: this is the first thing that either `main` does.
+    unsafe { allocator::share_with_tree_sitter() };
     let definitions = commands::ALL.iter().map(|entry| (entry.definition)());
     let matches = Terminal::command().subcommands(definitions).get_matches_from(arguments);
     let terminal = Terminal::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
@@ -43,26 +46,22 @@ impl Terminal {
     }
 
     pub(crate) fn context(&self) -> Context {
-        Context { format: self.format(), ..Context::default() }
+        Context { format: self.format(), session: session(), ..Context::default() }
     }
 
     /// Replies with the engine of the chosen root, or with why there is none.
     pub(crate) fn with_engine(&self, call: impl FnOnce(&Engine) -> Reply) -> Reply {
-        match self.root().map(|root| Engine::open(&root)) {
-            Ok(Ok(engine)) => call(Box::leak(Box::new(engine))),
-            Ok(Err(error)) => Reply::error(self.format(), error),
+        let root = self.named_root().map_or_else(|| find_root(Path::new(".")), |path| Ok(folder_named(&path)?));
+        match root.and_then(|root| Engine::open(&root)) {
+            Ok(engine) => call(&ManuallyDrop::new(engine)),
             Err(error) => Reply::error(self.format(), error),
         }
     }
 
-    pub(crate) fn root(&self) -> Result<PathBuf, RootError> {
-        self.named_root().map_or_else(|| root::around(Path::new(".")), |path| root::named(&path))
-    }
-
-    /// The root that the user chose. A host may pass a variable on without filling it in, which chooses nothing.
+    /// The root that the user chose, if any.
     pub(crate) fn named_root(&self) -> Option<PathBuf> {
         let named = self.root.clone().or_else(|| std::env::var_os("GRAPHFLOW_WORKSPACE_ROOT").map(PathBuf::from));
-        named.filter(|path| !path.as_os_str().is_empty() && !path.to_string_lossy().contains("${"))
+        named.filter(|path| path == Path::new(".") || !is_placeholder(&path.to_string_lossy()))
     }
 
     /// Gives the exit status. A reader that has seen enough and closed the pipe is no failure.
@@ -80,4 +79,13 @@ impl Terminal {
             _ => reply.status.exit_code(),
         }
     }
+}
+
+/// Each command is a new process, so the nearest thing to a conversation is the terminal session that runs them.
+fn session() -> String {
+    #[cfg(unix)]
+    let terminal = rustix::process::getsid(None).map_or(0, |leader| leader.as_raw_pid());
+    #[cfg(not(unix))]
+    let terminal = 0;
+    std::env::var("GRAPHFLOW_SESSION").unwrap_or_else(|_| format!("terminal-{terminal}"))
 }

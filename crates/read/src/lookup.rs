@@ -25,8 +25,11 @@ pub enum Found {
         first: u32,
         last: u32,
     },
-    /// The files of a folder or a glob.
-    Files(Vec<FileId>),
+    /// The files of a folder, or with none, of a glob.
+    Files {
+        folder: Option<String>,
+        files: Vec<FileId>,
+    },
 }
 
 /// What any target names.
@@ -132,7 +135,8 @@ fn prefer<T>(items: &mut Vec<T>, is_better: impl Fn(&T) -> bool) {
 
 fn find_path(snapshot: &Snapshot, path: &str) -> Result<Found, Miss> {
     if let Some(folder) = paths::folder_at(snapshot, path) {
-        return Ok(Found::Files(snapshot.files_under(&folder).collect()));
+        let files = snapshot.files_under(&folder).collect();
+        return Ok(Found::Files { folder: Some(folder), files });
     }
     // Brackets are glob syntax, but also part of many real names, such as `app/[id]/page.tsx`.
     let is_glob = path.contains(['*', '?', '[', '{']) && !paths::exists(snapshot, path);
@@ -147,7 +151,11 @@ fn find_glob(snapshot: &Snapshot, pattern: &str) -> Result<Found, Miss> {
     let glob = GlobBuilder::new(&anchored).literal_separator(true).build();
     let matcher = glob.map_err(|error| miss(error.kind().to_string()))?.compile_matcher();
     let files: Vec<_> = snapshot.files().filter(|&file| matcher.is_match(snapshot.path(file))).collect();
-    if files.is_empty() { Err(miss("ignored files are left out".to_owned())) } else { Ok(Found::Files(files)) }
+    if files.is_empty() {
+        Err(miss("ignored files are left out".to_owned()))
+    } else {
+        Ok(Found::Files { folder: None, files })
+    }
 }
 
 fn find_lines(snapshot: &Snapshot, file: FileId, first: u32, last: Option<u32>) -> Result<Found, Miss> {

@@ -1,13 +1,13 @@
 //! Why a target names nothing, and the targets that come nearest.
 
-use graphflow_index::{FileId, Snapshot};
+use graphflow_index::{FileId, Snapshot, name_of};
 use graphflow_resolve::{Resolver, Symbol};
 use graphflow_syntax::DefKind;
 use rayon::prelude::*;
 
 use crate::lookup::{symbols_anywhere, symbols_in};
 use crate::naming::target_of;
-use crate::paths::{file_name, files_ending_with};
+use crate::paths::files_ending_with;
 use crate::target::SymbolName;
 
 const MAX_NEAREST: usize = 6;
@@ -41,6 +41,10 @@ pub enum MissKind {
     Symbol { path: Option<String>, name: SymbolName },
     #[error("{path} is plain text and has no symbols; read it by lines")]
     PlainText { path: String },
+    #[error("no line or symbol matches {query}")]
+    Text { query: String },
+    #[error("{reason}")]
+    Pattern { reason: String },
 }
 
 impl Miss {
@@ -147,6 +151,6 @@ fn rank(likeness: f64) -> u32 {
 }
 
 fn stem(path: &str) -> &str {
-    let name = file_name(path);
+    let name = name_of(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use graphflow_index::{FileId, Snapshot, join};
+use graphflow_index::{FileId, Snapshot, join, name_of};
 use graphflow_syntax::Language;
 
 use crate::miss::{Miss, MissKind};
@@ -48,13 +48,9 @@ pub(crate) fn folder_at(snapshot: &Snapshot, path: &str) -> Option<String> {
 
 pub(crate) fn files_ending_with(snapshot: &Snapshot, path: &str) -> Vec<FileId> {
     let end = format!("/{path}");
-    let mut files = snapshot.files_named(file_name(path));
+    let mut files = snapshot.files_named(name_of(path));
     files.retain(|&file| snapshot.path(file).ends_with(&end));
     files
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// `path` as the snapshot spells it; `None` if it leaves the root.

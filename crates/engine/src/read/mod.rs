@@ -1,24 +1,109 @@
-//! `gf_read`: symbols with their blast radius, files, lines and folders.
+//! `gf_read`: symbols with their blast radius, files, lines, folders and searches.
 
+mod dedup;
 mod json;
+mod listing;
+mod neighbours;
+mod page;
+mod source;
+#[cfg(test)]
+mod tests;
+mod text;
+mod uses;
 
-use graphflow_read::find;
+use graphflow_index::Snapshot;
+use graphflow_read::{Question, Section};
 use graphflow_resolve::Resolver;
 
 use crate::{Context, Engine, Format, Reply, Status};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
+    /// With neither these nor a query, the reply is the root folder.
     pub targets: Vec<String>,
+    pub query: Option<String>,
+    /// The most results of a search.
+    pub top_k: Option<u32>,
+    pub skeleton: bool,
+    /// Leave out what this session has already had from a read that also asked for this.
+    pub dedup: bool,
+    /// In tokens. Naming one also lifts the caps that keep a first answer short.
+    pub budget: Option<u32>,
+    /// Where to go on in a list that was cut.
+    pub offset: u32,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum RequestError {
+    #[error("give either targets or a query, not both")]
+    TargetsAndQuery,
+    #[error("the query is empty")]
+    EmptyQuery,
+    #[error("{0} must be at least 1")]
+    Zero(&'static str),
+    #[error("GRAPHFLOW_READ_BUDGET_RATIO must be a number of 0 or more, not `{0}`")]
+    BudgetRatio(String),
 }
 
 impl Engine {
     pub fn read(&self, request: &Request, context: &Context) -> Reply {
-        self.answer(context, |snapshot| {
+        let (question, ratio) = match request.question().and_then(|question| Ok((question, budget_ratio()?))) {
+            Ok(checked) => checked,
+            Err(error) => return Reply::usage(context.format, error),
+        };
+        let mut blocks = Vec::new();
+        let reply = self.answer(context, |snapshot| {
             let resolver = Resolver::new(snapshot);
-            let found: Vec<_> = request.targets.iter().map(|target| find(&resolver, target)).collect();
-            let status = if found.iter().all(Result::is_ok) { Status::Done } else { Status::Failed };
-            Reply::new(Format::Json, status, String::new, || json::render(&resolver, &found))
-        })
+            let sections = graphflow_read::read(&resolver, &question, || context.cancellation.is_cancelled());
+            let text = || {
+                blocks = text::render(&resolver, request, ratio, &sections);
+                blocks.join("\n")
+            };
+            Reply::new(context.format, status(&sections), text, || json::render(&resolver, request, &sections))
+        });
+        if request.dedup
+            && context.format == Format::Text
+            && reply.status.is_success()
+            && !context.cancellation.is_cancelled()
+        {
+            let body = dedup::drop_repeats(self.root(), &context.session, blocks).join("\n");
+            return Reply { body: body.trim_end().to_owned(), ..reply };
+        }
+        reply
     }
+}
+
+impl Request {
+    fn question(&self) -> Result<Question, RequestError> {
+        match (&self.query, self.targets.is_empty()) {
+            _ if self.top_k == Some(0) => Err(RequestError::Zero("topK")),
+            _ if self.budget == Some(0) => Err(RequestError::Zero("budget")),
+            (Some(_), false) => Err(RequestError::TargetsAndQuery),
+            (Some(query), true) if query.trim().is_empty() => Err(RequestError::EmptyQuery),
+            (Some(query), true) => Ok(Question::Search(query.clone())),
+            (None, true) => Ok(Question::Targets(vec![".".to_owned()])),
+            (None, false) => Ok(Question::Targets(self.targets.clone())),
+        }
+    }
+
+    /// How many results a search may give.
+    fn result_limit(&self) -> usize {
+        self.top_k.filter(|_| self.query.is_some()).map_or(usize::MAX, |limit| limit as usize)
+    }
+}
+
+/// How large a symbol's context may be beside its file; 0 for no budget at all.
+fn budget_ratio() -> Result<Option<f64>, RequestError> {
+    let text = std::env::var("GRAPHFLOW_READ_BUDGET_RATIO").ok().filter(|text| !text.is_empty());
+    text.map(|text| text.parse().ok().filter(|&ratio| ratio >= 0.0).ok_or(RequestError::BudgetRatio(text))).transpose()
+}
+
+/// One miss fails the call, though the other targets are still answered.
+fn status(sections: &[Section]) -> Status {
+    if sections.iter().any(|section| matches!(section, Section::Miss(_))) { Status::Failed } else { Status::Done }
+}
+
+/// The paths of the files that no search covers.
+fn skipped_paths(snapshot: &Snapshot) -> Vec<&str> {
+    snapshot.skipped().into_iter().map(|file| snapshot.path(file)).collect()
 }

@@ -2,5 +2,5 @@
 
 fn main() {
     let arguments = std::env::args_os().skip(1);
-    graphflow::terminal::run(["graphflow".into(), "mcp".into()].into_iter().chain(arguments))
+    graphflow::run(["graphflow".into(), "mcp".into()].into_iter().chain(arguments))
 }

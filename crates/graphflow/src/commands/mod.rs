@@ -1,6 +1,11 @@
 //! The terminal's commands. Each is one file and one row of [`ALL`].
 
+mod doctor;
+mod index;
+mod mcp;
+mod parsers;
 mod read;
+mod version;
 
 use clap::{ArgMatches, Args};
 use graphflow_engine::Reply;
@@ -11,6 +16,11 @@ use crate::terminal::Terminal;
 #[rustfmt::skip]
 pub(crate) const ALL: &[Entry] = &[
     entry::<read::Read>(),
+    entry::<index::Index>(),
+    entry::<mcp::Mcp>(),
+    entry::<doctor::Doctor>(),
+    entry::<parsers::Parsers>(),
+    entry::<version::Version>(),
 ];
 
 /// A command's arguments, whose doc comment is its help.

@@ -8,27 +8,27 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, Default)]
-pub struct Arguments(pub Map<String, Value>);
+pub(crate) struct Arguments(pub(crate) Map<String, Value>);
 
 /// What is wrong with a call. The server adds the tool's example of a right one.
 #[derive(Debug, PartialEq, Eq)]
-pub struct ArgumentError(pub String);
+pub(crate) struct ArgumentError(pub(crate) String);
 
 type Read<T> = Result<T, ArgumentError>;
 
 impl Arguments {
     /// A name, a path or a command.
-    pub fn string(&self, name: &str) -> Read<Option<String>> {
+    pub(crate) fn string(&self, name: &str) -> Read<Option<String>> {
         self.set(name).map(|value| as_string(value).ok_or_else(|| must_be(name, "a string"))).transpose()
     }
 
     /// Code, in which `""` and `"null"` mean themselves.
-    pub fn verbatim(&self, name: &str) -> Read<Option<String>> {
+    pub(crate) fn verbatim(&self, name: &str) -> Read<Option<String>> {
         let given = self.0.get(name).filter(|value| !value.is_null());
         given.map(|value| as_string(value).ok_or_else(|| must_be(name, "a string"))).transpose()
     }
 
-    pub fn flag(&self, name: &str) -> Read<bool> {
+    pub(crate) fn flag(&self, name: &str) -> Read<bool> {
         match self.set(name).map(unquoted).as_deref() {
             None => Ok(false),
             Some(Value::Bool(flag)) => Ok(*flag),
@@ -36,20 +36,27 @@ impl Arguments {
         }
     }
 
-    pub fn number(&self, name: &str) -> Read<Option<u32>> {
+    pub(crate) fn number(&self, name: &str) -> Read<Option<u32>> {
         self.set(name).map(|value| as_number(value).ok_or_else(|| must_be(name, "a whole number"))).transpose()
     }
 
-    pub fn strings(&self, name: &str) -> Read<Vec<String>> {
+    pub(crate) fn strings(&self, name: &str) -> Read<Vec<String>> {
         self.list(name, "a list of strings", as_string)
     }
 
-    pub fn numbers(&self, name: &str) -> Read<Vec<u32>> {
+    pub(crate) fn numbers(&self, name: &str) -> Read<Vec<u32>> {
         self.list(name, "a list of whole numbers", as_number)
     }
 
-    pub fn objects(&self, name: &str) -> Read<Vec<Arguments>> {
+    pub(crate) fn objects(&self, name: &str) -> Read<Vec<Arguments>> {
         self.list(name, "a list of objects", |value| unquoted(value).as_object().cloned().map(Arguments))
+    }
+
+    /// Every string under one of these names, also inside a list of objects.
+    pub(crate) fn strings_at_any_depth(&self, names: &[&str]) -> Vec<String> {
+        let own = names.iter().flat_map(|name| self.strings(name).unwrap_or_default());
+        let objects = self.0.keys().flat_map(|name| self.objects(name).unwrap_or_default());
+        own.chain(objects.flat_map(|object| object.strings_at_any_depth(names))).collect()
     }
 
     /// Also takes one item for a list of one, and a list written as a JSON string.

@@ -3,32 +3,56 @@
 mod read;
 
 use graphflow_engine::{Context, Engine, Reply};
+use rmcp::model::{MetaObject, ToolAnnotations};
+use serde_json::{Map, json};
 
 use super::arguments::{ArgumentError, Arguments};
 
 #[rustfmt::skip]
-pub const CORE: &[Tool] = &[
+pub(crate) const CORE: &[Tool] = &[
     read::TOOL,
 ];
 
-pub struct Tool {
-    pub name: &'static str,
-    pub description: &'static str,
+pub(crate) struct Tool {
+    pub(crate) name: &'static str,
+    pub(crate) description: &'static str,
     /// The schema's `properties`: flat, one type each, `items` on arrays. The server adds `rootDir`.
-    pub properties: fn() -> serde_json::Value,
+    pub(crate) properties: fn() -> serde_json::Value,
     /// The arguments of a right call, shown after a wrong one.
-    pub example: &'static str,
-    pub effect: Effect,
+    pub(crate) example: &'static str,
+    pub(crate) effect: Effect,
     /// The arguments that hold paths. An absolute one picks the worktree when `rootDir` is absent.
-    pub path_arguments: &'static [&'static str],
+    pub(crate) path_arguments: &'static [&'static str],
     /// Runs on a thread of its own, and may block.
-    pub call: fn(&Engine, &Arguments, &Context) -> Result<Reply, ArgumentError>,
+    pub(crate) call: fn(&Engine, &Arguments, &Context) -> Result<Reply, ArgumentError>,
 }
 
 /// The most that a call can do, which hosts are told as annotations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub(crate) enum Effect {
     Reads,
     WritesFiles,
     RunsCommands,
+}
+
+impl Tool {
+    /// The entry in `tools/list`.
+    pub(super) fn listing(&self) -> rmcp::model::Tool {
+        let mut properties = (self.properties)();
+        properties["rootDir"] = json!({"type": "string"});
+        let schema = Map::from_iter([("type".to_owned(), json!("object")), ("properties".to_owned(), properties)]);
+        // Without this, Claude Code hides the schema until the model asks for it.
+        let meta = MetaObject(Map::from_iter([("anthropic/alwaysLoad".to_owned(), json!(true))]));
+        rmcp::model::Tool::new(self.name, self.description, schema).annotate(self.effect.annotations()).with_meta(meta)
+    }
+}
+
+impl Effect {
+    fn annotations(self) -> ToolAnnotations {
+        match self {
+            Effect::Reads => ToolAnnotations::new().read_only(true).open_world(false),
+            Effect::WritesFiles => ToolAnnotations::new().destructive(true).open_world(false),
+            Effect::RunsCommands => ToolAnnotations::new().destructive(true).open_world(true),
+        }
+    }
 }

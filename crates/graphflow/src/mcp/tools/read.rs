@@ -6,10 +6,24 @@ use serde_json::json;
 use super::{Effect, Tool};
 use crate::mcp::arguments::{ArgumentError, Arguments};
 
+/// Past this, hosts cut a result themselves and do not say how to get the rest.
+const MAX_BUDGET: u32 = 10_000;
+
 pub(super) const TOOL: Tool = Tool {
     name: "gf_read",
-    description: "Read code by symbol: its source, types and every caller.",
-    properties: || json!({"targets": {"type": "array", "items": {"type": "string"}}}),
+    description: "Read a symbol with its types and all callers. targets: file#Class.method, name, file (skeleton if long), \
+        file:10-20, folder, glob. Or q: name, \"text\", /regex/. budget: tokens.",
+    properties: || {
+        json!({
+            "targets": {"type": "array", "items": {"type": "string"}},
+            "q": {"type": "string"},
+            "topK": {"type": "integer"},
+            "skeleton": {"type": "boolean"},
+            "dedup": {"type": "boolean"},
+            "budget": {"type": "integer"},
+            "offset": {"type": "integer"},
+        })
+    },
     example: r#"{"targets": ["src/cart.ts#Cart.total"]}"#,
     effect: Effect::Reads,
     path_arguments: &["targets"],
@@ -17,5 +31,16 @@ pub(super) const TOOL: Tool = Tool {
 };
 
 fn call(engine: &Engine, arguments: &Arguments, context: &Context) -> Result<Reply, ArgumentError> {
-    Ok(engine.read(&read::Request { targets: arguments.strings("targets")? }, context))
+    // A model that fills in every argument sends 0 for a limit that it does not want.
+    let limit = |name| Ok(arguments.number(name)?.filter(|&limit| limit > 0));
+    let request = read::Request {
+        targets: arguments.strings("targets")?,
+        query: arguments.string("q")?,
+        top_k: limit("topK")?,
+        skeleton: arguments.flag("skeleton")?,
+        dedup: arguments.flag("dedup")?,
+        budget: limit("budget")?.map(|tokens| tokens.min(MAX_BUDGET)),
+        offset: arguments.number("offset")?.unwrap_or(0),
+    };
+    Ok(engine.read(&request, context))
 }

@@ -1,0 +1,95 @@
+//! The symbols around the one that was read: its kin, members, types and callees.
+
+use graphflow_read::skeleton::{Detail, Skeleton, children, signature};
+use graphflow_read::{Survey, place_of, target_of};
+use graphflow_resolve::Symbol;
+use graphflow_syntax::{DefKind, Flags, Span};
+
+use super::page::Page;
+use super::source::row_text;
+use super::text::Writer;
+use crate::wording::{counted, first_few, line_range};
+
+const TARGETS_AT_A_GLANCE: usize = 10;
+const TYPES_AT_A_GLANCE: usize = 4;
+/// A type of up to this size is quoted; a larger one gets a line with its first members.
+const QUOTED_TYPE_BYTES: usize = 450;
+const TYPE_MEMBERS_NAMED: usize = 12;
+const MEMBERS_WITH_SIGNATURES: usize = 40;
+
+impl Writer<'_, '_> {
+    pub(super) fn kin(&self, page: &mut Page, survey: &Survey) {
+        let def = self.snapshot.facts(survey.symbols[0].file).def(survey.symbols[0].def);
+        let (bases, overrides) = match def.kind {
+            DefKind::Interface => ("Bases", "Implemented by"),
+            kind if kind.is_type() => ("Bases", "Subtypes"),
+            _ if def.has(Flags::DECLARATION) => ("Overrides", "Implemented by"),
+            _ => ("Overrides", "Overridden by"),
+        };
+        self.targets(page, "Also declared", &survey.twins);
+        self.targets(page, bases, &survey.kin.bases);
+        self.targets(page, overrides, &survey.kin.overrides);
+    }
+
+    /// One line of targets.
+    pub(super) fn targets(&self, page: &mut Page, label: &str, symbols: &[Symbol]) {
+        if symbols.is_empty() {
+            return;
+        }
+        let limit = if self.is_first_glance() { TARGETS_AT_A_GLANCE } else { usize::MAX };
+        let (mut line, mut listed) = (format!("{label}:"), 0);
+        for target in symbols.iter().take(limit).map(|&symbol| target_of(self.resolver, symbol)) {
+            if line.len() + target.len() >= page.room() {
+                break;
+            }
+            line = line + " " + &target;
+            listed += 1;
+        }
+        if listed < symbols.len() {
+            line += &format!(" +{} (a larger budget lists them)", symbols.len() - listed);
+        }
+        page.state(line);
+    }
+
+    pub(super) fn members(&self, page: &mut Page, survey: &Survey) {
+        if survey.members.is_empty() {
+            return;
+        }
+        let is_many = survey.members.len() > MEMBERS_WITH_SIGNATURES && self.is_first_glance();
+        let detail = if is_many { Detail::Names } else { Detail::Declarations };
+        page.state(format!("{} outside it:", counted(survey.members.len(), "member")));
+        for run in survey.members.chunk_by(|left, right| left.file == right.file) {
+            let defs: Vec<_> = run.iter().map(|member| member.def).collect();
+            let rows = Skeleton::of_symbols(self.snapshot, run[0].file, &defs, detail).rows;
+            let path = self.snapshot.path(run[0].file);
+            if !(page.offer(path) && rows.iter().all(|row| page.offer(format!(" {}", row_text(row))))) {
+                return page.cut("a larger budget lists the other members");
+            }
+        }
+    }
+
+    /// Leaves out the types in `shown`, and adds those that it shows.
+    pub(super) fn types(&self, page: &mut Page, survey: &Survey, shown: &mut Vec<Symbol>) {
+        let types: Vec<_> = survey.types.iter().copied().filter(|ty| !shown.contains(ty)).collect();
+        let limit = if self.is_first_glance() { TYPES_AT_A_GLANCE } else { usize::MAX };
+        let described = types.iter().take(limit).take_while(|&&ty| page.offer(self.type_text(ty))).count();
+        shown.extend(&types[..described]);
+        self.targets(page, if described == 0 { "Types" } else { "Other types" }, &types[described..]);
+    }
+
+    fn type_text(&self, ty: Symbol) -> String {
+        let (facts, target) = (self.snapshot.facts(ty.file), target_of(self.resolver, ty));
+        let declaration = Span::new(facts.extent(ty.def).head, facts.extent(ty.def).span.end);
+        if declaration.range().len() <= QUOTED_TYPE_BYTES {
+            let quote = &mut Page::new(usize::MAX);
+            self.numbered(quote, ty.file, self.with_rest_of_lines(ty.file, declaration));
+            return format!("Type {target}\n{}", quote.take().trim_end());
+        }
+        let mut names: Vec<_> = children(facts, ty.def).map(|member| facts.def_name(member)).collect();
+        names.dedup();
+        let (place, head) = (place_of(self.snapshot, ty), signature(self.snapshot, ty.file, ty.def));
+        let members =
+            if names.is_empty() { String::new() } else { format!(" [{}]", first_few(&names, TYPE_MEMBERS_NAMED)) };
+        format!("Type {target} {} {head}{members}", line_range(place.first, place.last))
+    }
+}

@@ -1,0 +1,120 @@
+//! A read as text for a model, within a budget.
+//!
+//! What was asked for is paid first, in fair shares. What is left goes to context: uses, kin, callees and types.
+
+use graphflow_index::Snapshot;
+use graphflow_read::{MissKind, Section, Survey};
+use graphflow_resolve::{Resolver, Symbol};
+
+use super::page::{BYTES_PER_TOKEN, Page};
+use super::{Request, skipped_paths};
+use crate::wording::{counted, first_few};
+
+/// Within what the hosts take from a tool without cutting it themselves.
+const DEFAULT_BUDGET: u32 = 5500;
+const SKIPPED_FILES_NAMED: usize = 3;
+
+/// Its methods, in the modules beside this one, each write one part of a reply.
+pub(super) struct Writer<'a, 's> {
+    pub(super) resolver: &'a Resolver<'s>,
+    pub(super) snapshot: &'s Snapshot,
+    pub(super) request: &'a Request,
+}
+
+/// One block of whole lines for each section.
+pub(super) fn render(resolver: &Resolver, request: &Request, ratio: Option<f64>, sections: &[Section]) -> Vec<String> {
+    let writer = Writer { resolver, snapshot: resolver.snapshot(), request };
+    let budget = match (request.budget, ratio) {
+        (None, Some(0.0)) => usize::MAX,
+        (tokens, _) => (f64::from(tokens.unwrap_or(DEFAULT_BUDGET)) * BYTES_PER_TOKEN) as usize,
+    };
+    let mut blocks = writer.subjects(sections, budget);
+    let mut room = budget.saturating_sub(blocks.iter().map(String::len).sum());
+
+    let surveys: Vec<_> = sections.iter().enumerate().filter_map(|(index, it)| Some((index, survey_of(it)?))).collect();
+    let mut shown: Vec<Symbol> = surveys.iter().flat_map(|(_, survey)| survey.symbols.clone()).collect();
+    for (position, &(index, survey)) in surveys.iter().enumerate() {
+        let file_size = writer.snapshot.text(survey.symbols[0].file).len() as f64;
+        let limit = ratio.filter(|&ratio| ratio > 0.0).map_or(usize::MAX, |ratio| (ratio * file_size) as usize);
+        let context = writer.context(survey, &mut shown, limit.min(room / (surveys.len() - position)));
+        room = room.saturating_sub(context.len());
+        blocks[index] += &context;
+    }
+    blocks.extend(skipped_note(writer.snapshot).filter(|_| sections.iter().any(searches_every_file)));
+    blocks
+}
+
+impl Writer<'_, '_> {
+    /// Whether lists stop short of the budget, as suits a question that has not asked for more.
+    pub(super) fn is_first_glance(&self) -> bool {
+        self.request.budget.is_none() && self.request.offset == 0
+    }
+
+    /// The smallest go first, so that what they leave of their shares goes to the larger.
+    fn subjects(&self, sections: &[Section], budget: usize) -> Vec<String> {
+        let mut blocks: Vec<_> = sections.iter().map(|section| self.subject(section, budget)).collect();
+        let mut order: Vec<_> = (0..blocks.len()).collect();
+        order.sort_by_key(|&index| blocks[index].len());
+        let mut room = budget;
+        for (position, &index) in order.iter().enumerate() {
+            let share = room / (order.len() - position);
+            if blocks[index].len() > share && share < budget {
+                blocks[index] = self.subject(&sections[index], share);
+            }
+            room = room.saturating_sub(blocks[index].len());
+        }
+        blocks
+    }
+
+    fn subject(&self, section: &Section, room: usize) -> String {
+        let page = &mut Page::new(room);
+        match section {
+            Section::Symbol(survey) => survey.symbols.iter().for_each(|&symbol| self.symbol(page, symbol)),
+            Section::Choices { target, symbols } => self.choices(page, target, symbols),
+            Section::File(file) => self.file(page, *file),
+            Section::Lines { file, first, last } => self.lines(page, *file, *first, *last),
+            Section::Tree { target, folder, files } => self.tree(page, target, folder.as_deref(), files),
+            Section::Matches(matches) => self.matches(page, matches),
+            Section::Miss(miss) if matches!(miss.kind, MissKind::Pattern { .. }) => page.state(format!("ERR {miss}")),
+            Section::Miss(miss) => page.state(format!("MISS {miss}")),
+        }
+        page.take()
+    }
+
+    fn context(&self, survey: &Survey, shown: &mut Vec<Symbol>, room: usize) -> String {
+        let page = &mut Page::new(room);
+        if self.request.offset > 0 {
+            self.uses(page, survey);
+            return page.take();
+        }
+        let mut part = |write: &mut dyn FnMut(&mut Page)| {
+            write(page);
+            page.take()
+        };
+        let kin = part(&mut |page| self.kin(page, survey));
+        let members = part(&mut |page| self.members(page, survey));
+        let uses = part(&mut |page| self.uses(page, survey));
+        let callees = part(&mut |page| self.targets(page, "Calls", &survey.callees));
+        let types = part(&mut |page| self.types(page, survey, shown));
+        let file = part(&mut |page| self.rest_of_file(page, survey.symbols[0]));
+        [members, kin, types, callees, uses, file].concat()
+    }
+}
+
+fn survey_of(section: &Section) -> Option<&Survey> {
+    if let Section::Symbol(survey) = section { Some(survey) } else { None }
+}
+
+fn searches_every_file(section: &Section) -> bool {
+    match section {
+        Section::Symbol(_) | Section::Choices { .. } | Section::Matches(_) => true,
+        Section::Miss(miss) => matches!(miss.kind, MissKind::Symbol { path: None, .. } | MissKind::Text { .. }),
+        Section::File(_) | Section::Lines { .. } | Section::Tree { .. } => false,
+    }
+}
+
+fn skipped_note(snapshot: &Snapshot) -> Option<String> {
+    let paths = Some(skipped_paths(snapshot)).filter(|paths| !paths.is_empty())?;
+    let (count, named) = (counted(paths.len(), "file"), first_few(&paths, SKIPPED_FILES_NAMED));
+    Some(format!("Skipped {count}, too large or unreadable: {named}\n"))
+}

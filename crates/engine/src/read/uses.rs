@@ -1,0 +1,140 @@
+//! The blast radius as text: always its counts, then as many sites as there is room for.
+//!
+//! The tiers form one list, so one offset is enough to go on from any cut. Only the sites shown are looked at.
+
+use graphflow_read::snippet::around;
+use graphflow_read::{BlastRadius, Site, Survey, Tier, label_of, sites_of};
+use graphflow_resolve::Reference;
+
+use super::page::Page;
+use super::text::Writer;
+use crate::wording::{counted, first_few};
+
+const MAX_CODE_BYTES: usize = 140;
+/// No row is shorter, which bounds how many sites need their line worked out.
+const MIN_ROW_BYTES: usize = 16;
+const FILES_NAMED: usize = 3;
+
+impl Writer<'_, '_> {
+    pub(super) fn uses(&self, page: &mut Page, survey: &Survey) {
+        let radius = &survey.radius;
+        page.state(self.summary(radius));
+        if !radius.partly_parsed.is_empty() {
+            let paths: Vec<_> = radius.partly_parsed.iter().map(|&file| self.snapshot.path(file)).collect();
+            page.state(format!(
+                "Some are only possible because their code did not parse: {}",
+                first_few(&paths, FILES_NAMED)
+            ));
+        }
+        let (mut position, mut tier_start) = (self.request.offset as usize, 0);
+        for tier in Tier::ALL {
+            let (all, skipped) = (radius.tier(tier), position - tier_start);
+            if skipped < all.len() {
+                position += self.tier(page, tier, &all[skipped..], self.limit(radius, tier));
+            }
+            tier_start += all.len();
+            if position < tier_start {
+                break;
+            }
+        }
+        self.list_end(page, position, radius.count());
+    }
+
+    /// Says where a list that was read up to `position` goes on.
+    pub(super) fn list_end(&self, page: &mut Page, position: usize, count: usize) {
+        let offset = self.request.offset as usize;
+        if offset >= count && offset > 0 {
+            page.state(format!("The list has only {count}, so nothing follows offset={offset}"));
+        } else if position < count {
+            let next = if position == offset { "a larger budget".to_owned() } else { format!("offset={position}") };
+            page.cut(format!("{} of {count} shown; read again with {next} for more", position - offset));
+        }
+    }
+
+    /// Sites by file, each with its enclosing definition and its code. Gives how many of `references` it covered.
+    pub(super) fn sites(&self, page: &mut Page, label: &str, references: &[Reference]) -> usize {
+        let sites = sites_of(self.snapshot, &references[..references.len().min(page.room() / MIN_ROW_BYTES)]);
+        let (mut files, mut room, mut covered) = (Vec::<(&Site, Vec<(u32, String)>)>::new(), page.room(), 0);
+        for site in &sites {
+            let known = files.iter().rposition(|(first, _)| first.file == site.file);
+            if known.is_none_or(|index| files[index].1.iter().all(|(line, _)| *line != site.line)) {
+                let row = self.site_row(site);
+                let heading = if known.is_none() { self.snapshot.path(site.file).len() + 1 } else { 0 };
+                let Some(left) = room.checked_sub(heading + row.len() + 1) else { break };
+                room = left;
+                match known {
+                    Some(index) => files[index].1.push((site.line, row)),
+                    None => files.push((site, vec![(site.line, row)])),
+                }
+            }
+            covered += 1;
+        }
+        if covered > 0 && !label.is_empty() {
+            page.state(label);
+        }
+        for (first, mut rows) in files {
+            rows.sort();
+            page.state(self.snapshot.path(first.file));
+            rows.into_iter().for_each(|(_, row)| page.state(row));
+        }
+        covered
+    }
+
+    fn summary(&self, radius: &BlastRadius) -> String {
+        let [resolved, possible, imports, mentions] = Tier::ALL.map(|tier| radius.tier(tier).len());
+        if radius.count() == 0 {
+            let searched = counted(self.snapshot.files().count(), "file");
+            return format!(
+                "Uses: 0 resolved, 0 possible, 0 mentions in {searched}; other projects and computed names are not seen"
+            );
+        }
+        let imports = if imports == 0 { String::new() } else { format!(" and {}", counted(imports, "import")) };
+        format!("Uses: {resolved} resolved{imports}, {possible} possible, {}", counted(mentions, "mention"))
+    }
+
+    fn limit(&self, radius: &BlastRadius, tier: Tier) -> usize {
+        match tier {
+            _ if !self.is_first_glance() => usize::MAX,
+            Tier::Resolved => 30,
+            Tier::Possible => 12,
+            Tier::Imports => 8,
+            Tier::Mentions if radius.tier(Tier::Resolved).is_empty() => 8,
+            Tier::Mentions => 3,
+        }
+    }
+
+    fn tier(&self, page: &mut Page, tier: Tier, references: &[Reference], limit: usize) -> usize {
+        // A cut that saves only a line or two is not worth the call that it forces.
+        let shown = if references.len() <= limit.saturating_add(limit / 3) { references } else { &references[..limit] };
+        match tier {
+            Tier::Resolved => self.sites(page, "", shown),
+            Tier::Possible => self.sites(page, "Possible (same name, target unknown):", shown),
+            Tier::Imports => self.places(page, "Imports:", shown),
+            Tier::Mentions => self.sites(page, "Mentions (comments, strings, other text):", shown),
+        }
+    }
+
+    /// Sites whose code would say nothing, on one line.
+    fn places(&self, page: &mut Page, label: &str, references: &[Reference]) -> usize {
+        let sites = sites_of(self.snapshot, &references[..references.len().min(page.room() / MIN_ROW_BYTES)]);
+        let (mut line, mut covered) = (label.to_owned(), 0);
+        for place in sites.iter().map(|site| format!(" {}:{}", self.snapshot.path(site.file), site.line)) {
+            if line.len() + place.len() >= page.room() {
+                break;
+            } else if !line.ends_with(&place) {
+                line += &place;
+            }
+            covered += 1;
+        }
+        if covered > 0 {
+            page.state(line);
+        }
+        covered
+    }
+
+    fn site_row(&self, site: &Site) -> String {
+        let caller = site.caller.map(|caller| format!(" {}", label_of(self.resolver, caller))).unwrap_or_default();
+        let code = around(self.snapshot.text(site.file), site.line_span, site.token, MAX_CODE_BYTES);
+        format!(" {}{caller}: {code}", site.line)
+    }
+}

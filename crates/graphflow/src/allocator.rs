@@ -1,0 +1,16 @@
+//! One allocator for Rust and for tree-sitter, which spends much of a parse on small allocations.
+
+use mimalloc::MiMalloc;
+use mimalloc::sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+
+#[global_allocator]
+static ALLOCATOR: MiMalloc = MiMalloc;
+
+/// # Safety
+///
+/// No other thread may have started, and nothing may have been parsed.
+pub(crate) unsafe fn share_with_tree_sitter() {
+    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // SAFETY: the four functions are one family, aligned as `malloc` is; the caller vouches for the timing.
+    unsafe { tree_sitter::set_allocator(Some(allocator)) }
+}

@@ -1,0 +1,136 @@
+//! What the server says of itself, and the way from a request to a tool.
+
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use graphflow_engine::root::{RootError, Roots};
+use graphflow_engine::{Context, Format, Reply, Status};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequiredResult,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+use super::arguments::{ArgumentError, Arguments};
+use super::projects::Projects;
+use super::tools::{Effect, Tool};
+use super::{Options, call, host_roots};
+
+const INSTRUCTIONS: &str = "Prefer these to grep, whole-file reads and the shell: one gf_read gives a symbol with all \
+    its callers, fresh from disk. Paste the FILE#name targets in replies back. In a git worktree, pass its path as rootDir.";
+
+pub(super) struct Server {
+    options: Options,
+    projects: Projects,
+    session: String,
+}
+
+/// Why a call does not reach its tool.
+enum Obstacle {
+    Refused(Reply),
+    /// The host is to repeat the call with its roots.
+    NeedsInput(Box<InputRequiredResult>),
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("graphflow", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _request: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.options.tools.iter().map(|tool| tool.listing()).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let tool = self.tool(&call.name)?;
+        let reply = match self.reply(tool, call, &request).await {
+            Ok(reply) | Err(Obstacle::Refused(reply)) => reply,
+            Err(Obstacle::NeedsInput(question)) => return Ok((*question).into()),
+        };
+        // Text alone: given structured content too, some hosts show the model only that.
+        let content = vec![ContentBlock::text(reply.body)];
+        Ok(if reply.status.is_success() { CallToolResult::success(content) } else { CallToolResult::error(content) }
+            .into())
+    }
+}
+
+impl Server {
+    pub(super) fn new(options: Options) -> Server {
+        let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+        Server { options, projects: Projects::default(), session: format!("server-{}-{started}", std::process::id()) }
+    }
+
+    fn tool(&self, name: &str) -> Result<&'static Tool, ErrorData> {
+        self.options.tools.iter().copied().find(|tool| tool.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.options.tools.iter().map(|tool| tool.name).collect();
+            ErrorData::invalid_params(format!("no tool `{name}`; there are {}", names.join(", ")), None)
+        })
+    }
+
+    async fn reply(
+        &self,
+        tool: &'static Tool,
+        mut call: CallToolRequestParams,
+        request: &RequestContext<RoleServer>,
+    ) -> Result<Reply, Obstacle> {
+        let arguments = Arguments(call.arguments.take().unwrap_or_default());
+        let root = self.root(tool, &arguments, &call, request).await?;
+        let visit = self.projects.visit(&root).map_err(refusal)?;
+        // The rest of the time is for shortening a log and sending it.
+        let patience = Some(self.options.call_timeout.mul_f64(5.0 / 6.0));
+        let context = Context { session: self.session.clone(), patience, ..Context::default() };
+        let mut reply = call::run(request, context, move |context| {
+            (tool.call)(visit.engine(), &arguments, context).unwrap_or_else(|error| usage(&error))
+        })
+        .await;
+
+        let tree = root.to_string_lossy();
+        let is_worth_naming = tool.effect == Effect::WritesFiles || self.options.roots.default_root() != Some(&root);
+        if reply.status == Status::Usage {
+            reply.body += &format!("\nA right call: {}", tool.example);
+        } else if is_worth_naming && !reply.body.contains(&*tree) {
+            reply.body += &format!("\nRoot: {tree}");
+        }
+        Ok(reply)
+    }
+
+    /// The host is asked for its roots only when the server's own do not settle the matter.
+    async fn root(
+        &self,
+        tool: &Tool,
+        arguments: &Arguments,
+        call: &CallToolRequestParams,
+        request: &RequestContext<RoleServer>,
+    ) -> Result<PathBuf, Obstacle> {
+        let root_dir = arguments.string("rootDir").map_err(|error| Obstacle::Refused(usage(&error)))?;
+        let paths = arguments.strings_at_any_depth(tool.path_arguments);
+        let paths: Vec<_> = paths.iter().map(String::as_str).collect();
+        match self.options.roots.choose(root_dir.as_deref(), &paths) {
+            Err(RootError::AskHost) => {
+                let host = host_roots::ask(call, request).await.map_err(Obstacle::NeedsInput)?;
+                Roots { host: Some(host), ..self.options.roots.clone() }.choose(root_dir.as_deref(), &paths)
+            }
+            chosen => chosen,
+        }
+        .map_err(refusal)
+    }
+}
+
+fn refusal(cause: impl std::fmt::Display) -> Obstacle {
+    Obstacle::Refused(Reply::error(Format::Text, cause))
+}
+
+fn usage(error: &ArgumentError) -> Reply {
+    Reply::usage(Format::Text, &error.0)
+}

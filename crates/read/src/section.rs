@@ -1,0 +1,83 @@
+//! From a question to the sections of its answer.
+
+use graphflow_index::FileId;
+use graphflow_resolve::{Resolver, Symbol};
+
+use crate::lookup::{Found, find, symbols_anywhere};
+use crate::miss::Miss;
+use crate::search::{Matches, search};
+use crate::survey::Survey;
+use crate::target::SymbolName;
+
+/// A name with more definitions than these is answered with a list to choose from.
+const MAX_SYMBOLS_IN_ONE_FILE: usize = 12;
+const MAX_SYMBOLS_ACROSS_FILES: usize = 3;
+
+#[derive(Clone, Debug)]
+pub enum Question {
+    Targets(Vec<String>),
+    Search(String),
+}
+
+pub enum Section {
+    Symbol(Box<Survey>),
+    /// Too many symbols of one name to show each in full.
+    Choices {
+        target: String,
+        symbols: Vec<Symbol>,
+    },
+    File(FileId),
+    Lines {
+        file: FileId,
+        first: u32,
+        last: u32,
+    },
+    /// `folder` is absent for a glob.
+    Tree {
+        target: String,
+        folder: Option<String>,
+        files: Vec<FileId>,
+    },
+    Matches(Matches),
+    Miss(Miss),
+}
+
+/// Stops early, with a part of the answer, once `is_cancelled`.
+pub fn read(resolver: &Resolver, question: &Question, is_cancelled: impl Fn() -> bool) -> Vec<Section> {
+    match question {
+        Question::Targets(targets) => {
+            let unique = targets.iter().enumerate().filter(|(index, target)| !targets[..*index].contains(target));
+            unique.take_while(|_| !is_cancelled()).flat_map(|(_, target)| read_target(resolver, target)).collect()
+        }
+        Question::Search(query) => read_query(resolver, query.trim()),
+    }
+}
+
+fn read_target(resolver: &Resolver, target: &str) -> Vec<Section> {
+    let section = match find(resolver, target) {
+        Ok(Found::Symbols(symbols)) => return read_symbols(resolver, target, symbols),
+        Ok(Found::File(file)) => Section::File(file),
+        Ok(Found::Lines { file, first, last }) => Section::Lines { file, first, last },
+        Ok(Found::Files { folder, files }) => Section::Tree { target: target.to_owned(), folder, files },
+        Err(miss) => Section::Miss(miss),
+    };
+    vec![section]
+}
+
+fn read_symbols(resolver: &Resolver, target: &str, symbols: Vec<Symbol>) -> Vec<Section> {
+    let is_one_file = symbols.iter().all(|symbol| symbol.file == symbols[0].file);
+    if symbols.len() > if is_one_file { MAX_SYMBOLS_IN_ONE_FILE } else { MAX_SYMBOLS_ACROSS_FILES } {
+        return vec![Section::Choices { target: target.to_owned(), symbols }];
+    }
+    Survey::of_each(resolver, symbols).into_iter().map(|survey| Section::Symbol(Box::new(survey))).collect()
+}
+
+/// The exact name of a symbol gives that symbol, and any other query the lines that match it.
+fn read_query(resolver: &Resolver, query: &str) -> Vec<Section> {
+    let is_name = query.chars().all(|letter| letter.is_alphanumeric() || "_$.:".contains(letter));
+    let symbols = if is_name { symbols_anywhere(resolver, &SymbolName::parse(query)) } else { Vec::new() };
+    if symbols.is_empty() {
+        return vec![search(resolver.snapshot(), query).map_or_else(Section::Miss, Section::Matches)];
+    }
+    read_symbols(resolver, query, symbols)
+}

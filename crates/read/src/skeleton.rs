@@ -1,0 +1,222 @@
+//! The outline of a file or of a part of it: its symbols without their bodies, in as much detail as there is room for.
+
+use graphflow_index::{FileId, Snapshot};
+use graphflow_syntax::{DefId, DefKind, Facts, Lines, Span};
+
+use crate::naming::Place;
+use crate::snippet::{ELLIPSIS, joined};
+
+const MAX_SIGNATURE_BYTES: usize = 140;
+const MAX_DATA_BYTES: usize = 80;
+const MAX_DECORATOR_BYTES: usize = 60;
+/// A longer run of fields or constants is a table, whose first names say what it holds.
+const MAX_DATA_NAMES: usize = 24;
+/// A function or a value of more lines than this shows what is defined inside it.
+const LINES_TO_OPEN: u32 = 100;
+/// More lines than this outside any symbol get a row, so that a script is not taken for empty.
+const LINES_TO_NOTE: u32 = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Every declaration.
+    Declarations,
+    /// Fields, variants and constants by name alone.
+    Signatures,
+    /// Functions by name too.
+    Names,
+}
+
+pub struct Skeleton {
+    pub detail: Detail,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    /// The line of a symbol's name, or the first of a run.
+    pub line: u32,
+    /// The last line, if the row stands for a run of symbols or for other code.
+    pub last: Option<u32>,
+    pub depth: usize,
+    pub text: String,
+}
+
+impl Skeleton {
+    /// The symbols that start within `span`, in the most detail that fits in `allowance` bytes, or else the least.
+    pub fn new(snapshot: &Snapshot, file: FileId, span: Span, allowance: usize) -> Skeleton {
+        let source = Source::new(snapshot, file);
+        let entries = source.entries(span);
+        let in_detail = |detail| Skeleton { detail, rows: source.rows(&entries, detail) };
+        let mut richer = [Detail::Declarations, Detail::Signatures].into_iter().map(in_detail);
+        let mut skeleton = richer.find(|it| it.size() <= allowance).unwrap_or_else(|| in_detail(Detail::Names));
+        skeleton.rows.extend(source.other_code(span));
+        skeleton.rows.sort_by_key(|row| row.line);
+        skeleton
+    }
+
+    /// Symbols of one file, given in source order, side by side.
+    pub fn of_symbols(snapshot: &Snapshot, file: FileId, defs: &[DefId], detail: Detail) -> Skeleton {
+        let source = Source::new(snapshot, file);
+        let entries: Vec<_> = defs.iter().map(|&def| source.entry(def, 0)).collect();
+        Skeleton { detail, rows: source.rows(&entries, detail) }
+    }
+
+    fn size(&self) -> usize {
+        // Digits make short tokens, so a line number weighs more than its length.
+        const NUMBER_WEIGHT: usize = 12;
+        self.rows.iter().map(|row| NUMBER_WEIGHT + row.text.len()).sum()
+    }
+}
+
+/// A symbol's declaration on one line, after its decorators and without its body.
+pub fn signature(snapshot: &Snapshot, file: FileId, def: DefId) -> String {
+    let (facts, text) = (snapshot.facts(file), snapshot.text(file));
+    let extent = facts.extent(def);
+    let end = if extent.body.is_empty() { extent.span.end } else { extent.body.start };
+    let limit = if is_data(facts, def) { MAX_DATA_BYTES } else { MAX_SIGNATURE_BYTES };
+    let declaration = joined(&text[Span::new(extent.head.min(end), end).range()], limit);
+    let decorators = joined(decorators(facts, text, def), MAX_DECORATOR_BYTES);
+    format!("{decorators} {}", declaration.trim_end_matches([' ', ';', '=', '{'])).trim_start().to_owned()
+}
+
+/// The symbols directly inside one.
+pub fn children(facts: &Facts, def: DefId) -> impl Iterator<Item = DefId> {
+    let (symbols, span) = (facts.symbols(), facts.extent(def).span);
+    let from = symbols.partition_point(|&symbol| facts.extent(symbol).span.start < span.start);
+    let inside = symbols[from..].iter().copied().take_while(move |&symbol| facts.extent(symbol).span.start < span.end);
+    inside.filter(move |&symbol| facts.extent(symbol).parent == Some(def))
+}
+
+/// Whether a symbol is mostly a list of its members.
+pub fn is_container(kind: DefKind) -> bool {
+    kind.is_nominal()
+        || matches!(kind, DefKind::Impl | DefKind::Module | DefKind::Namespace | DefKind::Object | DefKind::Test)
+}
+
+pub(crate) fn is_data(facts: &Facts, def: DefId) -> bool {
+    matches!(
+        facts.def(def).kind,
+        DefKind::Field | DefKind::Variant | DefKind::Constant | DefKind::Variable | DefKind::Macro
+    )
+}
+
+fn decorators<'s>(facts: &Facts, text: &'s [u8], def: DefId) -> &'s [u8] {
+    let extent = facts.extent(def);
+    let starts_with_doc = !extent.doc.is_empty() && extent.doc.start == extent.span.start;
+    let start = if starts_with_doc { extent.doc.end } else { extent.span.start };
+    &text[Span::new(start.min(extent.head), extent.head).range()]
+}
+
+struct Source<'s> {
+    snapshot: &'s Snapshot,
+    file: FileId,
+    facts: &'s Facts,
+    lines: Lines,
+}
+
+struct Entry {
+    def: DefId,
+    place: Place,
+    depth: usize,
+    is_open: bool,
+}
+
+impl<'s> Source<'s> {
+    fn new(snapshot: &'s Snapshot, file: FileId) -> Source<'s> {
+        Source { snapshot, file, facts: snapshot.facts(file), lines: Lines::new(snapshot.text(file)) }
+    }
+
+    fn entry(&self, def: DefId, depth: usize) -> Entry {
+        Entry { def, place: Place::new(self.facts, &self.lines, def), depth, is_open: false }
+    }
+
+    fn entries(&self, span: Span) -> Vec<Entry> {
+        let mut entries: Vec<Entry> = Vec::new();
+        for &def in self.facts.symbols() {
+            let extent = self.facts.extent(def);
+            if !span.contains(extent.head) || self.facts.def_name(def).is_empty() {
+                continue;
+            }
+            let around = std::iter::successors(extent.parent, |&outer| self.facts.extent(outer).parent);
+            let around: Vec<_> = around.filter(|&outer| span.contains(self.facts.extent(outer).head)).collect();
+            if around.iter().all(|&outer| self.shows(outer, def)) {
+                if let Some(previous) = entries.last_mut() {
+                    previous.is_open = around.contains(&previous.def);
+                }
+                entries.push(self.entry(def, around.len()));
+            }
+        }
+        entries
+    }
+
+    fn shows(&self, outer: DefId, inner: DefId) -> bool {
+        let (first, last) = self.lines.lines_of(self.facts.extent(outer).span);
+        match self.facts.def(outer).kind {
+            DefKind::Test => !is_data(self.facts, inner),
+            kind if is_container(kind) => true,
+            _ => last - first >= LINES_TO_OPEN && !is_data(self.facts, inner),
+        }
+    }
+
+    fn rows(&self, entries: &[Entry], detail: Detail) -> Vec<Row> {
+        let is_named_only = |entry: &Entry| match detail {
+            Detail::Declarations => false,
+            Detail::Signatures => !entry.is_open && is_data(self.facts, entry.def),
+            Detail::Names => !entry.is_open,
+        };
+        let is_one_run = |left: &Entry, right: &Entry| {
+            let is_alike = left.depth == right.depth && is_data(self.facts, left.def) == is_data(self.facts, right.def);
+            is_alike && is_named_only(left) && is_named_only(right)
+        };
+        let row = |run: &[Entry]| match run {
+            [entry] if !is_named_only(entry) => {
+                let text = signature(self.snapshot, self.file, entry.def);
+                Row { line: entry.place.line, last: None, depth: entry.depth, text }
+            }
+            _ => self.names_row(run),
+        };
+        let mut rows: Vec<_> = entries.chunk_by(is_one_run).map(row).collect();
+        // `int a, b;` declares two symbols.
+        rows.dedup_by(|right, left| left.line == right.line && left.text == right.text);
+        rows
+    }
+
+    fn names_row(&self, run: &[Entry]) -> Row {
+        let (first, last) = (&run[0], &run[run.len() - 1]);
+        let mut names: Vec<_> = run.iter().map(|entry| self.decorated_name(entry.def)).collect();
+        names.dedup();
+        if is_data(self.facts, first.def) && names.len() > MAX_DATA_NAMES {
+            let more = names.split_off(MAX_DATA_NAMES / 2).len();
+            names.push(format!("{ELLIPSIS} {more} more"));
+        }
+        let last = Some(last.place.last).filter(|_| run.len() > 1);
+        Row { line: first.place.line, last, depth: first.depth, text: names.join(" ") }
+    }
+
+    /// A name after the names of its decorators, which often say more than a signature does.
+    fn decorated_name(&self, def: DefId) -> String {
+        let name = self.facts.def_name(def);
+        let decorators = decorators(self.facts, self.snapshot.text(self.file), def);
+        let lines = String::from_utf8_lossy(decorators);
+        let marks = lines.lines().map(str::trim).filter(|line| line.starts_with('@'));
+        let marks = marks.map(|line| line.split(['(', ' ']).next().unwrap_or(line));
+        let name = if name.contains(' ') { format!("{name:?}") } else { name.to_owned() };
+        marks.chain([name.as_str()]).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The longer stretches of `span` that no symbol covers.
+    fn other_code(&self, span: Span) -> Vec<Row> {
+        let (mut next, end) = self.lines.lines_of(span);
+        let extents = self.facts.symbols().iter().map(|&def| self.facts.extent(def));
+        let covered = extents.filter(|extent| extent.parent.is_none()).map(|extent| self.lines.lines_of(extent.span));
+        let mut rows = Vec::new();
+        for (first, last) in covered.chain([(end + 1, end + 1)]) {
+            let first = first.min(end + 1);
+            if first > next + LINES_TO_NOTE {
+                let text = if next == 1 && !self.facts.modules().is_empty() { "(imports)" } else { "(other lines)" };
+                rows.push(Row { line: next, last: Some(first - 1), depth: 0, text: text.to_owned() });
+            }
+            next = next.max(last + 1);
+        }
+        rows
+    }
+}

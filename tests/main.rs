@@ -1,0 +1,5 @@
+//! End-to-end tests of the built binaries. They are one test binary, since each would have to link every grammar.
+
+mod mcp;
+mod support;
+mod terminal;
