@@ -225,6 +225,8 @@ bitflags::bitflags! {
         const EMBEDDED = 1 << 16;
         /// Every case of a C# `partial` type.
         const PARTIAL = 1 << 17;
+        /// Marked as open to overriding, in a language where members are not by default.
+        const VIRTUAL = 1 << 18;
     }
 }
 
@@ -304,7 +306,7 @@ pub enum Expr {
     This(ScopeId),
     /// `Self` as a value: the class itself, not an instance of it.
     ThisClass(ScopeId),
-    /// `super`, `base`, `super()`. Calling it calls the base's constructor.
+    /// `super`, `base`, `super()`.
     Super(ScopeId),
     /// Calling a type constructs or converts. `constructs` is set for JavaScript's `new`, which also takes a function.
     Call {
@@ -444,6 +446,8 @@ pub enum Access {
     Path(Space),
     /// A named argument; the object is the callee.
     Keyword,
+    /// A keyword that calls a constructor of the object's type: `super(..)`, `: base(..)`, `: this(..)`, `new(..)`.
+    Constructor,
 }
 
 #[derive(Clone, Copy, Debug, Encode, Decode)]
