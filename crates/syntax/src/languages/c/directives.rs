@@ -51,29 +51,20 @@ impl Lowering<'_, '_> {
         let is_long = self.text(body_span).contains(&b'\n');
         self.symbol_at(def, span, if is_long { body_span } else { Span::default() });
 
-        let outside = self.block_end;
         let value = if has_parameters {
             self.builder.open(ScopeKind::Function, Some(def));
             self.macro_parameters(parameters);
-            self.macro_body(body, span.end)
+            self.loose_scope(body)
         } else if self.is_field_list(body) {
             self.builder.open(ScopeKind::Type, Some(def));
-            self.macro_body(body, span.end)
+            self.loose_scope(body)
         } else if body.iter().any(|token| token.is(b';')) {
             self.builder.open(ScopeKind::Block, None);
-            self.macro_body(body, span.end)
+            self.loose_scope(body)
         } else {
             self.loose(body)
         };
-        self.block_end = outside;
         self.builder.def_mut(def).value = value;
-    }
-
-    fn macro_body(&mut self, body: &[Token], end: u32) -> ExprId {
-        self.block_end = Some(end);
-        let value = self.loose(body);
-        self.builder.close();
-        value
     }
 
     fn macro_parameters(&mut self, tokens: &[Token]) {

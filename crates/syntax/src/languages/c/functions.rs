@@ -30,10 +30,7 @@ impl Lowering<'_, '_> {
         let name = last_part(path);
         let def = self.define_function(node, path);
         let body = node.field("body").or_else(|| node.child_of_kind("try_statement"));
-        let is_defaulted = node
-            .child_of_kind("default_method_clause")
-            .or_else(|| node.child_of_kind("delete_method_clause"))
-            .is_some();
+        let is_defaulted = node.child_of_kind("default_method_clause").is_some();
         if body.is_none() && !is_defaulted {
             self.builder.def_mut(def).flags |= Flags::DECLARATION;
         }

@@ -73,6 +73,15 @@ impl Lowering<'_, '_> {
         whole
     }
 
+    /// Reads tokens that may declare names in the scope just opened, and closes it.
+    pub(super) fn loose_scope(&mut self, tokens: &[Token]) -> ExprId {
+        let outside = std::mem::replace(&mut self.block_end, tokens.last().map(|last| last.span.end));
+        let value = self.loose(tokens);
+        self.builder.close();
+        self.block_end = outside;
+        value
+    }
+
     /// Reads up to the next `,`, `;` or closing bracket.
     fn loose_item(&mut self, cursor: &mut Cursor) -> Item {
         if cursor.is_at_item_end() {

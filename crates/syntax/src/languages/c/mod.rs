@@ -100,6 +100,12 @@ impl<'s> Lowering<'_, 's> {
     fn read_asides(&mut self, before: u32) {
         while let Some(aside) = self.asides.get(self.asides_read).filter(|aside| aside.start() < before) {
             self.asides_read += 1;
+            if self.block_end.is_none() && aside.tokens.iter().any(|token| token.is(b'{')) {
+                // Code that holds a block may declare locals.
+                self.builder.open(ScopeKind::Block, None);
+                self.loose_scope(&aside.tokens);
+                continue;
+            }
             let value = self.loose(&aside.tokens);
             if aside.purpose == Purpose::Members && self.scope_kind() == ScopeKind::Type && self.dialect == Dialect::C {
                 let scope = self.builder.current();

@@ -177,7 +177,7 @@ pub(super) fn is_macro_like(name: &[u8]) -> bool {
     let after_prefix = name.iter().position(|&byte| byte == b'_').map_or(name, |at| &name[at..]);
     let is_capitals = !after_prefix.iter().any(u8::is_ascii_lowercase);
     let capitals = |part: &[u8]| part.iter().filter(|byte| byte.is_ascii_uppercase()).count();
-    let is_reserved = matches!(name, [b'_', b'_' | b'A'..=b'Z', ..]);
+    let is_reserved = matches!(name, [b'_', b'_', ..] | [b'_', b'A'..=b'Z', .., b'_']);
     let starts_in_capitals = name.first().is_some_and(u8::is_ascii_uppercase);
     let has_capital_prefix = !name.iter().any(u8::is_ascii_lowercase) && capitals(name) >= 2;
     is_reserved || has_capital_prefix || starts_in_capitals && is_capitals && capitals(after_prefix) >= 3
@@ -273,7 +273,7 @@ fn c_keyword(word: &[u8]) -> Option<Keyword> {
         b"const" | b"volatile" | b"static" | b"extern" | b"inline" | b"register" | b"typedef" | b"constexpr"
         | b"thread_local" => Keyword::Qualifier,
         b"void" | b"char" | b"short" | b"int" | b"long" | b"float" | b"double" | b"signed" | b"unsigned" | b"bool"
-        | b"auto" => Keyword::Primitive,
+        | b"auto" | b"_Bool" | b"__int32" | b"__int64" | b"__int128" => Keyword::Primitive,
         b"struct" | b"union" | b"enum" => Keyword::Tag,
         b"typeof" | b"__typeof" | b"__typeof__" | b"typeof_unqual" => Keyword::TypeOf,
         b"__attribute__" | b"__attribute" | b"__declspec" | b"alignas" | b"_Alignas" | b"_Pragma" | b"__pragma" | b"asm"

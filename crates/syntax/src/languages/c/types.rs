@@ -80,8 +80,6 @@ impl Lowering<'_, '_> {
 
     pub(super) fn ty(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            // The grammars build in `size_t` and its like, which a project may define.
-            "primitive_type" if self.text(node).ends_with(b"_t") => self.builder.name(node, Space::Type),
             "primitive_type" if self.text(node) == b"void" => self.builder.expr(Expr::Null),
             "primitive_type" | "sized_type_specifier" => {
                 node.field("type").into_iter().for_each(|named| _ = self.ty(named));

@@ -29,7 +29,7 @@ impl<'s> Repair<'s> {
                 self.declarations(self.inside(at + 2), place);
                 self.after(at + 2)
             }
-            (b"template", Kind::Keyword(_)) if self.is(at + 1, b'<') => self.after_angles(at + 1).unwrap_or(at + 1),
+            (b"template", Kind::Keyword(_)) if self.is(at + 1, b'<') => self.template_head(at + 1),
             (b"extern", _) if self.word(at + 1) == b"template" => self.set_statement_aside(range),
             (b"template", Kind::Keyword(_)) | (b"_Static_assert", _) => self.set_statement_aside(range),
             (b"static_assert", _) => self.set_statement_aside(range),
@@ -45,6 +45,37 @@ impl<'s> Repair<'s> {
             }
             (_, Kind::Name) => self.lone_macro(at, place).unwrap_or_else(|| self.declaration(range, place)),
             _ => self.declaration(range, place),
+        }
+    }
+
+    /// Repairs template parameters and a `requires` clause after them, and returns the index after both.
+    fn template_head(&mut self, opening: usize) -> usize {
+        let Some(end) = self.after_angles(opening) else { return opening };
+        for at in opening..end {
+            self.allow_default(at);
+            // The grammar allows no default for an unnamed `typename T::type`, and none that is `const`.
+            if self.is(at, b'=') && self.kind(at.wrapping_sub(2)) == Kind::Scope {
+                self.set_aside(at..self.find(at..end - 1, b","), Purpose::Code);
+            } else if self.is(at, b'=') && self.word(at + 1) == b"const" {
+                self.erase(at + 1..at + 2);
+            }
+        }
+        let mut at = end;
+        while matches!(self.word(at), b"requires" | b"||" | b"&") {
+            at += 1;
+            if self.word(at) != b"requires" && !self.is(at, b'&') {
+                at = if self.kind(at) == Kind::Name { self.after_path(at) } else { self.after(at) };
+                at = if self.is(at, b'{') { self.after(at) } else { at };
+            }
+        }
+        self.set_aside(end..at, Purpose::Code);
+        at
+    }
+
+    /// The grammar allows a default for an unnamed reference, but not for an unnamed pointer.
+    fn allow_default(&mut self, at: usize) {
+        if self.is(at, b'=') && self.is(at - 1, b'*') {
+            self.overwrite(at - 1, b'&');
         }
     }
 
@@ -89,7 +120,13 @@ impl<'s> Repair<'s> {
             Kind::Name if self.breaks_before(end) == 1 && self.is_macro(end) => {
                 let next_end = self.after_invocation(end);
                 let is_next_alone = self.breaks_before(next_end) > 0 && !self.is(next_end, b'{');
-                if has_arguments { next_end > end + 1 } else { is_next_alone && (in_record || next_end > end + 1) }
+                let is_next_last = self.breaks_before(next_end) > 1 || self.is(next_end, b'}');
+                is_next_last
+                    || if has_arguments {
+                        next_end > end + 1
+                    } else {
+                        is_next_alone && (in_record || next_end > end + 1)
+                    }
             }
             Kind::Name | Kind::Keyword(_) => self.breaks_before(end) > 1,
             _ => false,
@@ -111,6 +148,9 @@ impl<'s> Repair<'s> {
             let is_type = head.units.first().is_some_and(|unit| unit.part != Part::Call);
             return self.finish_statement(if is_type { head.end } else { range.start }..range.end);
         }
+        if head.units.iter().all(|unit| unit.part == Part::Type) || head.units.len() == 1 {
+            self.unnamed_bit_field(head.end);
+        }
         if let Some(end) = self.macro_item(range.start, &head, place) {
             return end;
         }
@@ -128,6 +168,12 @@ impl<'s> Repair<'s> {
                 return self.finish_statement(end..range.end);
             }
             head = self.read_head(end + 1..range.end, vec![Unit::new(Part::Type, end..end)]);
+        }
+    }
+
+    fn unnamed_bit_field(&mut self, colon: usize) {
+        if self.is(colon, b':') && self.kind(colon + 1) == Kind::Number {
+            self.erase(colon..colon + 2 + usize::from(self.is(colon + 2, b',')));
         }
     }
 
@@ -244,6 +290,7 @@ impl<'s> Repair<'s> {
             for item in repair.list_items(opening) {
                 let mut head = repair.read_head(item.clone(), Vec::new());
                 repair.declare(&mut head, Place::Parameter);
+                repair.allow_default(head.end);
                 if repair.is(head.end, b'=') && repair.is(head.end + 1, b'{') {
                     repair.stand_in(head.end + 1..item.end);
                 } else {
@@ -259,6 +306,9 @@ impl<'s> Repair<'s> {
         if matches!(self.kind(at), Kind::Keyword(Keyword::Primitive | Keyword::Tag)) {
             return at;
         }
+        if self.is(at, b'=') && self.word(at + 1) == b"delete" {
+            self.erase(at..at + 2);
+        }
         let has_initializers = self.is(at, b':');
         loop {
             at = self.find(at..range.end, b"{;");
@@ -268,9 +318,7 @@ impl<'s> Repair<'s> {
             }
             at = self.after(at);
         }
-        if has_initializers {
-            self.expression(range.start..at);
-        }
+        self.expression(range.start..at);
         if self.is(at, b'{') { self.block(at) } else { at + 1 }
     }
 

@@ -104,7 +104,9 @@ impl<'s> Repair<'s> {
         }
         let name = Unit { is_macro: end == start + 1 && self.is_macro(start), ..Unit::new(Part::Name, start..end) };
         if self.is(end, b'(') && !self.is_pointer_declarator(end) {
-            Unit { part: Part::Call, end: self.after(end), ..name }
+            let takes_literal = matches!(self.kind(end + 1), Kind::Number | Kind::String);
+            let is_annotation = takes_literal && matches!(self.kind(self.after(end)), Kind::Name | Kind::Keyword(_));
+            Unit { part: Part::Call, end: self.after(end), is_macro: name.is_macro || is_annotation, ..name }
         } else {
             name
         }
@@ -155,6 +157,11 @@ impl<'s> Repair<'s> {
         let end = self.after_invocation(keyword);
         if self.word(keyword) != b"decltype" {
             self.set_aside(keyword + 1..end, Purpose::Code);
+        } else if self.is(keyword + 1, b'(') {
+            // The grammar allows no comma here, so only the operand that gives the type stays.
+            let last = self.list_items(keyword + 1).pop().unwrap_or_default();
+            self.set_aside(keyword + 2..last.start, Purpose::Code);
+            self.expression(last);
         }
         if self.kind(end) == Kind::Scope { self.after_path(end) } else { end }
     }
@@ -185,10 +192,16 @@ impl<'s> Repair<'s> {
         };
         (candidates.clone().find(|&index| units[index].part == Part::Group))
             .or_else(|| candidates.clone().find(is_function))
+            .or_else(|| candidates.clone().find(|&index| index > 0 && self.surely_has_parameters(units[index])))
             .or_else(|| candidates.clone().rfind(|&index| index > 0 && units[index].is_plain(Part::Name)))
             .or_else(|| candidates.find(|&index| index > 0 && units[index].part == Part::Call))
             .or(Some(last_name))
             .filter(|&index| units[index..].iter().all(|unit| unit.part != Part::Type))
+    }
+
+    fn surely_has_parameters(&self, unit: Unit) -> bool {
+        unit.part == Part::Call
+            && self.list_items(unit.opening).into_iter().any(|item| item.is_empty() || self.is_no_expression(item))
     }
 
     /// Whether it is a constructor, a destructor or a conversion, which have no type before them.
@@ -217,9 +230,9 @@ impl<'s> Repair<'s> {
         let extras: Vec<_> = (0..units.len()).filter(is_extra).collect();
         let mut plain = extras.iter().filter(|&&index| !units[index].is_macro);
         let is_excusable = |&index: &usize| {
-            let leads_a_keyword = ty.is_some_and(|ty| index < ty && units[ty].part == Part::Type);
+            let leads_the_type = ty.is_some_and(|ty| index < ty) && self.breaks_before(units[index].end) == 0;
             let is_misplaced = index > before.len() && self.breaks_before(units[index].start) > 0;
-            place != Place::Body && (leads_a_keyword || is_function && !is_misplaced)
+            place != Place::Body && (leads_the_type || is_function && !is_misplaced)
         };
         if !plain.next().is_none_or(is_excusable) || plain.next().is_some() {
             return;

@@ -124,6 +124,8 @@ impl Repair<'_> {
                 Kind::String => target[..2].copy_from_slice(b"\"\""),
                 Kind::Character if target.len() >= 3 => target[..3].copy_from_slice(b"'c'"),
                 Kind::Mark(mark) => target[0] = mark,
+                // The grammars build in `size_t` and `offsetof`, and then allow them in fewer places than a name.
+                Kind::Name if matches!(token.text(self.source), [.., b'_', b't'] | b"offsetof") => target.fill(b'n'),
                 _ => target.copy_from_slice(token.text(self.source)),
             }
         }

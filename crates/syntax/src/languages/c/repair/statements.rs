@@ -33,7 +33,11 @@ impl Repair<'_> {
 
     fn keyword_statement(&mut self, range: Range<usize>) -> usize {
         let at = range.start;
-        let opening = at + 1 + usize::from(self.word(at + 1) == b"constexpr");
+        let is_qualified = self.word(at) == b"if" && !self.is(at + 1, b'(') && self.is(at + 2, b'(');
+        if is_qualified && self.is_macro(at + 1) {
+            self.set_aside(at + 1..at + 2, Purpose::Code);
+        }
+        let opening = at + 1 + usize::from(is_qualified);
         match self.word(at) {
             b"if" | b"for" | b"while" | b"switch" | b"catch" | b"__except" if self.is(opening, b'(') => {
                 self.expression(self.inside(opening));
@@ -136,7 +140,7 @@ impl Repair<'_> {
                 self.erase(at + 1..at + 2);
                 at + 2
             }
-            // The C++ grammar lacks `new T*[n]` and `(a = b, c)`.
+            // The C++ grammar lacks `new T*[n]`, `(a = b, c)` and `new const T`.
             Kind::Mark(b'*') if self.is(at + 1, b'[') => {
                 self.erase(at..at + 1);
                 at + 1
@@ -149,10 +153,22 @@ impl Repair<'_> {
                 self.overwrite(at + 2, b'+');
                 at + 1
             }
+            Kind::Keyword(Keyword::Qualifier) if self.word(at.wrapping_sub(1)) == b"new" => {
+                self.erase(at..at + 1);
+                at + 1
+            }
             Kind::Keyword(Keyword::TypeOf) => self.type_of(at),
             Kind::Keyword(Keyword::Other) if self.word(at) == b"typeid" => {
                 self.stand_in(at..self.after_invocation(at));
                 self.after_invocation(at)
+            }
+            Kind::Keyword(Keyword::Other)
+                if self.word(at) == b"operator" && matches!(self.word(at + 1), b"new" | b"delete") =>
+            {
+                let start = at - usize::from(self.kind(at.wrapping_sub(1)) == Kind::Scope);
+                self.erase(start..self.after_path(at));
+                self.overwrite(at, b'0');
+                self.after_path(at)
             }
             Kind::String => {
                 let mut end = at + 1;
@@ -180,7 +196,9 @@ impl Repair<'_> {
         let is_surplus = match self.kind(end) {
             Kind::String => true,
             // An annotation after an array or a bit field.
-            _ if matches!(before, Kind::Mark(b']') | Kind::Number) && !starts_line => self.is_macro(at),
+            _ if matches!(before, Kind::Mark(b']') | Kind::Number) && !starts_line => {
+                self.is_macro(at) && self.word(at.wrapping_sub(3)) != b"delete"
+            }
             // An item of a list that brings its own comma.
             Kind::Name | Kind::Number | Kind::Mark(b'{' | b'.') if starts_line && self.breaks_before(end) > 0 => {
                 let is_chained = self.is(end, b'.') && !self.is(end + 2, b'=');
@@ -202,10 +220,6 @@ impl Repair<'_> {
         if !has_arguments || is_function_type || self.is_pointer_declarator(at + 1) {
             return end;
         }
-        if self.word(at) == b"offsetof" {
-            // Under any other name it is a plain call, which may hold a path of fields.
-            self.text[self.tokens[at].span.start as usize] = b'_';
-        }
         self.arguments(at + 1);
         end
     }
@@ -220,7 +234,10 @@ impl Repair<'_> {
                     let comma = if self.is(item.start, b',') { item.start } else { item.start - 1 };
                     self.erase(comma..comma + 1);
                 }
-            } else if self.is_no_expression(item.clone()) || is_macro && self.is_fragment(item.clone()) {
+            } else if self.is_no_expression(item.clone())
+                || self.is_operator(item.clone())
+                || is_macro && self.is_fragment(item.clone())
+            {
                 self.stand_in(item);
             } else {
                 self.expression(item);
@@ -241,14 +258,17 @@ impl Repair<'_> {
         starts_as_declaration || self.is(item.end - 1, b'*') || self.is(item.end - 1, b'&')
     }
 
-    /// Whether it is an operator, a statement or a designator, which only a macro could take.
-    fn is_fragment(&self, item: Range<usize>) -> bool {
-        let is_operator = |at: usize| {
+    fn is_operator(&self, mut item: Range<usize>) -> bool {
+        item.all(|at| {
             matches!(self.kind(at), Kind::Operator | Kind::Mark(b'<' | b'>' | b'=' | b'+' | b'-' | b'/' | b'|'))
-        };
+        })
+    }
+
+    /// Whether it is a statement, a designator or a list, which only a macro could take.
+    fn is_fragment(&self, item: Range<usize>) -> bool {
         let is_statement =
             matches!(self.word(item.start), b"return" | b"goto" | b"break" | b"continue" | b"throw" | b"if" | b".");
         let is_list = self.dialect == Dialect::C && self.is(item.start, b'{') && !self.holds_statements(item.start);
-        item.clone().all(is_operator) || is_statement || is_list || self.find(item.clone(), b";") < item.end
+        is_statement || is_list || self.find(item.clone(), b";") < item.end
     }
 }
