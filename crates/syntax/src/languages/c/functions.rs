@@ -34,6 +34,9 @@ impl Lowering<'_, '_> {
         if body.is_none() && !is_defaulted {
             self.builder.def_mut(def).flags |= Flags::DECLARATION;
         }
+        if self.has_specifier(node, "virtual") || function.child_of_kind("virtual_specifier").is_some() {
+            self.builder.def_mut(def).flags |= Flags::VIRTUAL;
+        }
         self.symbol(def, node, body);
         self.name_destroyed_type(name);
 

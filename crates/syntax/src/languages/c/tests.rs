@@ -169,19 +169,30 @@ fn finds_the_symbols_of_cpp() {
 
 #[test]
 fn a_header_is_c_or_cpp_by_its_content() {
-    check_symbols(Language::Header, "int class, new; // class Panel", expect![[r#"
+    check_symbols(
+        Language::Header,
+        "int class, new; // class Panel",
+        expect![[r#"
         variable class: int class, new;
         variable new: int class, new;
-    "#]]);
-    check_symbols(Language::Header, "struct Size { int area() { return 0; } };", expect![[r#"
+    "#]],
+    );
+    check_symbols(
+        Language::Header,
+        "struct Size { int area() { return 0; } };",
+        expect![[r#"
         struct Size: struct Size { int area() { return 0; } };
         method area: int area() { return 0; }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn the_body_of_a_macro_keeps_its_shape() {
-    check_facts(Language::C, "#define STOP(h) do { loop_t *l = (h)->loop; halt(l->id, h##_x); } while (0)", expect![[r#"
+    check_facts(
+        Language::C,
+        "#define STOP(h) do { loop_t *l = (h)->loop; halt(l->id, h##_x); } while (0)",
+        expect![[r#"
         #0 Macro STOP in scope 0 EXPORTED
         #1 Parameter h in scope 1 OPTIONAL
         #2 Variable l in scope 1 : $pointer<loop_t>
@@ -191,19 +202,24 @@ fn the_body_of_a_macro_keeps_its_shape() {
         1: Call halt
         1: Read l
         1: Read l.id
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn what_is_set_aside_is_still_used() {
-    check_facts(Language::Cpp, "class API Pool { int n GUARDED_BY(mu); };\n#if 0\nunused(1);\n#endif", expect![[r#"
+    check_facts(
+        Language::Cpp,
+        "class API Pool { int n GUARDED_BY(mu); };\n#if 0\nunused(1);\n#endif",
+        expect![[r#"
         #0 Class Pool in scope 0 EXPORTED
         #1 Field n in scope 1 : $int<>
         1: Read API
         1: Call GUARDED_BY
         1: Read mu
         3: Call unused
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

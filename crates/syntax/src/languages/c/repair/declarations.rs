@@ -148,6 +148,13 @@ impl<'s> Repair<'s> {
             let is_type = head.units.first().is_some_and(|unit| unit.part != Part::Call);
             return self.finish_statement(if is_type { head.end } else { range.start }..range.end);
         }
+        if self.word(range.start) != b"typedef" && self.is(head.end, b';') {
+            // `struct s { .. } PACKED;` declares no variable.
+            let attribute = head
+                .units
+                .pop_if(|last| last.is_macro && last.start > range.start && self.is(last.start.wrapping_sub(1), b'}'));
+            attribute.into_iter().for_each(|unit| self.set_aside(unit.start..unit.end, Purpose::Code));
+        }
         if head.units.iter().all(|unit| unit.part == Part::Type) || head.units.len() == 1 {
             self.unnamed_bit_field(head.end);
         }

@@ -105,7 +105,9 @@ impl<'s> Repair<'s> {
         let name = Unit { is_macro: end == start + 1 && self.is_macro(start), ..Unit::new(Part::Name, start..end) };
         if self.is(end, b'(') && !self.is_pointer_declarator(end) {
             let takes_literal = matches!(self.kind(end + 1), Kind::Number | Kind::String);
-            let is_annotation = takes_literal && matches!(self.kind(self.after(end)), Kind::Name | Kind::Keyword(_));
+            let starts_head = matches!(self.kind(start.wrapping_sub(1)), Kind::Mark(b';' | b'{' | b'}' | b')' | b':'));
+            let is_annotation =
+                takes_literal && !starts_head && matches!(self.kind(self.after(end)), Kind::Name | Kind::Keyword(_));
             Unit { part: Part::Call, end: self.after(end), is_macro: name.is_macro || is_annotation, ..name }
         } else {
             name
@@ -247,7 +249,9 @@ impl<'s> Repair<'s> {
             };
             self.set_aside(unit.start..unit.end, purpose);
         }
-        if let Some(index) = ty.filter(|&index| units[index].part == Part::Call) {
+        if let Some(index) =
+            ty.filter(|&index| units[index].part == Part::Call && (units[index].is_macro || place != Place::Body))
+        {
             self.macro_as_type(units[index], is_function && units[index + 1..before.len()].is_empty());
         }
     }
