@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -27,6 +29,90 @@ impl<T> IoContext<T> for io::Result<T> {
 /// Puts a file that can be rebuilt in place. It is private to the user and not synced, so its reader must verify it.
 pub fn publish(path: &Path, bytes: &[u8]) -> Result<(), PathError> {
     stage(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error).at(path)
+}
+
+/// Gives a file new bytes that survive a crash, keeping what [`Replacement`] keeps.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), PathError> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let temporary = stage(path, b"")?.into_temp_path();
+    Replacement::stage(path, &temporary, bytes, None)?.apply()?;
+    sync_folder(folder);
+    Ok(())
+}
+
+/// New bytes for a file, ready to take its place. Its mode, its owner and its other hard links stay.
+///
+/// `path` must not be a symbolic link, which would itself be replaced.
+#[derive(Debug)]
+pub struct Replacement<'a> {
+    path: &'a Path,
+    bytes: &'a [u8],
+    /// `None` for a file that is written in place.
+    temporary: Option<&'a Path>,
+}
+
+impl<'a> Replacement<'a> {
+    /// Writes the bytes to `temporary`, in the same folder, which the caller removes if this is never applied.
+    /// `mode` is for a file that does not exist yet; without it the umask decides.
+    pub fn stage(path: &'a Path, temporary: &'a Path, bytes: &'a [u8], mode: Option<u32>) -> Result<Self, PathError> {
+        if is_written_in_place(path) {
+            return Ok(Replacement { path, bytes, temporary: None });
+        }
+        let original = fs::metadata(path).ok();
+        let _ = fs::remove_file(temporary);
+        let mut file = File::create_new(temporary).at(path)?;
+        #[cfg(unix)]
+        if let Some(original) = &original {
+            // This fails only for a group that the user is not in, and the file is then still theirs.
+            let _ = fchown(&file, Some(original.uid()), Some(original.gid()));
+        }
+        if let Some(mode) = original.as_ref().and_then(mode_of).or(mode) {
+            set_mode(&file, mode).at(path)?;
+        }
+        file.write_all(bytes).and_then(|()| file.sync_all()).at(path)?;
+        Ok(Replacement { path, bytes, temporary: Some(temporary) })
+    }
+
+    pub fn apply(self) -> Result<(), PathError> {
+        if let Some(temporary) = self.temporary {
+            return fs::rename(temporary, self.path).at(self.path);
+        }
+        // Cutting the length last means that an interruption leaves a start of the new bytes over the old ones.
+        let mut file = File::options().write(true).open(self.path).at(self.path)?;
+        file.write_all(self.bytes).at(self.path)?;
+        file.set_len(self.bytes.len() as u64).and_then(|()| file.sync_all()).at(self.path)
+    }
+}
+
+/// Makes a folder's renames durable, where the platform and the file system can.
+pub fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+/// The permission bits, on a platform that has them.
+pub fn mode_of(metadata: &fs::Metadata) -> Option<u32> {
+    cfg_select! {
+        unix => Some(metadata.mode() & 0o7777),
+        _ => { let _ = metadata; None }
+    }
+}
+
+fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+    cfg_select! {
+        unix => file.set_permissions(fs::Permissions::from_mode(mode)),
+        _ => { let _ = (file, mode); Ok(()) }
+    }
+}
+
+/// Whether a rename would part a file from its other names or its owner. Writing such a file is not atomic.
+pub fn is_written_in_place(path: &Path) -> bool {
+    cfg_select! {
+        unix => {
+            let user = rustix::process::geteuid();
+            fs::metadata(path).is_ok_and(|file| file.nlink() > 1 || (file.uid() != user.as_raw() && !user.is_root()))
+        }
+        _ => { let _ = path; false }
+    }
 }
 
 /// An exclusive lock, released when dropped or when the process ends.

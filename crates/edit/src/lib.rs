@@ -1,1 +1,97 @@
 //! Plans, checks and commits edits.
+//!
+//! Every new text is built and judged in memory first, so a refused edit never touches the disk. An [`Editor`] holds the
+//! workspace's write lock from before it plans until it has written, so edits never work from each other's old text.
+
+mod change;
+mod error;
+mod finding;
+mod guard;
+mod journal;
+mod lexical;
+mod paths;
+mod plan;
+mod preview;
+mod request;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::collections::BTreeMap;
+
+use graphflow_index::Workspace;
+
+pub use change::{Change, Hunk, Version};
+pub use error::EditError;
+pub use finding::{Finding, Severity, Site, quoted};
+use journal::Journal;
+pub use journal::Recovery;
+pub use plan::{Plan, Renaming};
+pub use request::{Action, Anchor, Edit, Fields, Operation, Request, Side, UsageError};
+
+/// Rolls back an edit that was cut short, and waits for one that is being written. It costs a `stat` or two otherwise.
+pub fn recover(workspace: &Workspace) -> Result<Option<Recovery>, EditError> {
+    if Journal::is_busy(workspace.root()) { Ok(Editor::open(workspace)?.recovery) } else { Ok(None) }
+}
+
+/// Each file that the edits which can still be undone have touched, with its bytes before the first of them.
+pub fn originals(workspace: &Workspace) -> Result<BTreeMap<String, Option<Vec<u8>>>, EditError> {
+    Editor::open(workspace)?.journal.originals()
+}
+
+/// One writer's turn at a workspace.
+pub struct Editor<'w> {
+    workspace: &'w Workspace,
+    journal: Journal,
+    recovery: Option<Recovery>,
+}
+
+/// What became of a plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Written,
+    Previewed,
+    Refused,
+}
+
+impl<'w> Editor<'w> {
+    /// Waits for other writers, in this process or any other.
+    pub fn open(workspace: &'w Workspace) -> Result<Editor<'w>, EditError> {
+        let journal = Journal::open(workspace.root())?;
+        // Another process may have written while this one waited.
+        workspace.note_write();
+        Ok(Editor { workspace, recovery: journal.recover()?, journal })
+    }
+
+    /// The earlier edit that opening rolled back, if there was one.
+    pub fn recovery(&self) -> Option<&Recovery> {
+        self.recovery.as_ref()
+    }
+
+    /// Works out the new files, and what the guards think of them.
+    pub fn plan(&self, request: &Request) -> Result<Plan, EditError> {
+        let mut plan = self.workspace.with_snapshot(|snapshot| Plan::new(snapshot, request))??;
+        plan.findings.extend(preview::compare(&self.journal.preview_path(), request, &plan.changes));
+        Ok(plan)
+    }
+
+    /// Plans to take back the last edit that is not undone yet.
+    pub fn plan_undo(&self, dry_run: bool) -> Result<Plan, EditError> {
+        Ok(Plan { changes: self.journal.undo_changes()?, dry_run, is_undo: true, ..Plan::default() })
+    }
+
+    /// Writes a plan of this editor's, unless it is a dry run or one of its findings refuses it.
+    pub fn commit(self, plan: &Plan) -> Result<Outcome, EditError> {
+        let written = match plan {
+            _ if plan.refusals().next().is_some() && !plan.force => return Ok(Outcome::Refused),
+            Plan { dry_run: true, .. } => return Ok(Outcome::Previewed),
+            Plan { is_undo: true, .. } => self.journal.undo(),
+            Plan { changes, .. } if changes.is_empty() => Ok(()),
+            Plan { changes, .. } => self.journal.commit(changes),
+        };
+        self.workspace.note_write();
+        written.map(|()| Outcome::Written)
+    }
+}

@@ -3,6 +3,7 @@
 //! A tool is one module here, with a request type and a method on [`Engine`] that returns a [`Reply`].
 
 mod context;
+pub mod edit;
 mod index;
 pub mod parsers;
 pub mod read;
@@ -33,6 +34,8 @@ impl Engine {
 
     /// Replies from the project as it is now. `answer` may be asked again, so it must not have effects.
     fn answer(&self, context: &Context, answer: impl FnMut(&Snapshot) -> Reply) -> Reply {
-        self.workspace.with_snapshot(answer).unwrap_or_else(|error| Reply::error(context.format, error))
+        self.after_recovery(context, || {
+            self.workspace.with_snapshot(answer).unwrap_or_else(|error| Reply::error(context.format, error))
+        })
     }
 }

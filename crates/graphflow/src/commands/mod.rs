@@ -1,6 +1,7 @@
 //! The terminal's commands. Each is one file and one row of [`ALL`].
 
 mod doctor;
+mod edit;
 mod index;
 mod mcp;
 mod parsers;
@@ -16,6 +17,7 @@ use crate::terminal::Terminal;
 #[rustfmt::skip]
 pub(crate) const ALL: &[Entry] = &[
     entry::<read::Read>(),
+    entry::<edit::Edit>(),
     entry::<index::Index>(),
     entry::<mcp::Mcp>(),
     entry::<doctor::Doctor>(),

@@ -6,6 +6,7 @@ mod ecmascript;
 mod go;
 mod python;
 mod rust;
+mod validity;
 
 use crate::Facts;
 use crate::builder::Builder;

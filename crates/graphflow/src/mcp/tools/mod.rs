@@ -1,5 +1,6 @@
 //! The tools that the server lists. Each is one file and one row of [`CORE`].
 
+pub(crate) mod edit;
 mod read;
 
 use graphflow_engine::{Context, Engine, Reply};
@@ -11,6 +12,7 @@ use super::arguments::{ArgumentError, Arguments};
 #[rustfmt::skip]
 pub(crate) const CORE: &[Tool] = &[
     read::TOOL,
+    edit::TOOL,
 ];
 
 pub(crate) struct Tool {

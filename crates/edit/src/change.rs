@@ -1,0 +1,105 @@
+//! What an edit does to one file, and how places before it map to places after it.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffTag};
+
+use crate::text;
+
+/// Past this a diff is merely coarser.
+const DIFF_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
+
+/// One file before and after. A created file has no `before`, a deleted one no `after`, and a moved one two paths.
+#[derive(Clone, Debug)]
+pub struct Change {
+    before: Option<Version>,
+    after: Option<Version>,
+    hunks: OnceLock<Vec<Hunk>>,
+}
+
+/// Lines that were replaced by others. They count from 1; an empty range stands before the line that it starts at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hunk {
+    pub old: Range<u32>,
+    pub new: Range<u32>,
+}
+
+impl Change {
+    pub fn new(before: Option<Version>, after: Option<Version>) -> Change {
+        Change { before, after, hunks: OnceLock::new() }
+    }
+
+    pub fn before(&self) -> Option<&Version> {
+        self.before.as_ref()
+    }
+
+    pub fn after(&self) -> Option<&Version> {
+        self.after.as_ref()
+    }
+
+    /// Where the file ends up, or else where it was.
+    pub fn path(&self) -> &str {
+        self.after().or(self.before()).map_or("", |version| &version.path)
+    }
+
+    pub fn moved_from(&self) -> Option<&str> {
+        self.before().map(|before| before.path.as_str()).filter(|&path| path != self.path())
+    }
+
+    pub fn old_bytes(&self) -> &[u8] {
+        self.before().map_or(&[], |version| &version.bytes)
+    }
+
+    pub fn new_bytes(&self) -> &[u8] {
+        self.after().map_or(&[], |version| &version.bytes)
+    }
+
+    pub fn hunks(&self) -> &[Hunk] {
+        self.hunks.get_or_init(|| hunks(&text::lines(self.old_bytes()), &text::lines(self.new_bytes())))
+    }
+
+    /// The lines that a new line came from: one, unless it is among lines that replaced another number of lines.
+    pub(crate) fn lines_before(&self, line: u32) -> Range<u32> {
+        across(self.hunks().iter().map(|hunk| (&hunk.new, &hunk.old)), line)
+    }
+
+    pub(crate) fn adds_line(&self, line: u32) -> bool {
+        self.hunks().iter().any(|hunk| hunk.new.contains(&line))
+    }
+}
+
+fn across<'h>(hunks: impl Iterator<Item = (&'h Range<u32>, &'h Range<u32>)>, line: u32) -> Range<u32> {
+    match hunks.take_while(|(from, _)| from.start <= line).last() {
+        Some((from, to)) if from.contains(&line) && from.len() != to.len() => to.clone(),
+        Some((from, to)) => to.end + line - from.end..to.end + line - from.end + 1,
+        None => line..line + 1,
+    }
+}
+
+fn hunks(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {
+    let numbered = |range: Range<usize>| range.start as u32 + 1..range.end as u32 + 1;
+    let (mut hunks, mut next) = (Vec::new(), (0, 0));
+    for (old_index, new_index) in matching(old, new).into_iter().chain([(old.len(), new.len())]) {
+        if (old_index, new_index) != next {
+            hunks.push(Hunk { old: numbered(next.0..old_index), new: numbered(next.1..new_index) });
+        }
+        next = (old_index + 1, new_index + 1);
+    }
+    hunks
+}
+
+/// The positions of the items that two lists have in common, in order.
+pub(crate) fn matching<T: Eq + Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
+    let operations =
+        similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_TIME));
+    let equal = operations.iter().filter(|operation| operation.tag() == DiffTag::Equal);
+    equal.flat_map(|operation| operation.old_range().zip(operation.new_range())).collect()
+}

@@ -1,0 +1,91 @@
+//! Checks that brackets, literals, comments and `#if` blocks close. A grammar can miss these, or blame a far line.
+
+use graphflow_syntax::Family;
+
+use super::syntax::Verdict;
+use crate::{lexical, text};
+
+/// Stands in the masked code for the start of a literal or comment that does not close.
+const UNCLOSED: u8 = 0;
+
+/// An `#if` that is still open.
+struct Conditional {
+    at: usize,
+    /// The brackets that were open at its start, with which each branch begins.
+    open: Vec<usize>,
+    /// The present branch is `#if 0`, whose text need not be code.
+    is_disabled: bool,
+}
+
+pub(super) fn check(code: &[u8], family: Family) -> Verdict {
+    let pieces = lexical::pieces(code, family);
+    let mut masked = lexical::masked(code, &pieces);
+    pieces.iter().filter(|piece| !piece.is_closed).for_each(|piece| masked[piece.range.start] = UNCLOSED);
+    let mut checker = Checker { code: &masked, open: Vec::new(), conditionals: Vec::new() };
+    match checker.run(matches!(family, Family::C | Family::CSharp)) {
+        Ok(()) => Verdict::default(),
+        Err((at, message)) => Verdict::stopped_at(at, message),
+    }
+}
+
+struct Checker<'c> {
+    /// With literals and comments masked.
+    code: &'c [u8],
+    open: Vec<usize>,
+    conditionals: Vec<Conditional>,
+}
+
+type Checked = Result<(), (usize, String)>;
+
+impl Checker<'_> {
+    fn run(&mut self, has_directives: bool) -> Checked {
+        let (mut start, mut continues_directive) = (0, false);
+        for line in text::lines(self.code) {
+            let directive = line.trim_ascii().strip_prefix(b"#").filter(|_| has_directives && !continues_directive);
+            if let Some(directive) = directive {
+                self.directive(start, directive.trim_ascii_start())?;
+            } else if !continues_directive && !self.conditionals.iter().any(|conditional| conditional.is_disabled) {
+                (start..start + line.len()).try_for_each(|at| self.mark(at))?;
+            }
+            continues_directive =
+                (continues_directive || directive.is_some()) && line.trim_ascii_end().ends_with(b"\\");
+            start += line.len();
+        }
+        match (self.conditionals.last(), self.open.last()) {
+            (Some(conditional), _) => Err((conditional.at, "this `#if` has no `#endif`".to_owned())),
+            (_, Some(&at)) => Err((at, format!("this `{}` is never closed", char::from(self.code[at])))),
+            _ => Ok(()),
+        }
+    }
+
+    fn directive(&mut self, at: usize, directive: &[u8]) -> Checked {
+        let stray = || (at, "no `#if` is open here".to_owned());
+        if directive.starts_with(b"if") {
+            let is_disabled = matches!(directive[2..].trim_ascii(), b"0" | b"false");
+            self.conditionals.push(Conditional { at, open: self.open.clone(), is_disabled });
+        } else if directive.starts_with(b"else") || directive.starts_with(b"elif") {
+            let conditional = self.conditionals.last_mut().ok_or_else(stray)?;
+            conditional.is_disabled = false;
+            self.open.clone_from(&conditional.open);
+        } else if directive.starts_with(b"endif") {
+            self.conditionals.pop().ok_or_else(stray)?;
+        }
+        Ok(())
+    }
+
+    fn mark(&mut self, at: usize) -> Checked {
+        match self.code[at] {
+            b'(' | b'[' | b'{' => self.open.push(at),
+            close @ (b')' | b']' | b'}') => match self.open.pop().map(|open| (open, [self.code[open], close])) {
+                Some((_, [b'(', b')'] | [b'[', b']'] | [b'{', b'}'])) => {}
+                Some((open, [mark, _])) if close == b'}' => {
+                    return Err((open, format!("this `{}` is never closed", char::from(mark))));
+                }
+                _ => return Err((at, format!("this `{}` matches nothing", char::from(close)))),
+            },
+            UNCLOSED => return Err((at, "this literal or comment is never closed".to_owned())),
+            _ => {}
+        }
+        Ok(())
+    }
+}

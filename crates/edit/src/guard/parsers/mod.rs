@@ -1,0 +1,110 @@
+//! The exact parsers: those that accept a language and nothing else.
+
+mod python;
+
+use graphflow_syntax::{Family, Language, Lines, Span};
+use oxc_span::SourceType;
+
+use super::syntax::Verdict;
+use crate::{Change, text};
+
+/// Takes a path and its text.
+pub(super) type Parser = fn(&str, &str) -> Verdict;
+
+pub(super) fn for_change(change: &Change) -> Option<Parser> {
+    let path = change.path();
+    Some(match (Language::from_path(path).map(Language::family), path.rsplit_once('.')?.1) {
+        (Some(Family::EcmaScript), _) => ecmascript,
+        (Some(Family::Python), _) => python::parse,
+        (Some(Family::Rust), _) => rust,
+        (_, "json") if !takes_comments(change) => json,
+        (_, "json" | "jsonc") => json_with_comments,
+        (_, "toml") => toml,
+        (_, "yaml" | "yml") => yaml,
+        _ => return None,
+    })
+}
+
+fn ecmascript(path: &str, code: &str) -> Verdict {
+    let source_type = SourceType::from_path(path).unwrap_or_else(|_| SourceType::tsx());
+    let source_type = source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript());
+    let options = oxc_parser::ParseOptions {
+        parse_regular_expression: true,
+        // Node runs a CommonJS file as the body of a function.
+        allow_return_outside_function: source_type.is_javascript() && !source_type.is_module(),
+        ..Default::default()
+    };
+    let allocator = oxc_allocator::Allocator::default();
+    let parsed = oxc_parser::Parser::new(&allocator, code, source_type).with_options(options).parse();
+    let checked = oxc_semantic::SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
+    let faults = parsed.diagnostics.errors().chain(checked.diagnostics.errors()).map(|error| {
+        let label = error.labels.iter().max_by_key(|label| (label.primary(), label.offset()));
+        let at = label.map_or(0, |label| label.offset());
+        (Span::new(at, at), error.message.to_string())
+    });
+    Verdict { faults: faults.collect(), stopped: parsed.panicked }
+}
+
+fn rust(_: &str, code: &str) -> Verdict {
+    let verdict = syn::parse_file(code).err().map(|error| {
+        // An error at the end of the file has no place of its own.
+        let line = if error.span().byte_range() != (0..0) {
+            error.span().start().line
+        } else {
+            code.trim_end().lines().count()
+        };
+        at_line(code, line, error)
+    });
+    // Spans point into a table for each thread, which would otherwise keep every text.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    verdict.unwrap_or_default()
+}
+
+/// Whether a `.json` file is of a kind whose readers allow comments, or had some already.
+fn takes_comments(change: &Change) -> bool {
+    let path = change.path();
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let old = text::parseable(text::without_bom(change.old_bytes()));
+    ["tsconfig", "jsconfig", "devcontainer", ".eslintrc"].iter().any(|start| name.starts_with(start))
+        || path.contains(".vscode/")
+        || (!old.trim().is_empty() && json(path, &old).stopped && !json_with_comments(path, &old).stopped)
+}
+
+fn json(_: &str, code: &str) -> Verdict {
+    let error = serde_json::from_str::<serde::de::IgnoredAny>(code).err();
+    let cause = |error: &serde_json::Error| error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+    error.map(|error| at_line(code, error.line(), cause(&error))).unwrap_or_default()
+}
+
+fn json_with_comments(_: &str, code: &str) -> Verdict {
+    let options = jsonc_parser::ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas: true,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    let error = jsonc_parser::parse_to_value(code, &options).err();
+    error.map(|error| Verdict::stopped_at(error.range().start, error.kind())).unwrap_or_default()
+}
+
+fn toml(_: &str, code: &str) -> Verdict {
+    let error = toml_edit::Document::parse(code).err();
+    error
+        .map(|error| Verdict::stopped_at(error.span().map_or(0, |span| span.start), error.message()))
+        .unwrap_or_default()
+}
+
+fn yaml(_: &str, code: &str) -> Verdict {
+    let error = saphyr_parser::Parser::new_from_str(code).find_map(Result::err);
+    error.map(|error| at_line(code, error.marker().line(), error.info())).unwrap_or_default()
+}
+
+fn at_line(code: &str, line: usize, message: impl ToString) -> Verdict {
+    Verdict::stopped_at(Lines::new(code.as_bytes()).span(line as u32, line as u32).start as usize, message)
+}

@@ -1,0 +1,147 @@
+//! Refuses new syntax errors. An error is old if the file had one at the same place, so a broken file can be edited.
+
+use std::ops::RangeInclusive;
+
+use graphflow_syntax::{Family, Language, Lines, Span};
+
+use super::{brackets, parsers};
+use crate::finding::numbered;
+use crate::{Change, Finding, Severity, text};
+
+/// The exact parsers recurse, so text that nests deeper than this is left to the grammar.
+const MAX_NESTING: usize = 1000;
+/// Room for long chains of operators, which recurse without brackets. Only what is used takes memory.
+const PARSER_STACK: usize = 512 << 20;
+const WINDOW_LINES: u32 = 2;
+
+/// What one judge finds wrong with one text, in order of importance.
+#[derive(Default)]
+pub(super) struct Verdict {
+    pub(super) faults: Vec<(Span, String)>,
+    /// It gave up at its first fault.
+    pub(super) stopped: bool,
+}
+
+impl Verdict {
+    pub(super) fn stopped_at(offset: usize, message: impl ToString) -> Verdict {
+        Verdict { faults: vec![(Span::new(offset as u32, offset as u32), message.to_string())], stopped: true }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Judge {
+    Exact(parsers::Parser),
+    Brackets(Family),
+    Grammar(Language),
+}
+
+struct Fault {
+    lines: RangeInclusive<u32>,
+    message: String,
+}
+
+impl Judge {
+    /// The faults by line, and whether it stopped at the first.
+    fn faults(self, path: &str, bytes: &[u8]) -> (Vec<Fault>, bool) {
+        let bytes = text::without_bom(bytes);
+        let verdict = match self {
+            Judge::Exact(parse) => stacker::grow(PARSER_STACK, || parse(path, &text::parseable(bytes))),
+            Judge::Brackets(family) => brackets::check(bytes, family),
+            Judge::Grammar(language) => Verdict { faults: language.faults(bytes), stopped: false },
+        };
+        let lines = Lines::new(bytes);
+        let by_line = |(span, message)| {
+            let (first, last) = lines.lines_of(span);
+            Fault { lines: first..=last, message }
+        };
+        (verdict.faults.into_iter().map(by_line).collect(), verdict.stopped)
+    }
+}
+
+pub(super) fn is_unchecked(change: &Change) -> bool {
+    change.after().is_some() && judges(change).is_empty() && !change.hunks().is_empty()
+}
+
+pub(super) fn check(change: &Change) -> Option<Finding> {
+    let after = change.after()?;
+    let mut blind_from = None;
+    let judges = judges(change);
+    for &judge in &judges {
+        let (faults, stopped) = judge.faults(&after.path, &after.bytes);
+        if faults.is_empty() && matches!(judge, Judge::Exact(_)) {
+            return None;
+        } else if faults.is_empty() {
+            continue;
+        }
+        let old = change.before().map(|before| judge.faults(&before.path, &before.bytes)).unwrap_or_default();
+        if let Some(fault) = faults.iter().find(|fault| is_new(change, fault, &faults, &old)) {
+            return Some(refusal(change, unclosed(change, &judges).as_ref().unwrap_or(fault)));
+        } else if matches!(judge, Judge::Exact(_)) && !stopped {
+            return None;
+        }
+        let hides_edit = |fault: &&Fault| match judge {
+            Judge::Exact(_) => change.hunks().iter().any(|hunk| hunk.new.end > *fault.lines.start()),
+            _ => change.hunks().iter().any(|hunk| fault.lines.contains(&hunk.new.start)),
+        };
+        blind_from = blind_from.or(faults.iter().find(hides_edit).map(|fault| *fault.lines.start()));
+    }
+    let message =
+        format!("{}:{} did not parse before either, so the syntax check is only partial", after.path, blind_from?);
+    Some(Finding::new(Severity::Note, "unchecked", message))
+}
+
+/// An exact parser has the last word, unless an old error stops it.
+fn judges(change: &Change) -> Vec<Judge> {
+    let is_shallow = [change.old_bytes(), change.new_bytes()].iter().all(|bytes| nesting(bytes) <= MAX_NESTING);
+    let exact = parsers::for_change(change).filter(|_| is_shallow).map(Judge::Exact);
+    let language = Language::from_path(change.path());
+    // The text of JSX can hold any bracket or quote.
+    let brackets = language.map(Language::family).filter(|&family| family != Family::EcmaScript).map(Judge::Brackets);
+    [exact, brackets, language.map(Judge::Grammar)].into_iter().flatten().collect()
+}
+
+fn nesting(bytes: &[u8]) -> usize {
+    let depths = bytes.iter().scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(b"([{".contains(byte))).saturating_sub(usize::from(b")]}".contains(byte)));
+        Some(*depth)
+    });
+    depths.max().unwrap_or_default()
+}
+
+fn is_new(change: &Change, fault: &Fault, all: &[Fault], (old, had_stopped): &(Vec<Fault>, bool)) -> bool {
+    let is_at = |new: &Fault, old: &Fault| {
+        let before = change.lines_before(*new.lines.start());
+        before.start <= *old.lines.end() && *old.lines.start() < before.end
+    };
+    if old.iter().any(|old| is_at(fault, old)) {
+        return false;
+    }
+    // Mending one error can bring to light another that it hid, in lines that the edit left alone.
+    let is_in_edit =
+        change.hunks().iter().any(|hunk| hunk.new.start <= *fault.lines.end() && *fault.lines.start() < hunk.new.end);
+    let was_mended = |old: &Fault| {
+        let is_before = *old.lines.start() <= change.lines_before(*fault.lines.start()).start;
+        let is_touched = change
+            .hunks()
+            .iter()
+            .any(|hunk| hunk.old.start <= *old.lines.end() + 1 && *old.lines.start() <= hunk.old.end);
+        is_before && (*had_stopped || is_touched) && !all.iter().any(|new| is_at(new, old))
+    };
+    is_in_edit || !old.iter().any(was_mended)
+}
+
+/// A bracket that the edit leaves open is the cause of whatever a parser trips over further on.
+fn unclosed(change: &Change, judges: &[Judge]) -> Option<Fault> {
+    let judge = judges.iter().find(|judge| matches!(judge, Judge::Brackets(_)))?;
+    let [old, new] = [change.old_bytes(), change.new_bytes()].map(|bytes| judge.faults(change.path(), bytes).0.pop());
+    new.filter(|_| old.is_none())
+}
+
+fn refusal(change: &Change, fault: &Fault) -> Finding {
+    // A grammar's error can span a whole function, and the edit is the likeliest place in it.
+    let edited = change.hunks().iter().map(|hunk| hunk.new.start).find(|line| fault.lines.contains(line));
+    let line = edited.unwrap_or(*fault.lines.start());
+    let window = numbered(change.new_bytes(), line.saturating_sub(WINDOW_LINES), line + WINDOW_LINES);
+    let message = format!("{}:{line} would not parse: {}\n{window}", change.path(), fault.message);
+    Finding::new(Severity::Refusal, "syntax-error", message)
+}

@@ -1,0 +1,43 @@
+//! Decides which file a path means, and whether an edit may write it.
+
+use std::fs;
+use std::path::{Component, Path};
+
+use graphflow_base::IoContext;
+use graphflow_base::scratch::FOLDER_NAME;
+
+use crate::EditError;
+
+/// The path from the root to the file itself, with every link followed. The file need not exist.
+pub(crate) fn resolve(root: &Path, given: &str) -> Result<String, EditError> {
+    let root = fs::canonicalize(root).at(root)?;
+    let whole = root.join(given);
+    let existing = whole.ancestors().find(|path| fs::symlink_metadata(path).is_ok()).unwrap_or(&root);
+    let missing = whole.strip_prefix(existing).unwrap_or(&whole);
+    let outside = || EditError::OutsideRoot { path: given.to_owned() };
+    if missing.components().any(|part| !matches!(part, Component::Normal(_))) {
+        return Err(outside());
+    }
+    let real = fs::canonicalize(existing).at(existing)?.join(missing);
+    let parts: Option<Vec<_>> =
+        real.strip_prefix(&root).map_err(|_| outside())?.iter().map(|part| part.to_str()).collect();
+    let parts = parts.ok_or_else(outside)?;
+    let protected = |owner| Err(EditError::Protected { path: given.to_owned(), owner });
+    // Windows drops trailing dots and spaces from a name, and several file systems ignore case.
+    let has_part = |name: &str| parts.iter().any(|part| part.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(name));
+    if has_part(".git") {
+        return protected("git");
+    }
+    if has_part(FOLDER_NAME) && parts != [FOLDER_NAME, "macros.json"] {
+        return protected("graphflow");
+    }
+    Ok(parts.join("/"))
+}
+
+/// Refuses a path in a folder that a package manager fills.
+pub(crate) fn refuse_installed(path: &str) -> Result<(), EditError> {
+    match path.split('/').any(|part| ["node_modules", "site-packages", "dist-packages"].contains(&part)) {
+        true => Err(EditError::Protected { path: path.to_owned(), owner: "a dependency" }),
+        false => Ok(()),
+    }
+}

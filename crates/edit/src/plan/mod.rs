@@ -1,0 +1,74 @@
+//! From a request to the new text of every file, in memory.
+//!
+//! Edits that say what to write are all placed in the files as they were. Renames and moves follow, in the order given,
+//! each on the result so far, so that they also reach code which the same batch brings in.
+
+mod direct;
+mod draft;
+mod exact;
+pub(crate) mod indent;
+mod keep;
+pub(crate) mod source;
+pub(crate) mod symbol;
+
+use std::collections::BTreeMap;
+
+use graphflow_index::Snapshot;
+use graphflow_resolve::Resolver;
+
+pub(crate) use self::draft::Draft;
+use crate::{Change, EditError, Finding, Request, Severity, guard};
+
+/// What a request would write, and what is to be said about it.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// In order of path.
+    pub changes: Vec<Change>,
+    /// A caller may add its own before it commits.
+    pub findings: Vec<Finding>,
+    pub renamings: Vec<Renaming>,
+    /// What a read will print as the hash of each file that is written.
+    pub hashes: BTreeMap<String, String>,
+    pub is_only_renames: bool,
+    /// Lines were replaced by number alone, so the receipt must show what they held.
+    pub is_unverified: bool,
+    pub dry_run: bool,
+    pub force: bool,
+    pub is_undo: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Renaming {
+    pub from: String,
+    pub to: String,
+    pub occurrences: usize,
+}
+
+impl Plan {
+    pub(crate) fn new(snapshot: &Snapshot, request: &Request) -> Result<Plan, EditError> {
+        let before = Resolver::new(snapshot);
+        let mut draft = Draft::new(snapshot.root());
+        direct::apply(&before, &request.edits, &mut draft)?;
+        let after = draft.applied_to(snapshot);
+        let mut plan = Plan { dry_run: request.dry_run, force: request.force, ..draft.into_plan() };
+        let hash = |change: &Change| {
+            Some((change.path().to_owned(), graphflow_read::short_hash(&after, after.file(change.path())?)))
+        };
+        plan.hashes = plan.changes.iter().filter_map(hash).collect();
+        plan.findings.extend(guard::judge(&plan.changes));
+        plan.findings.sort_by_key(|finding| finding.severity);
+        Ok(plan)
+    }
+
+    pub fn refusals(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.severity == Severity::Refusal)
+    }
+}
+
+/// Says which edit of a batch failed.
+fn in_batch(index: usize, count: usize) -> impl Fn(EditError) -> EditError {
+    move |error| match count {
+        1 => error,
+        _ => EditError::InBatch { number: index + 1, count, source: Box::new(error) },
+    }
+}

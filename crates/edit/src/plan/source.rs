@@ -1,0 +1,138 @@
+//! Finds the file and the symbol that an edit names, and puts new text into the file's own form.
+
+use std::borrow::Cow;
+use std::fs;
+use std::ops::Range;
+
+use graphflow_base::IoContext;
+use graphflow_index::{FileId, Snapshot};
+use graphflow_read::{SymbolName, find_file, find_symbols, short_hash, target_of};
+use graphflow_resolve::{Resolver, Symbol};
+use graphflow_syntax::{Family, Language};
+
+use crate::change::matching;
+use crate::text::{self, Splice};
+use crate::{Edit, EditError, paths};
+
+/// An existing file that may be edited.
+pub(crate) struct Source<'s> {
+    pub(crate) file: FileId,
+    pub(crate) path: &'s str,
+    pub(crate) text: Cow<'s, [u8]>,
+    pub(crate) language: Option<Language>,
+}
+
+impl<'s> Source<'s> {
+    pub(crate) fn at(snapshot: &'s Snapshot, given: &str) -> Result<Source<'s>, EditError> {
+        let path = paths::resolve(snapshot.root(), given)?;
+        if fs::metadata(snapshot.root().join(&path)).is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(EditError::Unsuitable { path: given.to_owned(), what: "not a regular file" });
+        }
+        Source::of(snapshot, find_file(snapshot, &path)?)
+    }
+
+    pub(crate) fn of(snapshot: &'s Snapshot, file: FileId) -> Result<Source<'s>, EditError> {
+        let path = snapshot.path(file);
+        if !snapshot.is_listed(file) {
+            paths::refuse_installed(path)?;
+        }
+        let on_disk = snapshot.root().join(path);
+        let text = match snapshot.text(file) {
+            // The snapshot leaves out what is binary or too large to index.
+            [] if on_disk.exists() => Cow::Owned(fs::read(&on_disk).at(&on_disk)?),
+            text => Cow::Borrowed(text),
+        };
+        Ok(Source { file, path, text, language: snapshot.language(file) })
+    }
+
+    /// The file of an edit, which a bare symbol's name may imply, checked against the edit's hash.
+    pub(crate) fn of_edit(resolver: &Resolver<'s>, edit: &Edit) -> Result<Source<'s>, EditError> {
+        let snapshot = resolver.snapshot();
+        let source = match (&edit.file, edit.operation.symbol()) {
+            (None, Some(name)) => {
+                let symbol = one_symbol(resolver, name, find_symbols(resolver, None, &SymbolName::parse(name))?)?;
+                Source::at(snapshot, snapshot.path(symbol.file))?
+            }
+            (file, _) => Source::at(snapshot, file.as_deref().unwrap_or_default())?,
+        };
+        match edit.hash.as_ref().map(|given| (given.trim_start_matches("hash="), short_hash(snapshot, source.file))) {
+            Some((given, hash)) if given != hash => Err(EditError::StaleHash { path: source.path.to_owned(), hash }),
+            _ => Ok(source),
+        }
+    }
+
+    pub(crate) fn family(&self) -> Option<Family> {
+        self.language.map(Language::family)
+    }
+
+    pub(crate) fn symbol(&self, resolver: &Resolver, name: &str) -> Result<Symbol, EditError> {
+        one_symbol(resolver, name, find_symbols(resolver, Some(self.file), &SymbolName::parse(name))?)
+    }
+
+    /// The text of a range with plain line feeds, as a read shows it.
+    pub(crate) fn shown(&self, range: Range<usize>) -> String {
+        text::normalized(&String::from_utf8_lossy(&self.text[range]))
+    }
+
+    /// Replaces a range. Lines that stay keep their bytes, and the others take the line ending of their neighbours.
+    pub(crate) fn splice(&self, range: Range<usize>, code: &str) -> Result<Splice, EditError> {
+        let old = text::lines(&self.text[range.clone()]);
+        let new = text::lines(code.as_bytes());
+        let shown = |lines: &[&[u8]]| -> Vec<String> {
+            lines.iter().map(|line| String::from_utf8_lossy(text::without_ending(line)).into_owned()).collect()
+        };
+        let mut kept = matching(&shown(&old), &shown(&new)).into_iter().peekable();
+        let mut ending = text::ending_at(&self.text, range.start);
+        let is_legacy = !code.is_ascii() && str::from_utf8(&self.text).is_err();
+        let mut bytes = Vec::with_capacity(code.len());
+        for (index, line) in new.iter().enumerate() {
+            let original = kept.next_if(|&(_, new_index)| new_index == index).map(|(old_index, _)| old[old_index]);
+            match original {
+                Some(original) if original.ends_with(b"\n") => ending = text::ending_at(original, 0),
+                Some(_) => ending = text::ending_at(&self.text, range.end),
+                None if is_legacy && !line.is_ascii() => {
+                    return Err(EditError::Encoding { path: self.path.to_owned() });
+                }
+                None => {}
+            }
+            bytes.extend_from_slice(text::without_ending(original.unwrap_or(line)));
+            bytes.extend_from_slice(if line.ends_with(b"\n") { ending.as_bytes() } else { b"" });
+        }
+        Ok(Splice { range, bytes })
+    }
+}
+
+fn one_symbol(resolver: &Resolver, name: &str, symbols: Vec<Symbol>) -> Result<Symbol, EditError> {
+    match symbols[..] {
+        [only] => Ok(only),
+        _ => Err(ambiguous(resolver, name, &symbols)),
+    }
+}
+
+pub(crate) fn ambiguous(resolver: &Resolver, name: &str, symbols: &[Symbol]) -> EditError {
+    let describe = |&symbol: &Symbol| {
+        let snapshot = resolver.snapshot();
+        let (text, head) = (snapshot.text(symbol.file), snapshot.facts(symbol.file).extent(symbol.def).head as usize);
+        format!("{}  {}", target_of(resolver, symbol), crate::quoted(&text[head..text::line_end(text, head)]))
+    };
+    EditError::AmbiguousSymbol { name: name.to_owned(), targets: symbols.iter().map(describe).collect() }
+}
+
+/// The path of a file that an edit may bring into being.
+pub(crate) fn vacant_path(snapshot: &Snapshot, given: &str) -> Result<String, EditError> {
+    let path = paths::resolve(snapshot.root(), given)?;
+    paths::refuse_installed(&path)?;
+    if given.ends_with('/') || snapshot.root().join(&path).is_dir() {
+        return Err(EditError::Unsuitable { path: given.to_owned(), what: "a folder; give the file's whole path" });
+    }
+    let is_taken = snapshot.root().join(&path).exists() || snapshot.file(&path).is_some();
+    if is_taken { Err(EditError::Exists { path }) } else { Ok(path) }
+}
+
+/// Deleting or moving through a link would take the file away from under it.
+pub(crate) fn refuse_link(snapshot: &Snapshot, edit: &Edit) -> Result<(), EditError> {
+    match edit.file.clone().filter(|given| snapshot.root().join(given).is_symlink()) {
+        Some(path) => Err(EditError::Unsuitable { path, what: "a link; name the file itself, or use the shell" }),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,109 @@
+//! Projects on disk for tests, written as one string in which `//- /path` starts each file.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use expect_test::Expect;
+use graphflow_index::{Settings, Workspace};
+use tempfile::TempDir;
+
+use crate::{Action, EditError, Editor, Fields, Outcome, Plan, Request, Side};
+
+pub(crate) fn project(fixture: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for file in fixture.split("//- /").skip(1) {
+        let (path, text) = file.split_once('\n').unwrap();
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// Every file but our own caches.
+pub(crate) fn tree(root: &Path) -> BTreeMap<String, Vec<u8>> {
+    let (mut files, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_file() {
+                let name = path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
+                files.insert(name, fs::read(&path).unwrap());
+            } else if path.is_dir() && !path.ends_with(".graphflow") {
+                folders.push(path);
+            }
+        }
+    }
+    files
+}
+
+/// The arguments for a target: `FILE`, `FILE#symbol` or `FILE:FIRST-LAST`.
+pub(crate) fn at(target: &str) -> Fields {
+    let (file, symbol) = target.split_once('#').map_or((target, None), |(file, symbol)| (file, Some(symbol.into())));
+    let (file, lines) = file.split_once(':').map_or((file, None), |(file, lines)| (file, lines.split_once('-')));
+    let (start_line, end_line) = lines.map(|(first, last)| (first.parse().unwrap(), last.parse().unwrap())).unzip();
+    Fields { file: Some(file.into()), symbol, start_line, end_line, ..Fields::default() }
+}
+
+pub(crate) fn replace(target: &str, code: &str) -> Fields {
+    Fields { new_code: Some(code.into()), ..at(target) }
+}
+
+pub(crate) fn substitute(target: &str, old: &str, code: &str) -> Fields {
+    Fields { old_code: Some(old.into()), ..replace(target, code) }
+}
+
+pub(crate) fn insert(side: Side, target: &str, code: &str) -> Fields {
+    Fields { action: Some(Action::Insert(side)), ..replace(target, code) }
+}
+
+pub(crate) fn delete(target: &str) -> Fields {
+    Fields { action: Some(Action::Delete), ..at(target) }
+}
+
+pub(crate) fn create(path: &str, code: &str) -> Fields {
+    Fields { action: Some(Action::Create), ..replace(path, code) }
+}
+
+pub(crate) fn request(edits: &[Fields]) -> Request {
+    Request { edits: edits.iter().map(|fields| fields.clone().into_edit().unwrap()).collect(), ..Request::default() }
+}
+
+pub(crate) fn run(root: &Path, request: &Request) -> Result<(Plan, Outcome), EditError> {
+    let workspace = Workspace::open(root, Settings::default())?;
+    let editor = Editor::open(&workspace)?;
+    let plan = editor.plan(request)?;
+    editor.commit(&plan).map(|outcome| (plan, outcome))
+}
+
+/// What was said about an edit, then each file that differs on disk afterwards.
+pub(crate) fn report(root: &Path, request: &Request) -> String {
+    let before = tree(root);
+    let mut report = match run(root, request) {
+        Err(error) => format!("{}: {error}\n", error.code()),
+        Ok((plan, _)) => plan.findings.iter().fold(String::new(), |report, finding| {
+            let sites =
+                finding.sites.iter().map(|site| format!("  {}:{}: {}\n", site.path, site.line, site.code.trim()));
+            format!(
+                "{report}{:?} {}: {}\n{}",
+                finding.severity,
+                finding.code,
+                finding.message,
+                sites.collect::<String>()
+            )
+        }),
+    };
+    let after = tree(root);
+    for path in before.keys().filter(|path| !after.contains_key(*path)) {
+        report += &format!("//- /{path} deleted\n");
+    }
+    for (path, bytes) in after.iter().filter(|(path, bytes)| before.get(*path) != Some(bytes)) {
+        report += &format!("//- /{path}\n{}", String::from_utf8_lossy(bytes));
+    }
+    report
+}
+
+#[track_caller]
+pub(crate) fn check(fixture: &str, edits: &[Fields], expected: Expect) {
+    expected.assert_eq(&report(project(fixture).path(), &request(edits)));
+}

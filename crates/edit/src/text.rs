@@ -1,0 +1,110 @@
+//! Lines and splices over a file's bytes, whatever its encoding and line endings.
+
+use std::ops::Range;
+
+pub(crate) const BOM: &[u8] = "\u{feff}".as_bytes();
+
+/// The lines with their endings.
+pub(crate) fn lines(text: &[u8]) -> Vec<&[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+pub(crate) fn without_ending(line: &[u8]) -> &[u8] {
+    line.strip_suffix(b"\n").map_or(line, |line| line.strip_suffix(b"\r").unwrap_or(line))
+}
+
+pub(crate) fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix(BOM).unwrap_or(text)
+}
+
+/// Text that a caller sent, with plain line feeds.
+pub(crate) fn normalized(code: &str) -> String {
+    code.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+/// Where the first line starts.
+pub(crate) fn start(text: &[u8]) -> usize {
+    text.len() - without_bom(text).len()
+}
+
+/// The start of the line that holds `offset`, after any BOM.
+pub(crate) fn line_start(text: &[u8], offset: usize) -> usize {
+    memchr::memrchr(b'\n', &text[..offset]).map_or(start(text).min(offset), |at| at + 1)
+}
+
+/// The end of the line that holds `offset`, before its ending.
+pub(crate) fn line_end(text: &[u8], offset: usize) -> usize {
+    offset + without_ending(&text[offset..next_line(text, offset)]).len()
+}
+
+/// The start of the line after the one that holds `offset`, or the end of the text.
+pub(crate) fn next_line(text: &[u8], offset: usize) -> usize {
+    memchr::memchr(b'\n', &text[offset..]).map_or(text.len(), |at| offset + at + 1)
+}
+
+/// The ending of the line that holds `offset`, or else of the line before it.
+pub(crate) fn ending_at(text: &[u8], offset: usize) -> &'static str {
+    let feed = memchr::memchr(b'\n', &text[offset..]).map(|at| offset + at).or_else(|| memchr::memrchr(b'\n', text));
+    if feed.is_some_and(|feed| text[..feed].ends_with(b"\r")) { "\r\n" } else { "\n" }
+}
+
+pub(crate) fn indent_of(line: &[u8]) -> &str {
+    let length = line.iter().take_while(|byte| b" \t".contains(byte)).count();
+    str::from_utf8(&line[..length]).expect("spaces and tabs are ASCII")
+}
+
+/// The indentation of the line that holds `offset`.
+pub(crate) fn indent_at(text: &[u8], offset: usize) -> &str {
+    indent_of(&text[line_start(text, offset)..])
+}
+
+pub(crate) fn is_blank(text: &[u8]) -> bool {
+    text.trim_ascii().is_empty()
+}
+
+pub(crate) fn starts_line(text: &[u8], offset: usize) -> bool {
+    is_blank(&text[line_start(text, offset)..offset])
+}
+
+/// A range with the indentation before it and the line ending after it, where only white space lies between.
+pub(crate) fn widened_to_lines(text: &[u8], range: Range<usize>) -> Range<usize> {
+    let (start, end) = (line_start(text, range.start), next_line(text, range.end));
+    let start = if is_blank(&text[start..range.start]) { start } else { range.start };
+    start..if is_blank(&text[range.end..end]) { end } else { range.end }
+}
+
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
+}
+
+/// The text for a parser that needs UTF-8. Every offset stays, since each stray byte becomes one letter.
+pub(crate) fn parseable(text: &[u8]) -> String {
+    let chunks = text.utf8_chunks();
+    chunks.fold(String::with_capacity(text.len()), |so_far, chunk| {
+        so_far + chunk.valid() + &"x".repeat(chunk.invalid().len())
+    })
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Splice {
+    pub(crate) range: Range<usize>,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Splice {
+    pub(crate) fn new(range: Range<usize>, bytes: impl Into<Vec<u8>>) -> Splice {
+        Splice { range, bytes: bytes.into() }
+    }
+}
+
+/// `splices` must be in order and must not overlap.
+pub(crate) fn spliced<'s>(text: &[u8], splices: impl IntoIterator<Item = &'s Splice>) -> Vec<u8> {
+    let (mut result, mut copied) = (Vec::with_capacity(text.len()), 0);
+    for splice in splices {
+        result.extend_from_slice(&text[copied..splice.range.start]);
+        result.extend_from_slice(&splice.bytes);
+        copied = splice.range.end;
+    }
+    result.extend_from_slice(&text[copied..]);
+    result
+}

@@ -1,0 +1,116 @@
+//! `gf_edit`: plans an edit, lets every guard see it, writes it, and gives the receipt.
+
+mod json;
+mod text;
+
+pub use graphflow_edit::{Action, Fields, Side};
+use graphflow_edit::{Change, EditError, Editor, Outcome, Plan, Recovery};
+
+use crate::{Context, Engine, Format, Reply, Status};
+
+/// The arguments of one call.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// One edit; or, beside a batch, the file and hash of the edits that name none.
+    pub fields: Fields,
+    pub batch: Vec<Fields>,
+    pub undo: bool,
+    pub dry_run: bool,
+    pub force: bool,
+}
+
+impl Engine {
+    pub fn edit(&self, request: &Request, context: &Context) -> Reply {
+        let (dry_run, force) = (request.dry_run, request.force);
+        match edits_of(request) {
+            Err(cause) => Reply::usage(context.format, format!("[invalid-args] {cause}; nothing written")),
+            Ok(_) if request.undo => self.write(context, |editor| editor.plan_undo(dry_run)),
+            Ok(edits) => self.write(context, |editor| editor.plan(&graphflow_edit::Request { edits, dry_run, force })),
+        }
+    }
+
+    /// Every write to the project's files passes through here. A rule that may refuse one adds its findings to the plan.
+    fn write(&self, context: &Context, plan: impl FnOnce(&Editor) -> Result<Plan, EditError>) -> Reply {
+        let editor = match Editor::open(&self.workspace) {
+            Ok(editor) => editor,
+            Err(error) => return failure(context.format, &error),
+        };
+        let recovery = editor.recovery().cloned();
+        let reply = match plan(&editor) {
+            Ok(_) if context.cancellation.is_cancelled() => Reply::error(context.format, "cancelled; nothing written"),
+            Ok(plan) => match editor.commit(&plan) {
+                Ok(outcome) => self.receipt(context.format, &plan, outcome),
+                Err(error) => failure(context.format, &error),
+            },
+            Err(error) => failure(context.format, &error),
+        };
+        with_recovery(context.format, reply, recovery)
+    }
+
+    /// Makes sure that a call which does not write never sees half of an edit that was cut short.
+    pub(crate) fn after_recovery(&self, context: &Context, reply: impl FnOnce() -> Reply) -> Reply {
+        match graphflow_edit::recover(&self.workspace) {
+            Ok(recovery) => with_recovery(context.format, reply(), recovery),
+            Err(error) => Reply::error(context.format, format!("cannot roll back an edit that was cut short: {error}")),
+        }
+    }
+
+    fn receipt(&self, format: Format, plan: &Plan, outcome: Outcome) -> Reply {
+        let status = if outcome == Outcome::Refused { Status::Failed } else { Status::Done };
+        Reply::new(format, status, || text::receipt(plan, outcome), || json::receipt(self.root(), plan, outcome))
+    }
+}
+
+fn edits_of(request: &Request) -> Result<Vec<graphflow_edit::Edit>, String> {
+    let Request { fields, batch, undo, .. } = request;
+    if *undo {
+        let is_alone = batch.is_empty() && !fields.has_operation() && fields.file.is_none();
+        return if is_alone {
+            Ok(Vec::new())
+        } else {
+            Err("undo takes back the whole last edit, and takes no file or other edit".into())
+        };
+    } else if batch.is_empty() {
+        return Ok(vec![fields.clone().into_edit().map_err(|error| error.to_string())?]);
+    } else if fields.has_operation() {
+        return Err("beside edits (--batch) only a file and its hash may be given; put the rest in the batch".into());
+    }
+    let edit_of = |(index, item): (usize, &Fields)| {
+        let mut item = item.clone();
+        if fields.file.is_some() && (item.file.is_none() || item.file == fields.file) {
+            (item.file, item.hash) = (fields.file.clone(), item.hash.or(fields.hash.clone()));
+        }
+        item.into_edit().map_err(|error| format!("edit {} of {}: {error}", index + 1, batch.len()))
+    };
+    if fields.hash.is_some() && fields.file.is_none() {
+        return Err("a hash beside edits (--batch) needs its file".into());
+    }
+    batch.iter().enumerate().map(edit_of).collect()
+}
+
+fn failure(format: Format, error: &EditError) -> Reply {
+    let state = if matches!(error, EditError::Unfinished(_)) { "" } else { " nothing written:" };
+    let json = || serde_json::json!({"verdict": "ERR", "code": error.code(), "error": error.to_string()});
+    Reply::new(format, Status::Failed, || format!("ERR [{}]{state} {error}", error.code()), json)
+}
+
+fn with_recovery(format: Format, mut reply: Reply, recovery: Option<Recovery>) -> Reply {
+    if let Some(recovery) = recovery.filter(|_| format == Format::Text) {
+        reply.body += &text::recovery(&recovery);
+    }
+    reply
+}
+
+/// A patch, in the form that `git apply` takes.
+fn unified_diff(change: &Change) -> String {
+    let name = |side: &str, version: Option<&graphflow_edit::Version>| {
+        version.map_or("/dev/null".to_owned(), |version| format!("{side}/{}", version.path))
+    };
+    let (old_name, new_name) = (name("a", change.before()), name("b", change.after()));
+    let moved = change
+        .moved_from()
+        .map(|from| format!("diff --git {old_name} {new_name}\nrename from {from}\nrename to {}\n", change.path()));
+    let (old, new) = (String::from_utf8_lossy(change.old_bytes()), String::from_utf8_lossy(change.new_bytes()));
+    let diff = similar::TextDiff::from_lines(&*old, &*new);
+    format!("{}{}", moved.unwrap_or_default(), diff.unified_diff().context_radius(2).header(&old_name, &new_name))
+}

@@ -1,0 +1,134 @@
+//! `graphflow edit`.
+
+use std::io;
+use std::num::ParseIntError;
+
+use graphflow_engine::Reply;
+use graphflow_engine::edit::{Action, Fields, Request, Side};
+
+use super::Command;
+use crate::mcp::tools::edit::batch_of;
+use crate::terminal::Terminal;
+
+const EXAMPLES: &str = "Examples:
+  graphflow edit src/cart.ts --symbol Cart.total --new 'total() { return 0; }'
+  graphflow edit src/cart.ts --symbol Cart.total --rename sum
+  graphflow edit README.md --old 'teh cart' --new 'the cart'";
+
+/// Replace, insert, delete, rename or move code, all or nothing
+#[derive(clap::Args)]
+#[command(alias = "gf-edit", after_help = EXAMPLES, arg_required_else_help = true)]
+pub(crate) struct Edit {
+    /// The file, relative to the root; may be left out if only one file has the symbol
+    file: Option<String>,
+    /// The symbol to change: name, Class.method or name@LINE
+    #[arg(long, value_name = "NAME")]
+    symbol: Option<String>,
+    /// The lines to change
+    #[arg(long, value_name = "FIRST[-LAST]", value_parser = line_range)]
+    lines: Option<(u32, u32)>,
+    /// The exact text to replace; with --lines, what they should hold
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    old: Option<String>,
+    /// The new code; - reads standard input
+    #[arg(long, value_name = "CODE", allow_hyphen_values = true)]
+    new: Option<String>,
+    /// Replace every occurrence of --old, of which there must be this many
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    count: Option<u32>,
+    /// Refuse unless the file still has the hash that a read printed
+    #[arg(long)]
+    hash: Option<String>,
+    /// Insert --new before the symbol, the line or the whole file
+    #[arg(long, group = "action")]
+    insert_before: bool,
+    /// Insert --new after the symbol, the line or the whole file
+    #[arg(long, group = "action")]
+    insert_after: bool,
+    /// Delete the symbol, the lines or else the file
+    #[arg(long, group = "action")]
+    delete: bool,
+    /// Create the file from --new
+    #[arg(long, group = "action")]
+    create: bool,
+    /// Rename the symbol throughout the project
+    #[arg(long, value_name = "NEW")]
+    rename: Option<String>,
+    /// The possible sites to rename as well: FILE:LINE, FILE, all or none
+    #[arg(long, value_name = "SITE", num_args = 1..)]
+    include: Vec<String>,
+    /// Move the symbol, or else the file, and mend the imports
+    #[arg(long, value_name = "FILE")]
+    move_to: Option<String>,
+    /// A JSON array of edits with the arguments of gf_edit; - reads standard input
+    #[arg(long, value_name = "FILE")]
+    batch: Option<String>,
+    /// Take back the last edit
+    #[arg(long, conflicts_with = "force")]
+    undo: bool,
+    /// Show the diff and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Write even what a guard refuses
+    #[arg(long)]
+    force: bool,
+}
+
+impl Command for Edit {
+    const NAME: &'static str = "edit";
+
+    fn run(self, terminal: &Terminal) -> Reply {
+        match self.into_request() {
+            Ok(request) => terminal.with_engine(|engine| engine.edit(&request, &terminal.context())),
+            Err(cause) => Reply::usage(terminal.format(), format!("[invalid-args] {cause}; nothing written")),
+        }
+    }
+}
+
+impl Edit {
+    fn into_request(self) -> Result<Request, String> {
+        let actions = [
+            (self.insert_before, Action::Insert(Side::Before)),
+            (self.insert_after, Action::Insert(Side::After)),
+            (self.delete, Action::Delete),
+            (self.create, Action::Create),
+        ];
+        let fields = Fields {
+            file: self.file,
+            hash: self.hash,
+            symbol: self.symbol,
+            start_line: self.lines.map(|(first, _)| first),
+            end_line: self.lines.map(|(_, last)| last),
+            old_code: self.old,
+            new_code: self.new.map(|code| if code == "-" { read("-") } else { Ok(code) }).transpose()?,
+            count: self.count,
+            rename_to: self.rename,
+            include: self.include,
+            move_to: self.move_to,
+            action: actions.into_iter().find_map(|(is_set, action)| is_set.then_some(action)),
+        };
+        let batch = self.batch.as_deref().map(read_batch).transpose()?.unwrap_or_default();
+        Ok(Request { fields, batch, undo: self.undo, dry_run: self.dry_run, force: self.force })
+    }
+}
+
+fn line_range(text: &str) -> Result<(u32, u32), ParseIntError> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    Ok((first.parse()?, last.parse()?))
+}
+
+fn read(path: &str) -> Result<String, String> {
+    match path {
+        "-" => io::read_to_string(io::stdin()).map_err(|error| format!("cannot read standard input: {error}")),
+        _ => std::fs::read_to_string(path).map_err(|error| format!("cannot read {path}: {error}")),
+    }
+}
+
+fn read_batch(path: &str) -> Result<Vec<Fields>, String> {
+    let items: Vec<serde_json::Value> = serde_json::from_str(read(path)?.trim_start_matches('\u{feff}'))
+        .map_err(|error| format!("the batch is not a JSON array: {error}"))?;
+    if items.is_empty() {
+        return Err("the batch is empty".to_owned());
+    }
+    batch_of(items)
+}
