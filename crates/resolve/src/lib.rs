@@ -1,12 +1,33 @@
 //! Modules, types and references, for every language.
+//!
+//! Nothing is resolved ahead of time: each question works outward from the uses that it concerns. `infer` is the
+//! engine, `languages` holds what differs between languages, and `references` and `related` put the questions.
 
-use graphflow_index::{FileId, Snapshot};
-use graphflow_syntax::{DefId, ExprId, Role, Span};
+use std::sync::OnceLock;
 
+use graphflow_index::{FileId, Snapshot, word_offsets};
+use graphflow_syntax::{DefId, Expr, ExprId, Flags, ScopeId, Space};
+
+#[cfg(test)]
+mod fixture;
+mod infer;
 mod languages;
 mod located;
+mod meaning;
+mod memo;
+mod references;
+mod related;
+#[cfg(test)]
+mod tests;
+mod types;
 
-pub use located::Located;
+use crate::infer::Inference;
+use crate::languages::Languages;
+pub use crate::located::Located;
+use crate::meaning::{Hit, Meaning, Rest, Wanted};
+pub use crate::references::{Certainty, Reference};
+pub use crate::related::Kin;
+use crate::types::{Place, Ty};
 
 /// A definition in one snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,25 +36,11 @@ pub struct Symbol {
     pub def: DefId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Certainty {
-    /// Scopes, imports and types show that it is this symbol, or a call that can dispatch to it.
-    Resolved,
-    /// Code with the same name whose target could not be determined, or a string that names it as code.
-    Possible,
-    /// The word in a comment, any other string, or a file with no grammar.
-    Mention,
-}
-
-#[derive(Clone, Debug)]
-pub struct Reference {
-    pub file: FileId,
-    /// The name as it is spelled here, which may be an alias.
-    pub token: Span,
-    pub role: Role,
-    pub certainty: Certainty,
-    /// The use, unless this is a mention or a key of an object literal.
-    pub expr: Option<ExprId>,
+impl Symbol {
+    /// Another definition of the same file.
+    pub fn sibling(self, def: DefId) -> Symbol {
+        Symbol { file: self.file, def }
+    }
 }
 
 /// What a use means.
@@ -41,82 +48,133 @@ pub struct Reference {
 pub enum Target {
     /// One of these. There are several for a union, or for overloads that the arguments do not tell apart.
     Symbols(Vec<Symbol>),
-    /// Something of a library or of the language.
+    /// A module, or something of a library or of the language.
     Foreign,
     /// The module or type is known, and has nothing of that name; or no scope binds the bare name.
     Missing,
     Unknown,
 }
 
-/// A member's kin through inheritance and interfaces.
-#[derive(Clone, Debug, Default)]
-pub struct Kin {
-    /// What it overrides or implements; for a type, its bases.
-    pub bases: Vec<Symbol>,
-    /// What overrides or implements it; for a type, its subtypes.
-    pub overrides: Vec<Symbol>,
-}
-
 /// Answers questions about one snapshot. It may be shared between threads, and remembers what it has worked out.
 pub struct Resolver<'s> {
     snapshot: &'s Snapshot,
+    languages: Languages,
+    shared: memo::Shared,
+    imported_ignored_files: OnceLock<Vec<FileId>>,
+    reads_dependencies: bool,
 }
 
 impl<'s> Resolver<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Resolver<'s> {
-        Resolver { snapshot }
+        let (shared, imported_ignored_files) = Default::default();
+        Resolver { snapshot, languages: Languages::new(), shared, imported_ignored_files, reads_dependencies: false }
     }
 
     pub fn snapshot(&self) -> &'s Snapshot {
         self.snapshot
     }
 
-    /// The name with its containers, as a target spells it: `Cart.total`.
-    pub fn qualified_name(&self, symbol: Symbol) -> String {
-        self.snapshot.facts(symbol.file).def_name(symbol.def).to_owned()
-    }
-
     /// All the declarations that are this one symbol, itself included: prototypes, stubs, twins behind build tags.
     pub fn twins(&self, symbol: Symbol) -> Vec<Symbol> {
-        vec![symbol]
+        self.inference(symbol.file).map_or_else(|| vec![symbol], |cx| cx.twins(symbol).to_vec())
     }
 
-    /// Every use of a symbol: the resolved by place, then the possible with the likeliest first, then the mentions.
-    pub fn references(&self, _symbol: Symbol) -> Vec<Reference> {
-        Vec::new()
-    }
-
-    pub fn kin(&self, _symbol: Symbol) -> Kin {
-        Kin::default()
+    /// The type, `impl` block or object literal that a symbol is a member of.
+    pub fn container(&self, symbol: Symbol) -> Option<Symbol> {
+        self.inference(symbol.file)?.container(symbol)
     }
 
     /// What a `Name` or `Member` expression means, with imports followed to the end.
-    pub fn target(&self, _file: FileId, _expr: ExprId) -> Target {
-        Target::Unknown
+    pub fn target(&self, file: FileId, expr: ExprId) -> Target {
+        self.inference(file).map_or(Target::Unknown, |cx| target_of(&cx, &cx.exact_meaning(file, expr).0))
+    }
+
+    /// What a bare name would mean if it were written at offset `at` in a scope.
+    pub fn lookup(&self, file: FileId, scope: ScopeId, at: u32, name: &str, space: Space) -> Target {
+        let in_file = |cx: Inference| target_of(&cx, &cx.lookup(file, scope, at, Wanted::new(name, space)));
+        self.inference(file).map_or(Target::Unknown, in_file)
+    }
+
+    /// What `instance.name` would mean for an instance of a type.
+    pub fn member_named(&self, ty: Symbol, name: &str) -> Target {
+        let wanted = Wanted::new(name, Space::Any);
+        let of_type = |cx: Inference| target_of(&cx, &cx.member(&Ty::This(cx.canonical(ty)), ty.file, wanted));
+        self.inference(ty.file).map_or(Target::Unknown, of_type)
+    }
+
+    /// Whether the count and names of a call's arguments suit its callee, or any overload of it. `None` if the callee
+    /// is not a function or class of ours, or may take other arguments than it declares.
+    pub fn fits(&self, file: FileId, call: ExprId) -> Option<bool> {
+        let cx = self.inference(file)?;
+        let Expr::Call { callee, arguments, .. } = cx.facts(file).expr(call) else { return None };
+        let hits = cx.functions_of(&cx.value(file, *callee));
+        if hits.is_empty() || !hits.iter().all(|hit| cx.is_ours(hit.symbol) && cx.has_fixed_arity(hit.symbol)) {
+            return None;
+        }
+        // A default may stand on the prototype alone, but only the definition shows what an edit has changed.
+        let accepts = |hit: &Hit| cx.accepts(hit, file, arguments);
+        let is_stub = |hit: &Hit| cx.def(hit.symbol).has(Flags::DECLARATION);
+        let has_stubs = cx.dialect.rebinds && hits.iter().any(is_stub);
+        Some(hits.iter().filter(|hit| !has_stubs || is_stub(hit)).any(accepts))
     }
 
     /// Where a `Module` expression leads.
-    pub fn locate(&self, _file: FileId, _module: ExprId) -> Located {
-        Located::Missing
+    pub fn locate(&self, file: FileId, module: ExprId) -> Located {
+        match self.inference(file).map(|cx| cx.module(file, module)) {
+            Some(Ty::Module(Place::Scope(file, _))) => Located::File(file),
+            Some(Ty::Module(Place::Folder(folder))) => Located::Folder(folder.to_string()),
+            Some(Ty::ForeignName { is_standard: true, .. }) => Located::Standard,
+            Some(Ty::Unknown) | None => Located::Missing,
+            Some(_) => Located::External,
+        }
     }
 
-    /// The workspace's types that a symbol names outside itself, those of its signature first.
-    pub fn type_closure(&self, _symbol: Symbol) -> Vec<Symbol> {
-        Vec::new()
+    fn inference(&self, file: FileId) -> Option<Inference<'_>> {
+        Some(Inference::new(self, self.snapshot.language(file)?.family()))
     }
 
-    /// The workspace's functions that a symbol calls, in order of first call.
-    pub fn callees(&self, _symbol: Symbol) -> Vec<Symbol> {
-        Vec::new()
+    /// The files that may hold a word: the listed ones, and the ignored source that they import.
+    fn files_with_word(&self, word: &str) -> Vec<FileId> {
+        let has_word = |file: &FileId| word_offsets(self.snapshot.text(*file), word).next().is_some();
+        let mut files = self.snapshot.files_with_word(word);
+        files.extend(
+            self.imported_ignored_files
+                .get_or_init(|| self.find_imported_ignored_files())
+                .iter()
+                .copied()
+                .filter(has_word),
+        );
+        files
     }
 
-    /// A type's own members from every file: `impl` blocks, methods with a receiver, partial classes.
-    pub fn members(&self, _symbol: Symbol) -> Vec<Symbol> {
-        Vec::new()
+    fn find_imported_ignored_files(&self) -> Vec<FileId> {
+        let mut importers = self.snapshot.importers_of_ignored();
+        let mut found = Vec::new();
+        while let Some(importer) = importers.pop() {
+            for &module in self.snapshot.facts(importer).modules() {
+                let imported = match self.locate(importer, module) {
+                    Located::File(file) => vec![file],
+                    Located::Folder(folder) => self.snapshot.ignored_in(&folder),
+                    _ => continue,
+                };
+                for file in imported.into_iter().filter(|&file| self.snapshot.is_ignored(file)) {
+                    if !found.contains(&file) {
+                        found.push(file);
+                        importers.push(file);
+                    }
+                }
+            }
+        }
+        found
     }
+}
 
-    /// The definitions in installed dependencies of a dotted name, as `from` (or else any file) imports it.
-    pub fn in_dependencies(&self, _from: Option<FileId>, _name: &str) -> Vec<Symbol> {
-        Vec::new()
+fn target_of(cx: &Inference, meaning: &Meaning) -> Target {
+    let ours: Vec<Symbol> = meaning.symbols().filter(|&symbol| cx.is_ours(symbol)).collect();
+    match meaning.rest {
+        _ if !ours.is_empty() => Target::Symbols(ours),
+        Rest::Unknown => Target::Unknown,
+        Rest::Nothing if meaning.hits.is_empty() => Target::Missing,
+        _ => Target::Foreign,
     }
 }

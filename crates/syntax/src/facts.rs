@@ -149,6 +149,12 @@ impl Facts {
         self.uses.get(&self.blob, name.index())
     }
 
+    /// The uses whose tokens lie in a span.
+    pub fn uses_within(&self, span: Span) -> impl Iterator<Item = (ExprId, &Use)> {
+        let tokens = self.exprs().filter_map(|expr| Some((expr, self.expr(expr).token()?)));
+        tokens.filter(move |(_, token)| token.at.is_some_and(|at| span.contains(at)))
+    }
+
     /// The definitions that have an extent, in source order, an outer one before those inside it.
     pub fn symbols(&self) -> &[DefId] {
         &self.summary().symbols

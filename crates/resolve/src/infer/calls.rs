@@ -1,0 +1,220 @@
+//! What a call returns, and what it expects of its arguments.
+
+use graphflow_index::FileId;
+use graphflow_syntax::{Argument, ArgumentKind, DefKind, Expr, ExprId, Flags, Space};
+use smallvec::SmallVec;
+
+use super::Inference;
+use crate::Symbol;
+use crate::meaning::{Hit, Meaning, Wanted};
+use crate::types::{Bindings, Ty};
+
+pub(crate) type Parameters = SmallVec<[Symbol; 6]>;
+
+impl Inference<'_> {
+    /// What a function takes, without its receiver. A variant or a struct takes its fields.
+    pub(crate) fn parameters(&self, function: Symbol) -> Parameters {
+        let takes_fields = matches!(self.def(function).kind, DefKind::Variant | DefKind::Struct);
+        let kind = if takes_fields { DefKind::Field } else { DefKind::Parameter };
+        let all = self.children_of_kind(function, kind);
+        all.filter(|&parameter| !self.def(parameter).has(Flags::RECEIVER)).collect()
+    }
+
+    pub(crate) fn receiver_parameter(&self, function: Symbol) -> Option<Symbol> {
+        let first = self.children_of_kind(function, DefKind::Parameter).next();
+        first.filter(|&parameter| self.def(parameter).has(Flags::RECEIVER))
+    }
+
+    /// What the arguments of a call go to: also the receiver, when a method is called through its class.
+    pub(crate) fn parameters_as_called(&self, hit: &Hit) -> Parameters {
+        let mut parameters = self.parameters(hit.symbol);
+        if matches!(hit.receiver, Ty::Class(_))
+            && let Some(receiver) = self.receiver_parameter(hit.symbol)
+            && !self.def(receiver).has(Flags::STATIC)
+        {
+            parameters.insert(0, receiver);
+        }
+        parameters
+    }
+
+    /// The parameter that takes the argument at `position`.
+    pub(crate) fn parameter_for(
+        &self,
+        parameters: &[Symbol],
+        file: FileId,
+        arguments: &[Argument],
+        position: usize,
+    ) -> Option<Symbol> {
+        let flagged = |flag| parameters.iter().copied().find(|&parameter| self.def(parameter).has(flag));
+        match arguments.get(position)?.kind {
+            ArgumentKind::Spread => None,
+            ArgumentKind::Named(name) => {
+                let name = self.facts(file).name(name);
+                let named = parameters.iter().copied().find(|&parameter| self.name_of(parameter) == name);
+                named.or_else(|| flagged(Flags::KEYWORD_REST))
+            }
+            ArgumentKind::Positional => {
+                let not_by_position = Flags::REST | Flags::KEYWORD_REST | Flags::KEYWORD_ONLY;
+                let mut positional = parameters.iter().copied().take_while(|&one| !self.def(one).has(not_by_position));
+                positional.nth(position).or_else(|| flagged(Flags::REST))
+            }
+        }
+    }
+
+    pub(crate) fn result_of_call(&self, callee: &Ty, file: FileId, arguments: &[Argument]) -> Ty {
+        let again = |callee: &Ty| self.memo.nested(|| self.result_of_call(callee, file, arguments));
+        match callee {
+            Ty::Function(hits) => {
+                let chosen = self.choose(hits, file, arguments);
+                Ty::either(chosen.hits.iter().map(|hit| self.result_of_function(hit, file, arguments)))
+            }
+            Ty::Class(instance) => self.constructed(instance, file, arguments),
+            Ty::Signature(_, returns) => Ty::clone(returns),
+            Ty::Either(cases) => Ty::either(cases.iter().map(again)),
+            Ty::All(parts) => parts.iter().map(again).find(|result| !result.is_unknown()).unwrap_or_default(),
+            Ty::Parameter(_) | Ty::Projection(..) => again(&self.bound(callee)),
+            Ty::Instance(..) | Ty::This(_) => again(&self.call_operator(callee, file)),
+            Ty::Foreign(_) if self.dialect.libraries_keep_to_themselves => Ty::foreign(),
+            Ty::ForeignName { name, is_standard } => {
+                let passes_ours = || arguments.iter().any(|one| self.involves_ours(&self.argument_type(file, one)));
+                self.rules.foreign_result(name, *is_standard, &passes_ours)
+            }
+            _ => Ty::Unknown,
+        }
+    }
+
+    /// An argument's type, with a closure left unread: its parameters may depend on the very call in question.
+    pub(crate) fn argument_type(&self, file: FileId, argument: &Argument) -> Ty {
+        self.memo.nested(|| self.value(file, argument.value))
+    }
+
+    /// What calling an instance calls.
+    fn call_operator(&self, instance: &Ty, file: FileId) -> Ty {
+        let found = self.member(instance, file, Wanted::new(self.dialect.call, Space::Value));
+        if !found.hits.is_empty() {
+            return self.type_of(&found);
+        }
+        let inner = self.rules.dereferenced(self, instance);
+        inner.or_else(|| self.ancestors(instance).find(|base| matches!(base, Ty::Signature(..)))).unwrap_or_default()
+    }
+
+    /// What a function returns when its arguments are not known.
+    pub(crate) fn result_of_any_call(&self, callee: &Ty) -> Ty {
+        match callee {
+            Ty::Function(hits) => self.result_of_function(&hits[0], hits[0].symbol.file, &[]),
+            Ty::ForeignName { .. } => Ty::Unknown,
+            _ => self.result_of_call(callee, self.prelude_file(), &[]),
+        }
+    }
+
+    fn result_of_function(&self, hit: &Hit, file: FileId, arguments: &[Argument]) -> Ty {
+        let def = self.def(hit.symbol);
+        let result = match (def.kind, self.parent(hit.symbol)) {
+            (DefKind::Variant, Some(parent)) => self.own_instance(parent),
+            _ => self.def_type(hit.symbol),
+        };
+        // A closure's type parameters and `Self` are those of the function around it.
+        if !result.is_generic() || (def.extent.is_none() && self.type_parameters(hit.symbol).is_empty()) {
+            return result;
+        }
+        let is_open = |ty: &Ty| matches!(ty, Ty::Parameter(parameter) if hit.bindings.get(*parameter).is_none());
+        let count = if result.any(&is_open) { arguments.len() } else { 0 };
+        self.substitute(&result, &self.infer_bindings(hit, file, arguments, count), &hit.receiver)
+    }
+
+    /// The hit's bindings, with those that the receiver and the arguments imply. Closures count only up to `closures`.
+    fn infer_bindings(&self, hit: &Hit, file: FileId, arguments: &[Argument], closures: usize) -> Bindings {
+        let mut bound: Vec<(Symbol, Ty)> = hit.bindings.iter().cloned().collect();
+        if let Some(receiver) = self.receiver_parameter(hit.symbol).filter(|&one| self.def(one).ty.is_known()) {
+            self.unify(&self.def_type(receiver), &hit.receiver, &mut bound);
+        }
+        let parameters = self.parameters_as_called(hit);
+        let is_closure = |position: &usize| matches!(self.facts(file).expr(arguments[*position].value), Expr::Def(_));
+        let plain = (0..arguments.len()).filter(|position| !is_closure(position));
+        for position in plain.chain((0..closures).filter(is_closure)) {
+            let Some(parameter) = self.parameter_for(&parameters, file, arguments, position) else { continue };
+            let pattern = self.declared_type(parameter);
+            if pattern.any(&|ty| matches!(ty, Ty::Parameter(open) if bound.iter().all(|(known, _)| known != open))) {
+                self.unify(&pattern, &self.argument_type(file, &arguments[position]), &mut bound);
+            }
+        }
+        bound.into_iter().collect()
+    }
+
+    /// A new instance, with the type arguments that its constructor's arguments imply.
+    fn constructed(&self, instance: &Ty, file: FileId, arguments: &[Argument]) -> Ty {
+        let Ty::Instance(ty, given) = instance else { return instance.clone() };
+        let parameters = self.type_parameters(*ty);
+        if arguments.is_empty() || parameters.iter().all(|&parameter| given.get(parameter).is_some()) {
+            return instance.clone();
+        }
+        let constructor = self.choose(&self.constructors(instance), file, arguments).hits.into_iter().next();
+        let inferred = self.infer_bindings(&constructor.unwrap_or(Hit::from(*ty)), file, arguments, arguments.len());
+        Ty::Instance(*ty, given.and(inferred.iter().filter(|(parameter, _)| parameters.contains(parameter)).cloned()))
+    }
+
+    /// What `new` makes of a plain function, in a language whose functions are classes too.
+    pub(crate) fn constructed_by(&self, callee: &Ty) -> Ty {
+        match callee {
+            Ty::Function(hits) if self.dialect.merges_declarations => Ty::Instance(hits[0].symbol, Bindings::default()),
+            _ => Ty::Unknown,
+        }
+    }
+
+    /// The functions that a call of this value can run.
+    pub(crate) fn functions_of(&self, callee: &Ty) -> Vec<Hit> {
+        let of_case = |case: &Ty| match case {
+            Ty::Function(hits) => hits.to_vec(),
+            Ty::Class(instance) => self.constructors(instance),
+            _ => Vec::new(),
+        };
+        callee.cases().iter().flat_map(of_case).collect()
+    }
+
+    /// The type that a call expects of one of its arguments.
+    pub(crate) fn parameter_of_call(&self, file: FileId, call: ExprId, position: usize) -> Ty {
+        let Expr::Call { callee, arguments, .. } = self.facts(file).expr(call) else { return Ty::Unknown };
+        let callee = self.memo.nested(|| self.value(file, *callee));
+        let Some(hit) = self.choose(&self.functions_of(&callee), file, arguments).hits.into_iter().next() else {
+            return self.parameter_of_signature(&callee, position);
+        };
+        let Some(parameter) = self.parameter_for(&self.parameters_as_called(&hit), file, arguments, position) else {
+            return Ty::Unknown;
+        };
+        match self.declared_type(parameter) {
+            expected if expected.is_generic() => {
+                let bindings = self.infer_bindings(&hit, file, arguments, position);
+                self.substitute(&expected, &bindings, &hit.receiver)
+            }
+            expected => expected,
+        }
+    }
+
+    /// The type of one parameter of whatever can be called as `function`.
+    pub(crate) fn parameter_of_signature(&self, function: &Ty, position: usize) -> Ty {
+        let again = |function: &Ty| self.memo.nested(|| self.parameter_of_signature(function, position));
+        match function {
+            Ty::Signature(parameters, _) => parameters.get(position).cloned().unwrap_or_default(),
+            Ty::Function(hits) => self.parameters(hits[0].symbol).get(position).map_or(Ty::Unknown, |&parameter| {
+                self.substitute(&self.declared_type(parameter), &hits[0].bindings, &hits[0].receiver)
+            }),
+            Ty::Either(cases) | Ty::All(cases) => {
+                cases.iter().map(again).find(|ty| !ty.is_unknown()).unwrap_or_default()
+            }
+            Ty::Parameter(_) => again(&self.bound(function)),
+            Ty::Instance(ty, _) => again(&self.call_operator(function, ty.file)),
+            _ => Ty::Unknown,
+        }
+    }
+
+    /// The parameter that a named argument sets, or the field of a class with no constructor of its own.
+    pub(crate) fn keyword(&self, callee: &Ty, name: &str) -> Meaning {
+        let parameters = self.functions_of(callee).into_iter().flat_map(|hit| self.parameters(hit.symbol));
+        let named: Meaning = parameters.filter(|&parameter| self.name_of(parameter) == name).collect();
+        named.or_else(|| match callee {
+            Ty::Class(instance) => self.inherited_member(instance, Wanted::new(name, Space::Value)),
+            Ty::Unknown => Meaning::unknown(),
+            _ => Meaning::value(Ty::Unknown),
+        })
+    }
+}

@@ -1,0 +1,202 @@
+//! Bare names: scopes from the inside out, imports followed to the end, and globs.
+
+use graphflow_index::FileId;
+use graphflow_syntax::{DefKind, Expr, ExprId, Flags, ScopeId, ScopeKind, Space};
+use smallvec::SmallVec;
+
+use super::Inference;
+use crate::meaning::{Meaning, Rest, Wanted};
+use crate::memo::Query;
+use crate::types::{Place, Ty};
+use crate::{Located, Symbol};
+
+type Symbols = SmallVec<[Symbol; 4]>;
+
+impl Inference<'_> {
+    /// What a name written at offset `at` in `start` means.
+    pub(crate) fn lookup(&self, file: FileId, start: ScopeId, at: u32, wanted: Wanted) -> Meaning {
+        let facts = self.facts(file);
+        let name = facts.name_id(wanted.name);
+        let mut is_deferred = false;
+        let mut inherited = Meaning::default();
+        for id in facts.scope_chain(start) {
+            let scope = facts.scope(id);
+            let defs = name.into_iter().flat_map(|name| facts.bindings_in(id, name)).map(|def| Symbol { file, def });
+            let sees_members = scope.kind != ScopeKind::Type || (self.dialect.is_dynamic && !is_deferred);
+            let visible = defs.filter(|&symbol| {
+                let def = self.def(symbol);
+                !def.has(Flags::UNSCOPED) && (sees_members || def.kind == DefKind::TypeParameter)
+            });
+            let here = self.select(self.in_force(visible.collect(), at, is_deferred, scope.kind), wanted);
+            let found = match scope.kind {
+                ScopeKind::Module => self.rules.in_module(self, file, id, here, wanted),
+                _ => here.or_else(|| self.in_globs(file, id, wanted, Flags::UNSCOPED)),
+            };
+            if !found.is_missing() {
+                return found;
+            }
+            if let Some(owner) = scope.owner.filter(|_| self.dialect.sees_members_by_bare_name) {
+                inherited = inherited.or_better(|| self.implicit_member(Symbol { file, def: owner }, at, wanted));
+                if !inherited.hits.is_empty() {
+                    return inherited;
+                }
+            }
+            if scope.kind == ScopeKind::Module && !self.dialect.modules_nest {
+                break;
+            }
+            is_deferred |= scope.kind == ScopeKind::Function;
+        }
+        let global = self.rules.global(self, file, wanted);
+        if inherited.rest == Rest::Unknown && global.hits.is_empty() { inherited } else { global }
+    }
+
+    /// Of one scope's bindings of a name, those that can be in force at an offset.
+    fn in_force(&self, mut all: Symbols, at: u32, is_deferred: bool, scope: ScopeKind) -> Symbols {
+        let is_narrowing = |symbol: &Symbol| self.def(*symbol).has(Flags::NARROWING);
+        let holds = |symbol: &Symbol| self.def(*symbol).live.is_some_and(|live| live.contains(at));
+        all.retain(|symbol| !is_narrowing(symbol) || holds(symbol));
+        // A nested function runs later, when any of the assignments may have been made.
+        if is_deferred && self.dialect.rebinds && !all.iter().any(is_narrowing) {
+            return all;
+        }
+        let start = |symbol: &Symbol| self.def(*symbol).live.map_or(0, |live| live.start);
+        all.sort_by_key(start);
+        let earlier = &all[..all.partition_point(|symbol| start(symbol) <= at)];
+        match earlier.iter().rposition(holds) {
+            Some(certain) => earlier[certain..].into(),
+            None if earlier.is_empty() && self.dialect.rebinds && scope == ScopeKind::Function => all,
+            None => earlier.into(),
+        }
+    }
+
+    /// A member that code inside `owner` may name without `this`.
+    fn implicit_member(&self, owner: Symbol, at: u32, wanted: Wanted) -> Meaning {
+        let def = self.def(owner);
+        if def.kind.is_nominal() {
+            let is_in_header = def.extent.as_ref().is_some_and(|extent| at < extent.body.start);
+            return if is_in_header { Meaning::default() } else { self.inherited_member(&Ty::This(owner), wanted) };
+        }
+        if !def.owner.is_known() || def.at.is_some_and(|name| at < name) {
+            return Meaning::default();
+        }
+        self.rules.in_owner(self, owner, wanted)
+    }
+
+    /// What `name` means among some definitions: imports followed, and the best space chosen.
+    pub(crate) fn select(&self, symbols: impl IntoIterator<Item = Symbol>, wanted: Wanted) -> Meaning {
+        let mut all = Meaning::default();
+        for symbol in symbols {
+            match self.def(symbol).kind {
+                DefKind::Import => all.add(self.import(symbol)),
+                _ => all.hits.push(symbol.into()),
+            }
+        }
+        self.keep_wanted(&mut all, wanted);
+        all
+    }
+
+    pub(crate) fn keep_wanted(&self, meaning: &mut Meaning, wanted: Wanted) {
+        let rank = |symbol| self.rank(self.def(symbol).kind, wanted);
+        let best = meaning.symbols().filter_map(rank).min();
+        meaning.hits.retain(|hit| best.is_some() && rank(hit.symbol) == best);
+    }
+
+    /// How well a kind of definition answers; lower is better, and `None` is not at all.
+    fn rank(&self, kind: DefKind, wanted: Wanted) -> Option<u8> {
+        let is_container = matches!(kind, DefKind::Module | DefKind::Namespace);
+        match (kind, wanted.space) {
+            (DefKind::Impl | DefKind::Test, _) => None,
+            (DefKind::Constructor, _) if self.dialect.sees_members_by_bare_name => None,
+            (_, Space::Any) | (DefKind::Import, _) => Some(0),
+            (DefKind::Macro, space) => (space == Space::Macro || !self.dialect.keeps_kinds_apart).then_some(0),
+            (_, Space::Macro) => None,
+            _ if self.dialect.is_dynamic => Some(0),
+            (_, Space::Type) => (kind.is_type() || is_container || kind == DefKind::Variant).then_some(0),
+            _ if self.dialect.keeps_kinds_apart => match wanted.is_called {
+                _ if is_container => None,
+                Some(is_called) if kind == DefKind::Field => (!is_called).then_some(0),
+                Some(false) if kind == DefKind::Method => Some(1),
+                _ => Some(u8::from(kind.is_type())),
+            },
+            (DefKind::Interface | DefKind::TypeAlias, _) => Some(2),
+            _ => Some(u8::from(kind.is_type() && !self.dialect.merges_declarations)),
+        }
+    }
+
+    /// What an import stands for in the end.
+    pub(crate) fn import(&self, import: Symbol) -> Meaning {
+        self.memo.shared(Query::Import(import), || {
+            let value = self.def(import).value;
+            match self.facts(import.file).expr(value) {
+                Expr::Name { .. } | Expr::Member { .. } => self.meaning(import.file, value).or_else(Meaning::unknown),
+                Expr::Module { .. } => self.rules.whole_module(self, self.value(import.file, value)),
+                Expr::Def(def) => Meaning::from_iter([import.sibling(*def)]),
+                _ => Meaning::from_iter([import]),
+            }
+        })
+    }
+
+    /// What a scope itself declares, as seen from outside it.
+    pub(crate) fn in_scope(&self, file: FileId, scope: ScopeId, wanted: Wanted) -> Meaning {
+        let defs = self.bindings_in(file, scope, wanted.name);
+        self.select(defs.filter(|&symbol| !self.def(symbol).has(Flags::NARROWING)), wanted)
+    }
+
+    /// What the globs of a scope bring in, and theirs in turn. Those flagged `unless` are left out.
+    pub(crate) fn in_globs(&self, file: FileId, scope: ScopeId, wanted: Wanted, unless: Flags) -> Meaning {
+        if self.facts(file).scope(scope).globs.is_empty() {
+            return Meaning::default();
+        }
+        let mut sources: Vec<Ty> = self.glob_sources(file, scope, |flags| !flags.intersects(unless)).collect();
+        let (mut found, mut fallback) = (Meaning::default(), Meaning::default());
+        let mut next = 0;
+        while let Some(source) = sources.get(next).cloned() {
+            next += 1;
+            match &source {
+                Ty::Module(place) => found.add(self.rules.declared_in(self, place, file, wanted)),
+                Ty::Class(_) => found.hits.extend(self.member(&source, file, wanted).hits),
+                Ty::ForeignName { is_standard: true, .. } => fallback = self.in_prelude(wanted),
+                _ => {}
+            }
+            if !found.is_missing() && !self.dialect.has_overloads {
+                break;
+            }
+            if let Ty::Module(Place::Scope(file, scope)) = source {
+                for further in self.glob_sources(file, scope, |flags| self.rules.passes_on_glob(flags)) {
+                    if !sources.contains(&further) {
+                        sources.push(further);
+                    }
+                }
+            }
+        }
+        found.or_else(|| fallback)
+    }
+
+    fn glob_sources(&self, file: FileId, scope: ScopeId, keep: impl Fn(Flags) -> bool) -> impl Iterator<Item = Ty> {
+        let facts = self.facts(file);
+        let globs = facts.scope(scope).globs.iter().filter(move |glob| keep(glob.flags));
+        // An include is no glob of names here: that language finds them by namespace.
+        let is_include = move |source| self.dialect.modules_nest && matches!(facts.expr(source), Expr::Module { .. });
+        globs
+            .filter(move |glob| !(self.dialect.has_overloads && is_include(glob.source)))
+            .map(move |glob| self.memo.shared(Query::Glob(file, glob.source), || self.value(file, glob.source)))
+    }
+
+    pub(crate) fn module(&self, file: FileId, expr: ExprId) -> Ty {
+        self.memo.shared(Query::Module(file, expr), || {
+            let Expr::Module { specifier, scope, .. } = *self.facts(file).expr(expr) else { return Ty::Unknown };
+            self.rules.module(self, file, scope, self.facts(file).name(specifier))
+        })
+    }
+
+    /// The module that a specifier leads to, for rules that find it as a file or a folder.
+    pub(crate) fn located(&self, located: Located, specifier: &str) -> Ty {
+        match located {
+            Located::File(file) => Ty::Module(Place::Scope(file, ScopeId::FILE)),
+            Located::Folder(folder) => Ty::Module(Place::Folder(folder.into())),
+            Located::Standard => Ty::ForeignName { name: specifier.into(), is_standard: true },
+            Located::External => Ty::ForeignName { name: specifier.into(), is_standard: false },
+            Located::Missing => Ty::Unknown,
+        }
+    }
+}

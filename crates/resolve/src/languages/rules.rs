@@ -1,0 +1,258 @@
+//! What the engine asks of a language. Each default suits a language of files as modules and classes with bases.
+
+use graphflow_index::{FileId, Snapshot};
+use graphflow_syntax::{DefKind, ExprId, Flags, ScopeId};
+
+use crate::infer::{Cost, Inference};
+use crate::meaning::{Hit, Meaning, Wanted};
+use crate::types::{Bindings, Place, Ty};
+use crate::{Located, Symbol};
+
+/// The rules that are plain data.
+pub(crate) struct Dialect {
+    /// A name for the prelude, whose extension picks its grammar.
+    pub(crate) prelude_path: &'static str,
+    pub(crate) prelude: &'static str,
+    /// The prelude's type whose members every value has.
+    pub(crate) root: &'static str,
+    /// The prelude's type of an integer literal.
+    pub(crate) integer: &'static str,
+    /// The prelude's sequence whose members a tuple has.
+    pub(crate) tuple: &'static str,
+    /// The member that `a[i]` uses.
+    pub(crate) index: &'static str,
+    /// The member that calling an instance uses.
+    pub(crate) call: &'static str,
+    /// The words that can call a constructor without naming its class.
+    pub(crate) constructor_words: &'static [&'static str],
+    /// Types are values, and attributes come into being by assignment.
+    pub(crate) is_dynamic: bool,
+    /// A name can be assigned a value of another type, and overloads are stubs of one function, tried in order.
+    pub(crate) rebinds: bool,
+    /// Declarations of one name in one scope add up, and a function can be a class.
+    pub(crate) merges_declarations: bool,
+    /// Functions of one name are different symbols, told apart by their parameters.
+    pub(crate) has_overloads: bool,
+    /// A method does not hide its bases' methods of the same name and other parameters.
+    pub(crate) inherits_overloads: bool,
+    pub(crate) sees_members_by_bare_name: bool,
+    /// A module sees the names of the module around it.
+    pub(crate) modules_nest: bool,
+    /// A field, a method, a macro and a module may all have one name.
+    pub(crate) keeps_kinds_apart: bool,
+    /// What a library returns is of its own types, unless a type argument says otherwise.
+    pub(crate) libraries_keep_to_themselves: bool,
+}
+
+impl Dialect {
+    /// The starting point of each language's dialect.
+    pub(crate) const PLAIN: Dialect = Dialect {
+        prelude_path: "",
+        prelude: "",
+        root: "",
+        integer: "int",
+        tuple: "",
+        index: "",
+        call: "",
+        constructor_words: &[],
+        is_dynamic: false,
+        rebinds: false,
+        merges_declarations: false,
+        has_overloads: false,
+        inherits_overloads: false,
+        sees_members_by_bare_name: false,
+        modules_nest: true,
+        keeps_kinds_apart: false,
+        libraries_keep_to_themselves: false,
+    };
+}
+
+/// Its methods call the engine back, so they must hold no lock while they do. Remember answers in `cx.memo`.
+pub(crate) trait Rules: Send + Sync {
+    fn dialect(&self) -> &'static Dialect;
+
+    /// Where a specifier written in `from` leads, with nothing built or installed.
+    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located;
+
+    /// Where it leads among the installed dependencies.
+    fn locate_installed(&self, _snapshot: &Snapshot, _from: FileId, _specifier: &str) -> Option<Located> {
+        None
+    }
+
+    /// The value of a `Module` expression.
+    fn module(&self, cx: &Inference, file: FileId, _scope: ScopeId, specifier: &str) -> Ty {
+        let located = self.locate(cx.snapshot, file, specifier);
+        let is_outside = matches!(located, Located::External | Located::Standard) && cx.reads_dependencies();
+        let installed = is_outside.then(|| self.locate_installed(cx.snapshot, file, specifier)).flatten();
+        cx.located(installed.unwrap_or(located), specifier)
+    }
+
+    /// What a name bound to a whole module means.
+    fn whole_module(&self, _cx: &Inference, module: Ty) -> Meaning {
+        if module.is_unknown() { Meaning::unknown() } else { Meaning::value(module) }
+    }
+
+    /// A bare name at the level of a file, module or namespace, given what that scope itself binds.
+    fn in_module(&self, cx: &Inference, file: FileId, scope: ScopeId, here: Meaning, wanted: Wanted) -> Meaning {
+        here.or_else(|| cx.in_globs(file, scope, wanted, Flags::UNSCOPED))
+    }
+
+    /// A bare name that no scope binds.
+    fn global(&self, cx: &Inference, _file: FileId, wanted: Wanted) -> Meaning {
+        cx.in_prelude(wanted)
+    }
+
+    /// A bare name inside a function that is defined outside its `owner`.
+    fn in_owner(&self, cx: &Inference, function: Symbol, wanted: Wanted) -> Meaning {
+        cx.container(function).map(|ty| cx.inherited_member(&Ty::This(ty), wanted)).unwrap_or_default()
+    }
+
+    /// What a place itself offers to code in the file `from`, without its globs.
+    fn declared_in(&self, cx: &Inference, place: &Place, _from: FileId, wanted: Wanted) -> Meaning {
+        match *place {
+            Place::Scope(file, scope) => cx.in_scope(file, scope, wanted),
+            _ => Meaning::default(),
+        }
+    }
+
+    /// `place.name`, written in the file `from`.
+    fn in_place(&self, cx: &Inference, place: &Place, from: FileId, wanted: Wanted) -> Meaning {
+        cx.declared_or_passed_on(place, from, wanted)
+    }
+
+    /// Whether a glob brings its names on to whoever takes all of its module's.
+    fn passes_on_glob(&self, _flags: Flags) -> bool {
+        true
+    }
+
+    /// The value of a `Namespace` definition.
+    fn namespace(&self, cx: &Inference, namespace: Symbol) -> Ty {
+        cx.def(namespace).inner.map_or(Ty::Unknown, |inner| Ty::Module(Place::Scope(namespace.file, inner)))
+    }
+
+    /// The value of a macro's name.
+    fn macro_value(&self, _cx: &Inference, _definition: Symbol) -> Ty {
+        Ty::Unknown
+    }
+
+    /// The value of `this`.
+    fn this_value(&self, cx: &Inference, file: FileId, scope: ScopeId) -> Ty {
+        cx.this_type(file, scope)
+    }
+
+    /// A last word on the type of a definition, for what decorators and frameworks do to it.
+    fn refine(&self, _cx: &Inference, _symbol: Symbol, ty: Ty) -> Ty {
+        ty
+    }
+
+    /// What reading a field of this type yields, where a descriptor may stand in between.
+    fn read_member(&self, _cx: &Inference, _member: &Hit, ty: Ty) -> Ty {
+        ty
+    }
+
+    /// Members that are declared outside the body of their type, with bindings in terms of its own parameters.
+    fn attached_members(&self, _cx: &Inference, _ty: Symbol, _wanted: Wanted) -> Meaning {
+        Meaning::default()
+    }
+
+    /// Adds to what the type of `object` itself has: trait methods, extension methods.
+    fn extend_member(&self, _cx: &Inference, found: Meaning, _object: &Ty, _from: FileId, _wanted: Wanted) -> Meaning {
+        found
+    }
+
+    /// A member of a function.
+    fn function_member(&self, _cx: &Inference, _function: &Ty, _hits: &[Hit], _wanted: Wanted) -> Meaning {
+        Meaning::default()
+    }
+
+    /// What a member is looked for in next, if `object` lacks it.
+    fn dereferenced(&self, _cx: &Inference, _object: &Ty) -> Option<Ty> {
+        None
+    }
+
+    /// Whether a member found through a later base of `ty` wins over one found through an earlier base.
+    fn outranks(&self, cx: &Inference, _ty: Symbol, later: Symbol, earlier: Symbol) -> bool {
+        let containers = cx.container(later).zip(cx.container(earlier));
+        containers.is_some_and(|(later, earlier)| later != earlier && cx.derives(later, earlier))
+    }
+
+    /// The parameters of a generic that declares none.
+    fn implied_type_parameters(&self, _cx: &Inference, _generic: Symbol) -> Vec<Symbol> {
+        Vec::new()
+    }
+
+    /// The bindings under which `ty` implements an interface that is not among its bases.
+    fn implementation(&self, _cx: &Inference, _ty: &Ty, _interface: Symbol) -> Option<Bindings> {
+        None
+    }
+
+    /// Whether a call of `base` can run `member`. Each comes with its container, and they have one name.
+    fn overrides(&self, cx: &Inference, member: (Symbol, Symbol), base: (Symbol, Symbol)) -> bool {
+        cx.declares_base(member.1, base.1)
+            && (!self.dialect().has_overloads || self.same_signature(cx, member.0, base.0))
+    }
+
+    /// Whether a member has the shape that an interface's member of the same name asks for.
+    fn same_signature(&self, cx: &Inference, member: Symbol, required: Symbol) -> bool {
+        self.dialect().rebinds || cx.same_parameters(member, required)
+    }
+
+    /// Whether a call with other arguments than a function declares is an error. A decorator may change them, and
+    /// JavaScript takes any.
+    fn has_fixed_arity(&self, _cx: &Inference, _function: Symbol) -> bool {
+        true
+    }
+
+    /// The cost of a conversion that the language makes by itself; `None` leaves it to the engine.
+    fn conversion(&self, _cx: &Inference, _from: &Ty, _to: &Ty) -> Option<Cost> {
+        None
+    }
+
+    /// Narrows a use that has found several things which are not functions.
+    fn choose_type(&self, _cx: &Inference, _meaning: &mut Meaning, _file: FileId, _expr: ExprId) {}
+
+    /// What calling a library's function or class gives.
+    fn foreign_result(&self, name: &str, is_standard: bool, passes_ours: &dyn Fn() -> bool) -> Ty {
+        let is_class = name.starts_with(char::is_uppercase);
+        match (is_class, is_standard) {
+            (false, false) => Ty::Unknown,
+            _ if passes_ours() => Ty::Unknown,
+            (true, _) => Ty::Foreign(name.into()),
+            (false, true) => Ty::foreign(),
+        }
+    }
+
+    /// The other declarations that are the same symbol.
+    fn twins(&self, cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
+        let (def, name) = (cx.def(symbol), cx.name_of(symbol));
+        let is_twin = |other: &Symbol| {
+            let other = cx.def(*other);
+            let is_alike = other.kind == def.kind || self.dialect().rebinds;
+            is_alike && other.kind != DefKind::Import && !other.has(Flags::NARROWING) && !other.owner.is_known()
+        };
+        if def.owner.is_known() || def.kind == DefKind::Impl {
+            return Vec::new();
+        }
+        cx.bindings_in(symbol.file, def.scope, name).filter(is_twin).collect()
+    }
+
+    /// Whether code in `from` could name the symbol at all. If not, a use there of unknown meaning is not of it.
+    fn is_visible(&self, _cx: &Inference, _symbol: Symbol, _from: FileId) -> bool {
+        true
+    }
+
+    /// Other words that name a symbol, beside its own name.
+    fn other_spellings(&self, _cx: &Inference, _symbol: Symbol) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// If importers get this export without spelling its name, the files that may import its module.
+    fn unnamed_importers(&self, _cx: &Inference, _export: Symbol) -> Vec<FileId> {
+        Vec::new()
+    }
+
+    /// The members of a type that are declared outside its body.
+    fn all_attached_members(&self, _cx: &Inference, _ty: Symbol) -> Vec<Symbol> {
+        Vec::new()
+    }
+}

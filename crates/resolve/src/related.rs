@@ -1,0 +1,154 @@
+//! What stands around a symbol: its kin, its members, and the types and functions that it uses.
+
+use graphflow_syntax::{DefKind, Expr, Flags, Role, Space};
+use rayon::prelude::*;
+
+use crate::infer::Inference;
+use crate::meaning::Wanted;
+use crate::types::Ty;
+use crate::{Certainty, Resolver, Symbol};
+
+/// A member's kin through inheritance and interfaces.
+#[derive(Clone, Debug, Default)]
+pub struct Kin {
+    /// What it overrides or implements; for a type, its bases.
+    pub bases: Vec<Symbol>,
+    /// What overrides or implements it; for a type, its subtypes.
+    pub overrides: Vec<Symbol>,
+}
+
+impl Resolver<'_> {
+    pub fn kin(&self, symbol: Symbol) -> Kin {
+        let Some(cx) = self.inference(symbol.file) else { return Kin::default() };
+        if cx.def(symbol).kind.is_nominal() {
+            let bases = cx.bases(cx.canonical(symbol));
+            let bases = bases.iter().filter_map(Ty::nominal).filter(|&base| cx.is_ours(base)).collect();
+            return Kin { bases, overrides: self.direct_subtypes(&cx, symbol) };
+        }
+        if cx.container(symbol).is_none() {
+            return Kin::default();
+        }
+        let (name, family) = (cx.name_of(symbol), cx.family);
+        let files: Vec<_> =
+            self.snapshot.files_defining(name).into_iter().filter(|&file| cx.is_in_family(file)).collect();
+        let in_file = |&file: &_| {
+            let cx = Inference::new(self, family);
+            let namesakes = cx.bindings_of(file, name).filter(|&other| cx.def(other).extent.is_some());
+            let relation = |other| (other, cx.overrides(symbol, other), cx.overrides(other, symbol));
+            namesakes.map(relation).collect::<Vec<_>>()
+        };
+        let mut kin = Kin::default();
+        for (other, is_base, is_override) in files.par_iter().flat_map_iter(in_file).collect::<Vec<_>>() {
+            kin.bases.extend(is_base.then_some(other));
+            kin.overrides.extend((is_override && !is_base).then_some(other));
+        }
+        kin
+    }
+
+    /// The types that name this one as a base, and the `impl` blocks of a trait.
+    pub(crate) fn direct_subtypes(&self, cx: &Inference, ty: Symbol) -> Vec<Symbol> {
+        let references = self.references(ty).into_iter();
+        let as_base = references.filter(|site| site.role == Role::Base && site.certainty == Certainty::Resolved);
+        let subtypes = as_base.filter_map(|site| {
+            let mut around =
+                cx.facts(site.file).symbols_at(site.token.start).map(|def| Symbol { file: site.file, def });
+            around.find(|&symbol| cx.def(symbol).kind.is_nominal() || cx.def(symbol).kind == DefKind::Impl)
+        });
+        distinct(subtypes)
+    }
+
+    /// The workspace's types that a symbol names outside itself, those of its signature first.
+    pub fn type_closure(&self, symbol: Symbol) -> Vec<Symbol> {
+        let Some(cx) = self.inference(symbol.file) else { return Vec::new() };
+        let is_type = |used: &Symbol| cx.def(*used).kind.is_type() && cx.def(*used).extent.is_some();
+        let types = self.used_by(&cx, symbol, |_| true).into_iter().filter(is_type);
+        distinct(types.map(|ty| if cx.def(ty).kind.is_nominal() { cx.canonical(ty) } else { ty }))
+    }
+
+    /// The workspace's functions that a symbol calls, in order of first call.
+    pub fn callees(&self, symbol: Symbol) -> Vec<Symbol> {
+        let Some(cx) = self.inference(symbol.file) else { return Vec::new() };
+        let called = self.used_by(&cx, symbol, |role| role == Role::Call).into_iter();
+        let functions = called.filter(|&callee| cx.def(callee).extent.is_some() && !cx.def(callee).kind.is_type());
+        let definition = |callee| {
+            let twins = cx.twins(callee);
+            twins.iter().copied().find(|&twin| !cx.def(twin).has(Flags::DECLARATION)).unwrap_or(callee)
+        };
+        distinct(functions.map(definition))
+    }
+
+    /// What the uses within a symbol's span resolve to outside it, in source order.
+    fn used_by(&self, cx: &Inference, symbol: Symbol, takes: impl Fn(Role) -> bool) -> Vec<Symbol> {
+        let facts = cx.facts(symbol.file);
+        let Some(span) = cx.def(symbol).extent.as_ref().map(|extent| extent.span) else { return Vec::new() };
+        let is_code = |role| takes(role) && !matches!(role, Role::Label | Role::Text | Role::Unparsed);
+        let mut uses: Vec<_> = facts.uses_within(span).filter(|(_, token)| is_code(token.role)).collect();
+        uses.sort_by_key(|(_, token)| token.at);
+        let is_outside = |used: &Symbol| {
+            cx.is_ours(*used) && (used.file != symbol.file || !cx.def(*used).at.is_some_and(|at| span.contains(at)))
+        };
+        let meanings = uses.into_iter().map(|(expr, _)| cx.exact_meaning(symbol.file, expr));
+        let certain = meanings.filter(|(_, is_ambiguous)| !is_ambiguous).flat_map(|(meaning, _)| meaning.hits);
+        certain.map(|hit| hit.symbol).filter(is_outside).collect()
+    }
+
+    /// A type's own members from every file: `impl` blocks, methods with a receiver, partial classes.
+    pub fn members(&self, symbol: Symbol) -> Vec<Symbol> {
+        let Some(cx) = self.inference(symbol.file) else { return Vec::new() };
+        let declared = cx.parts(symbol).into_iter().flat_map(|part| cx.children(part));
+        let all = declared.chain(cx.rules.all_attached_members(&cx, symbol));
+        distinct(all.filter(|&member| cx.def(member).extent.is_some()))
+    }
+
+    /// The definitions in installed dependencies of a dotted name, as `from` (or else any file) imports it.
+    pub fn in_dependencies(&self, from: Option<graphflow_index::FileId>, name: &str) -> Vec<Symbol> {
+        /// Enough files to find one that imports the name.
+        const MAX_IMPORTERS: usize = 40;
+        let resolver = Resolver { reads_dependencies: true, ..Resolver::new(self.snapshot) };
+        let parts: Vec<&str> = name.split(['.', ':']).filter(|part| !part.is_empty()).collect();
+        let Some((first, rest)) = parts.split_first() else { return Vec::new() };
+        let files = from.map_or_else(|| self.snapshot.files_with_word(first), |file| vec![file]);
+        let in_file = |(file, cx): (_, Inference)| {
+            let facts = cx.facts(file);
+            let is_outside = |symbol: &Symbol| !self.snapshot.is_listed(symbol.file) && cx.is_ours(*symbol);
+            let uses = facts.uses(facts.name_id(first)?).iter().map(|&expr| cx.meaning(file, expr));
+            let imports =
+                cx.bindings_of(file, first).map(|binding| cx.select([binding], Wanted::new(first, Space::Any)));
+            imports.chain(uses).find_map(|head| {
+                let member = |object, part: &&str| cx.member(&cx.type_of(&object), file, Wanted::new(part, Space::Any));
+                let found = rest.iter().fold(head, member);
+                let found =
+                    distinct(found.symbols().filter(|symbol| is_outside(symbol) && cx.def(*symbol).extent.is_some()));
+                (!found.is_empty()).then_some(found)
+            })
+        };
+        let importers = files.into_iter().filter_map(|file| Some((file, resolver.inference(file)?)));
+        importers.take(MAX_IMPORTERS).find_map(in_file).unwrap_or_default()
+    }
+
+    /// The name with its containers, as a target spells it: `Cart.total`.
+    pub fn qualified_name(&self, symbol: Symbol) -> String {
+        let facts = self.snapshot.facts(symbol.file);
+        let mut names = Vec::new();
+        let mut next = Some(symbol.def);
+        while let Some(def) = next.map(|def| facts.def(def)) {
+            let is_outer_namespace = def.kind == DefKind::Namespace && !names.is_empty();
+            names.extend((!is_outer_namespace).then(|| facts.name(def.name)));
+            let mut owner = if def.kind == DefKind::Test { &Expr::Unknown } else { facts.expr(def.owner) };
+            while let Expr::Generic { base, .. } = owner {
+                owner = facts.expr(*base);
+            }
+            names.extend(owner.token().map(|token| facts.name(token.name)));
+            let declaring = facts.scope(def.scope).owner.filter(|&owner| facts.def(owner).extent.is_some());
+            next = declaring.or_else(|| def.extent.as_ref()?.parent);
+        }
+        names.retain(|name| !name.is_empty());
+        names.reverse();
+        names.join(".")
+    }
+}
+
+fn distinct(symbols: impl Iterator<Item = Symbol>) -> Vec<Symbol> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    symbols.filter(|&symbol| seen.insert(symbol)).collect()
+}

@@ -1,0 +1,64 @@
+//! What holds of the engine whatever the language.
+
+use crate::fixture::check;
+
+#[test]
+fn keeps_the_three_certainties_apart() {
+    check(
+        r#"
+//- cart.py
+class Cart:
+    def total$0(self): ...
+class Bill:
+    def total(self): ...
+def use(cart: Cart, bill: Bill, other):
+    total = cart.total$r() + bill.total() + other.total$p()  # the total$m
+    other.total(1, 2)
+    return total
+//- README.md
+The total$m of a cart.
+"#,
+    );
+}
+
+#[test]
+fn a_call_through_a_base_can_reach_an_override() {
+    check(
+        r#"
+//- shapes.py
+class Shape:
+    def area$k(self): ...
+class Square(Shape):
+    def area$0(self):
+        return super().area()
+class Circle(Shape): ...
+def use(shape: Shape, circle: Circle):
+    shape.area$r()
+    circle.area()
+"#,
+    );
+}
+
+#[test]
+fn cycles_end() {
+    check(
+        r#"
+//- loop.py
+class A(B): ...
+class B(A):
+    def go$0(self): ...
+def one(): return other()
+def other(): return one()
+x = y
+y = x
+one().go$p()
+x.go$p()
+"#,
+    );
+}
+
+#[test]
+fn a_very_long_chain_of_inference_is_given_up_on() {
+    let chain: String = (0..2000).map(|n| format!("v{} = v{n}\n", n + 1)).collect();
+    check(&format!("//- long.py\nclass A:\n    def go$0(self): ...\nv0 = A()\n{chain}v2000.go$p()\n"));
+}
