@@ -41,7 +41,14 @@ fn matches_in(snapshot: &Snapshot, file: FileId, regex: &Regex) -> Vec<Reference
     let (mut matches, mut from) = (Vec::new(), 0);
     while let Some(found) = regex.find_at(text, from).filter(|found| found.start() < text.len()) {
         let token = Span::new(found.start() as u32, found.end() as u32);
-        matches.push(Reference { file, token, role: Role::Text, certainty: Certainty::Mention, expr: None });
+        matches.push(Reference {
+            file,
+            token,
+            role: Role::Text,
+            certainty: Certainty::Mention,
+            expr: None,
+            is_indirect: false,
+        });
         let Some(line_end) = memchr::memchr(b'\n', &text[found.start()..]) else { break };
         from = found.start() + line_end + 1;
     }
