@@ -1,4 +1,4 @@
-//! Digests all that facts depend on, so that a cache written by other code is never read.
+//! Digests the source of a crate whose results are cached, so that a cache written by other code is never read.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -21,6 +21,6 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={}", input.display());
         digest(input, &mut hasher)?;
     }
-    println!("cargo::rustc-env=FACTS_DIGEST={:016x}", hasher.finish());
+    println!("cargo::rustc-env=SOURCE_DIGEST={:016x}", hasher.finish());
     Ok(())
 }

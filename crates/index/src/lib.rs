@@ -26,7 +26,7 @@ pub use full::{IndexSummary, Progress};
 pub use paths::{folder_of, is_test_path, join, name_of};
 pub use root::{find_root, is_project_folder};
 pub use settings::Settings;
-pub use snapshot::Snapshot;
+pub use snapshot::{Derived, Snapshot};
 pub use terms::{TermCounter, TermTable, Terms};
 pub use words::word_offsets;
 pub use workspace::Workspace;

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use graphflow_index::{FileId, Snapshot, word_offsets};
 use graphflow_syntax::{DefId, Expr, ExprId, Flags, ScopeId, Space};
 
+pub mod edges;
 #[cfg(test)]
 mod fixture;
 mod infer;
@@ -137,14 +138,12 @@ impl<'s> Resolver<'s> {
     fn files_with_word(&self, word: &str) -> Vec<FileId> {
         let has_word = |file: &FileId| word_offsets(self.snapshot.text(*file), word).next().is_some();
         let mut files = self.snapshot.files_with_word(word);
-        files.extend(
-            self.imported_ignored_files
-                .get_or_init(|| self.find_imported_ignored_files())
-                .iter()
-                .copied()
-                .filter(has_word),
-        );
+        files.extend(self.imported_ignored_files().iter().copied().filter(has_word));
         files
+    }
+
+    fn imported_ignored_files(&self) -> &[FileId] {
+        self.imported_ignored_files.get_or_init(|| self.find_imported_ignored_files())
     }
 
     fn find_imported_ignored_files(&self) -> Vec<FileId> {

@@ -7,7 +7,7 @@ use crate::model::*;
 use crate::paged::{Paged, push_u32, read_u32};
 
 /// Differs whenever the same source could give other bytes: a digest of this crate's code and its grammars' versions.
-pub const FORMAT_VERSION: &str = env!("FACTS_DIGEST");
+pub const FORMAT_VERSION: &str = env!("SOURCE_DIGEST");
 
 pub struct Facts {
     blob: Bytes,

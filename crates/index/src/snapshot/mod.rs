@@ -3,6 +3,7 @@
 //! Texts and facts are loaded on first use. A file that no longer holds what the catalog says is noted, and the
 //! question is asked again; so no accessor fails, and new bytes are never cut with old offsets.
 
+mod derived;
 mod ignored;
 mod lookup;
 mod moment;
@@ -20,6 +21,7 @@ use crate::store::Cache;
 use crate::terms::{TermTable, Terms};
 use crate::workspace::start_workers;
 use crate::{FileId, Settings, words};
+pub use derived::Derived;
 pub(crate) use moment::{Moment, Overlay};
 
 /// Paths are relative to the root, with `/`; the root folder is `""`.

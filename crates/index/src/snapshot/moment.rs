@@ -35,6 +35,10 @@ impl Moment {
         self.surprises().get_or_insert_default().insert(path.to_owned(), present);
     }
 
+    pub(crate) fn has_surprises(&self) -> bool {
+        self.surprises().is_some()
+    }
+
     /// `Some` if the answer cannot be trusted, with the files that were found changed.
     pub(crate) fn take_surprises(&self) -> Option<Overlay> {
         self.surprises().take()

@@ -1,0 +1,36 @@
+//! Keeps one blob that a layer above has derived from the whole workspace.
+
+use bytes::Bytes;
+
+use crate::Snapshot;
+use crate::store::flat::{seal, unseal};
+use crate::store::{Area, Shelf};
+
+/// A kind of blob. What is read may be of any earlier state of the workspace, so it must record what it relied on.
+pub struct Derived {
+    /// Its folder in `.graphflow/`.
+    pub name: &'static str,
+    /// Differs whenever the same workspace could give other bytes.
+    pub version: &'static str,
+}
+
+const FILE_NAME: &str = "all";
+
+impl Snapshot {
+    /// What was last kept, if it is intact.
+    pub fn derived(&self, kind: &Derived) -> Option<Bytes> {
+        unseal(&self.shelf_of(kind).get(FILE_NAME)?)
+    }
+
+    /// Does nothing if this snapshot differs from the disk, by design or because a file changed under it.
+    pub fn keep_derived(&self, kind: &Derived, bytes: Vec<u8>) {
+        if self.overlay.is_empty() && !self.moment.has_surprises() {
+            self.shelf_of(kind).put(FILE_NAME, seal(bytes));
+        }
+    }
+
+    fn shelf_of(&self, kind: &Derived) -> std::sync::Arc<Shelf> {
+        let version = xxhash_rust::xxh3::xxh3_64(kind.version.as_bytes());
+        self.moment.cache.shelf(&Area { name: kind.name, version, is_stored: |settings| settings.ast_cache })
+    }
+}

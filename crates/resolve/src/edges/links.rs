@@ -1,0 +1,187 @@
+//! Resolves all of one file: its uses, its imports, and what its symbols derive from.
+
+use std::sync::Arc;
+
+use bincode::{Decode, Encode};
+use graphflow_index::FileId;
+use graphflow_syntax::{DefId, DefKind, Expr, ExprId, Flags, Parent, Role, Space, Use};
+
+use super::{Edge, name_hash};
+use crate::Symbol;
+use crate::infer::Inference;
+use crate::meaning::{Meaning, Rest, Wanted};
+use crate::memo::{Key, Query};
+use crate::types::{Place, Ty};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub(super) struct Link {
+    pub(super) source: Option<DefId>,
+    pub(super) end: End,
+    pub(super) relation: Relation,
+    at: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub(super) enum End {
+    /// By the position of its file's record.
+    Symbol(u32, DefId),
+    /// Whatever has a name with this hash.
+    Name(u32),
+    Outside,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub(super) enum Relation {
+    Use {
+        role: Role,
+        is_certain: bool,
+        is_member: bool,
+    },
+    Base,
+    /// To the declaration that stands for this one.
+    Twin,
+}
+
+impl Link {
+    pub(super) fn edge(&self, file: FileId) -> Option<Edge> {
+        let Relation::Use { role, is_certain, is_member } = self.relation else { return None };
+        Some(Edge { file, source: self.source, at: self.at, role, is_certain, is_member })
+    }
+}
+
+pub(super) struct Linker<'a> {
+    pub(super) cx: &'a Inference<'a>,
+    pub(super) file: FileId,
+    pub(super) positions: &'a [Option<u32>],
+}
+
+impl Linker<'_> {
+    /// Sorted.
+    pub(super) fn links(&self) -> Vec<Link> {
+        let facts = self.cx.facts(self.file);
+        let mut links = Vec::new();
+        for expr in facts.exprs() {
+            if let Some(token) = facts.expr(expr).token().filter(|token| token.role != Role::Label) {
+                self.link_use(expr, token, &mut links);
+            }
+        }
+        for &def in facts.symbols() {
+            let symbol = Symbol { file: self.file, def };
+            let link = |relation, end| Link { source: Some(def), end, relation, at: facts.def(def).at.unwrap_or(0) };
+            links.extend(self.bases(symbol).into_iter().map(|base| link(Relation::Base, base)));
+            let twin = self.end(symbol).filter(|&end| Some(end) != self.own_end(symbol));
+            links.extend(twin.map(|twin| link(Relation::Twin, twin)));
+        }
+        links.sort_unstable();
+        links.dedup_by_key(|link| (link.source, link.end, link.relation));
+        links
+    }
+
+    fn link_use(&self, expr: ExprId, token: &Use, links: &mut Vec<Link>) {
+        let (cx, facts) = (self.cx, self.cx.facts(self.file));
+        let place = match token.parent {
+            Parent::Bound(def) if facts.def(def).kind == DefKind::Import => token.at.or(facts.def(def).at),
+            _ => token.at,
+        };
+        let Some(at) = place else { return };
+        let (meaning, is_ambiguous) = cx.exact_meaning(self.file, expr);
+        let is_certain = !is_ambiguous && token.role != Role::Text;
+        let used = meaning.symbols().chain(self.constructors(&meaning, token));
+        let known = used.filter_map(|symbol| Some((self.end(symbol)?, is_certain)));
+        let is_open = meaning.rest == Rest::Unknown || meaning.is_missing();
+        let open = is_open.then(|| (End::Name(name_hash(facts.name(token.name))), false));
+        let is_member = matches!(facts.expr(expr), Expr::Member { .. });
+        links.extend(known.chain(open).map(|(end, is_certain)| {
+            let relation = Relation::Use { role: token.role, is_certain, is_member };
+            Link { source: facts.symbols_at(at).next(), end, relation, at }
+        }));
+    }
+
+    fn constructors(&self, meaning: &Meaning, token: &Use) -> Vec<Symbol> {
+        let Parent::Callee(call) = token.parent else { return Vec::new() };
+        if meaning.hits.is_empty() || self.cx.are_callable(&meaning.hits) {
+            return Vec::new();
+        }
+        let class @ Ty::Class(_) = self.cx.type_of(meaning) else { return Vec::new() };
+        self.cx
+            .choose_for_call(self.cx.functions_of(&class), self.file, call)
+            .hits
+            .iter()
+            .map(|hit| hit.symbol)
+            .collect()
+    }
+
+    fn bases(&self, symbol: Symbol) -> Vec<End> {
+        let (cx, def) = (self.cx, self.cx.def(symbol));
+        if def.kind.is_nominal() || def.kind == DefKind::Impl {
+            let end = |base: &Ty| base.nominal().and_then(|base| self.end(base)).unwrap_or(End::Outside);
+            return cx.bases(cx.canonical(symbol)).iter().map(end).collect();
+        }
+        let Some(container) = cx.container(symbol) else { return Vec::new() };
+        let name = cx.name_of(symbol);
+        let this =
+            if cx.def(container).kind == DefKind::Object { cx.expected_of(container) } else { Ty::This(container) };
+        let ancestors =
+            this.cases().iter().flat_map(|case| cx.ancestors(case)).filter_map(|ancestor| ancestor.nominal());
+        let inherited = ancestors.flat_map(|ancestor| cx.own_members(ancestor, Wanted::new(name, Space::Value)).hits);
+        let required = self.interface_members(name);
+        let candidates = inherited.map(|hit| hit.symbol).chain(required.iter().copied());
+        candidates.filter(|&base| cx.overrides(symbol, base)).filter_map(|base| self.end(base)).collect()
+    }
+
+    /// A type may implement these without naming their interfaces.
+    fn interface_members(&self, name: &str) -> Arc<[Symbol]> {
+        let cx = self.cx;
+        cx.memo.shared(Query::Rules("interface members", cx.prelude_file(), Key::name(name)), || {
+            let is_required =
+                |member: &Symbol| cx.parent(*member).is_some_and(|ty| cx.def(ty).kind == DefKind::Interface);
+            cx.declared(name).iter().copied().filter(is_required).collect()
+        })
+    }
+
+    /// Where a link to a definition leads: to its twin with a body. Locals and libraries are left out.
+    fn end(&self, symbol: Symbol) -> Option<End> {
+        let cx = self.cx;
+        let is_member = || cx.parent(symbol).is_some_and(|parent| cx.def(parent).kind.is_nominal());
+        let is_global = || cx.def(symbol).scope == graphflow_syntax::ScopeId::FILE;
+        if cx.def(symbol).extent.is_none() && !is_member() && !is_global() {
+            return None;
+        }
+        self.own_end(symbol)?;
+        let twins = cx.twins(symbol);
+        let readable = twins.iter().copied().filter(|&twin| cx.def(twin).extent.is_some());
+        self.own_end(readable.min_by_key(|&twin| cx.def(twin).has(Flags::DECLARATION))?)
+    }
+
+    fn own_end(&self, symbol: Symbol) -> Option<End> {
+        Some(End::Symbol(self.position(symbol.file)?, symbol.def))
+    }
+
+    fn position(&self, file: FileId) -> Option<u32> {
+        *self.positions.get(file.index())?
+    }
+
+    /// The positions of the records that the file imports, sorted.
+    pub(super) fn imports(&self) -> Vec<u32> {
+        let (cx, facts) = (self.cx, self.cx.facts(self.file));
+        let named = facts.modules().iter().map(|&module| cx.module(self.file, module));
+        // `from package import module` imports a file that no specifier names.
+        let bound =
+            facts.scope(graphflow_syntax::ScopeId::FILE).defs.iter().map(|&def| Symbol { file: self.file, def });
+        let bound = bound.filter(|&import| cx.def(import).kind == DefKind::Import).map(|import| cx.import(import).rest);
+        let bound = bound.filter_map(|rest| if let Rest::Value(module) = rest { Some(module) } else { None });
+        let mut imported = Vec::new();
+        for module in named.chain(bound) {
+            match module {
+                Ty::Module(Place::Scope(file, _)) => imported.push(file),
+                Ty::Module(Place::Folder(folder)) => imported.extend(cx.snapshot.files_in(&folder)),
+                _ => {}
+            }
+        }
+        let others = imported.into_iter().filter(|&file| file != self.file && cx.is_in_family(file));
+        let mut positions: Vec<u32> = others.filter_map(|file| self.position(file)).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+}

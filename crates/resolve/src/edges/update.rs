@@ -1,0 +1,246 @@
+//! Brings the cached edges up to date.
+//!
+//! A file is resolved again if its bytes changed, if an import of it leads elsewhere, or if it has a name whose
+//! declarations changed. That may change its own declarations, so it goes round until nothing does. A change whose
+//! reach no name bounds, such as a manifest or a re-exported glob, resolves everything.
+
+use bincode::config::standard;
+use graphflow_index::{Derived, FileId, Snapshot, name_of};
+use graphflow_syntax::DefId;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::interface::{Declaration, Interface};
+use super::links::{End, Linker};
+use super::{Edges, Record, name_hash};
+use crate::Resolver;
+
+const CACHE: Derived = Derived { name: "edges", version: env!("SOURCE_DIGEST") };
+const MANIFEST_ENDINGS: [&str; 10] =
+    [".toml", ".mod", ".work", ".cfg", "setup.py", "package.json", "config.json", "-workspace.yaml", "proj", ".props"];
+
+/// The digests of the manifests and of all the paths, and each record encoded by itself.
+type Stored<'a> = (u64, u64, Vec<&'a [u8]>);
+
+pub(super) fn load(resolver: &Resolver) -> Edges {
+    let snapshot = resolver.snapshot;
+    let mut files: Vec<FileId> = snapshot.files().filter(|&file| snapshot.language(file).is_some()).collect();
+    let mut ignored = resolver.imported_ignored_files().to_vec();
+    ignored.sort_by_key(|&file| snapshot.path(file));
+    files.extend(ignored);
+    let mut positions = vec![None; files.iter().max().map_or(0, |file| file.index() + 1)];
+    files.iter().zip(0..).for_each(|(file, position)| positions[file.index()] = Some(position));
+
+    let (manifests, paths) = surroundings(snapshot);
+    let bytes = snapshot.derived(&CACHE).unwrap_or_default();
+    let stored = bincode::borrow_decode_from_slice::<Stored, _>(&bytes, standard()).ok().map(|decoded| decoded.0);
+    let (_, old_paths, encoded) = stored.filter(|stored| stored.0 == manifests).unwrap_or_default();
+    let decode = |bytes: &&[u8]| bincode::decode_from_slice(bytes, standard()).expect("the cache is checksummed").0;
+
+    let mut update =
+        Update { resolver, files: &files, positions: &positions, records: Vec::new(), resolved: Vec::new() };
+    update.run(encoded.par_iter().map(decode).collect(), paths != old_paths);
+    let Update { records, resolved, .. } = update;
+    let resolved_files = resolved.iter().filter(|&&is_resolved| is_resolved).count();
+    if resolved_files > 0 || paths != old_paths {
+        let encoded: Vec<Vec<u8>> = records.par_iter().map(encode).collect();
+        snapshot.keep_derived(&CACHE, encode(&(manifests, paths, encoded)));
+    }
+    Edges { files, positions, records, incoming: Default::default(), resolved_files }
+}
+
+fn encode(value: &impl bincode::Encode) -> Vec<u8> {
+    bincode::encode_to_vec(value, standard()).expect("a vector takes any write")
+}
+
+fn surroundings(snapshot: &Snapshot) -> (u64, u64) {
+    let (mut manifests, mut paths) = (0, 0);
+    for file in snapshot.files() {
+        let path = snapshot.path(file);
+        paths = xxhash_rust::xxh3::xxh3_64_with_seed(path.as_bytes(), paths);
+        if MANIFEST_ENDINGS.iter().any(|ending| path.ends_with(ending)) || name_of(path).starts_with("tsconfig") {
+            manifests = xxhash_rust::xxh3::xxh3_64_with_seed(path.as_bytes(), manifests ^ snapshot.content_hash(file));
+        }
+    }
+    (manifests, paths)
+}
+
+struct Update<'a> {
+    resolver: &'a Resolver<'a>,
+    files: &'a [FileId],
+    positions: &'a [Option<u32>],
+    records: Vec<Record>,
+    /// By record.
+    resolved: Vec<bool>,
+}
+
+/// What has changed in the declarations.
+#[derive(Default)]
+struct Changes {
+    names: FxHashSet<u32>,
+    /// The types whose bases or implied members changed, by name.
+    types: FxHashSet<u32>,
+    /// The records whose importers are affected whatever they name.
+    modules: FxHashSet<u32>,
+    everything: bool,
+}
+
+impl Update<'_> {
+    fn run(&mut self, old: Vec<Record>, paths_changed: bool) {
+        let snapshot = self.resolver.snapshot;
+        let mut changes = Changes { everything: old.is_empty(), ..Changes::default() };
+        self.resolved = vec![false; self.files.len()];
+        let mut stale = self.adopt(old, &mut changes);
+        stale.extend(self.all().filter(|&at| self.records[at].content != snapshot.content_hash(self.files[at])));
+        if paths_changed && !changes.everything {
+            let has_moved = |&at: &usize| self.link(at, |linker| linker.imports()) != self.records[at].imports;
+            stale.par_extend(self.all().into_par_iter().filter(has_moved).collect::<Vec<_>>());
+        }
+        loop {
+            self.spread_over_types(&mut changes);
+            let is_due = |&at: &usize| {
+                !self.resolved[at] && (changes.everything || stale.contains(&at) || changes.reach(&self.records[at]))
+            };
+            let due: Vec<usize> = self.all().filter(is_due).collect();
+            if due.is_empty() {
+                return;
+            }
+            stale = self.resolve(&due, &mut changes);
+        }
+    }
+
+    fn all(&self) -> std::ops::Range<usize> {
+        0..self.files.len()
+    }
+
+    /// Lays the old records out as the files now are. Returns those that led into a file that is gone.
+    fn adopt(&mut self, old: Vec<Record>, changes: &mut Changes) -> FxHashSet<usize> {
+        let snapshot = self.resolver.snapshot;
+        let paths = self.files.iter().map(|&file| snapshot.path(file));
+        if old.iter().map(|record| record.path.as_str()).eq(paths.clone()) {
+            self.records = old;
+            return FxHashSet::default();
+        }
+        let by_path: FxHashMap<&str, u32> = paths.zip(0..).collect();
+        let moved: Vec<Option<u32>> = old.iter().map(|record| by_path.get(record.path.as_str()).copied()).collect();
+        self.records = self.all().map(|_| Record::default()).collect();
+        let mut orphaned = FxHashSet::default();
+        for (mut record, position) in old.into_iter().zip(&moved) {
+            let Some(position) = *position else {
+                changes.note_file(&record.path);
+                changes.compare(&record.interface, &Interface::default(), None);
+                continue;
+            };
+            let is_whole =
+                record.imports.iter_mut().all(|import| moved[*import as usize].map(|to| *import = to).is_some());
+            if !(is_whole && redirect(&mut record, |to, def| Some((moved[to as usize]?, def)))) {
+                (record.links, record.imports) = Default::default();
+                orphaned.insert(position as usize);
+            }
+            self.records[position as usize] = record;
+        }
+        let added = self.all().filter(|&at| self.records[at].path.is_empty());
+        added.for_each(|at| changes.note_file(snapshot.path(self.files[at])));
+        orphaned
+    }
+
+    /// Resolves some files. Returns the others that led to a definition which is gone from them.
+    fn resolve(&mut self, due: &[usize], changes: &mut Changes) -> FxHashSet<usize> {
+        let fresh: Vec<Record> = due.par_iter().map(|&at| self.record(at)).collect();
+        let imported: FxHashSet<u32> = self.records.iter().flat_map(|record| record.imports.iter().copied()).collect();
+        let mut renumbered = FxHashMap::<u32, FxHashMap<DefId, DefId>>::default();
+        for (&at, record) in due.iter().zip(fresh) {
+            let old = std::mem::replace(&mut self.records[at], record);
+            let (new, position) = (&self.records[at], at as u32);
+            self.resolved[at] = true;
+            if changes.everything {
+                continue;
+            }
+            changes.compare(&old.interface, &new.interface, imported.contains(&position).then_some(position));
+            if old.content != new.content {
+                let successor = |old: &Declaration| Some((old.def, new.interface.declaration(old.key)?.def));
+                renumbered.insert(position, old.interface.declarations.iter().filter_map(successor).collect());
+            }
+        }
+        let follow = |to, def| Some((to, renumbered.get(&to).map_or(Some(def), |defs| defs.get(&def).copied())?));
+        let kept = self.records.iter_mut().zip(&self.resolved).enumerate();
+        let kept = kept.filter(|(_, (_, is_resolved))| !**is_resolved && !renumbered.is_empty());
+        kept.filter_map(|(at, (record, _))| (!redirect(record, follow)).then_some(at)).collect()
+    }
+
+    fn record(&self, at: usize) -> Record {
+        let (snapshot, file) = (self.resolver.snapshot, self.files[at]);
+        self.link(at, |linker| Record {
+            path: snapshot.path(file).to_owned(),
+            content: snapshot.content_hash(file),
+            links: linker.links(),
+            imports: linker.imports(),
+            interface: Interface::of(linker.cx, file),
+        })
+    }
+
+    fn link<T>(&self, at: usize, ask: impl FnOnce(&Linker) -> T) -> T {
+        let cx = self.resolver.inference(self.files[at]).expect("only source files have records");
+        ask(&Linker { cx: &cx, file: self.files[at], positions: self.positions })
+    }
+
+    /// Whatever hands out a changed type has changed too, as has a type that hands one out unasked.
+    fn spread_over_types(&self, changes: &mut Changes) {
+        let mut known = 0;
+        while changes.types.len() > known && !changes.everything {
+            known = changes.types.len();
+            for (record, position) in self.records.iter().zip(0..) {
+                for declaration in &record.interface.declarations {
+                    if declaration.exposes.iter().chain(&declaration.shapes).any(|ty| changes.types.contains(ty)) {
+                        changes.note(declaration, Some(position));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Points a record's links at where their ends are now. Returns whether all of them still exist.
+fn redirect(record: &mut Record, follow: impl Fn(u32, DefId) -> Option<(u32, DefId)>) -> bool {
+    let is_whole = record.links.iter_mut().all(|link| match &mut link.end {
+        End::Symbol(to, def) => follow(*to, *def).map(|moved| (*to, *def) = moved).is_some(),
+        End::Name(_) | End::Outside => true,
+    });
+    if !record.links.is_sorted() {
+        record.links.sort_unstable();
+    }
+    is_whole
+}
+
+impl Changes {
+    /// `imported_as` is the record's position, if anything imports it.
+    fn compare(&mut self, old: &Interface, new: &Interface, imported_as: Option<u32>) {
+        let is_seen = imported_as.is_some() || old.reaches_everywhere || new.reaches_everywhere;
+        self.everything |= is_seen && old.unbounded != new.unbounded;
+        for (one, other) in [(old, new), (new, old)] {
+            let differs =
+                |one: &&Declaration| other.declaration(one.key).is_none_or(|other| other.digest != one.digest);
+            one.declarations.iter().filter(differs).for_each(|declaration| self.note(declaration, imported_as));
+        }
+    }
+
+    fn note(&mut self, declaration: &Declaration, record: Option<u32>) {
+        match declaration.name {
+            Some(name) => self.names.extend([name]),
+            None => self.modules.extend(record),
+        }
+        self.names.extend(declaration.shapes);
+        self.types.extend(declaration.shapes);
+    }
+
+    /// A file that comes or goes is a module that its package gains or loses.
+    fn note_file(&mut self, path: &str) {
+        let parts = path.rsplit('/').take(2).filter_map(|part| part.split('.').next());
+        self.names.extend(parts.map(name_hash));
+    }
+
+    fn reach(&self, record: &Record) -> bool {
+        (!self.names.is_empty() && record.interface.names.iter().any(|name| self.names.contains(name)))
+            || (!self.modules.is_empty() && record.imports.iter().any(|import| self.modules.contains(import)))
+    }
+}
