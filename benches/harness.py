@@ -133,10 +133,12 @@ class McpClient:
     def __init__(self, server: "subprocess.Popen[bytes]") -> None:
         assert server.stdin and server.stdout
         self._requests, self._replies, self._last_id = server.stdin, server.stdout, 0
+        self.instructions = ""
 
     def initialize(self) -> None:
         client = {"name": "graphflow-bench", "version": "1"}
-        self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        hello = self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        self.instructions = str(hello.get("instructions", ""))
         self._send({"method": "notifications/initialized"})
 
     def call(self, tool: str, arguments: Mapping[str, object]) -> str:
