@@ -1,7 +1,9 @@
 //! From a target to what it names in a snapshot.
 
+use std::path::Path;
+
 use globset::GlobBuilder;
-use graphflow_index::{FileId, Snapshot, is_test_path};
+use graphflow_index::{FileId, Kind, MAX_TEXT_BYTES, Snapshot, is_test_path};
 use graphflow_resolve::{Resolver, Symbol};
 use graphflow_syntax::{DefKind, Lines};
 use rayon::prelude::*;
@@ -37,18 +39,28 @@ pub fn find(resolver: &Resolver, target: &str) -> Result<Found, Miss> {
     let snapshot = resolver.snapshot();
     match Target::parse(target, |path| paths::exists(snapshot, path)) {
         Target::Path(path) => find_path(snapshot, &path),
-        Target::Lines { path, first, last } => {
-            find_lines(snapshot, paths::find_file_by_end(snapshot, &path)?, first, last)
-        }
-        Target::Symbol { path, name } => {
-            let file = path.map(|path| paths::find_file_by_end(snapshot, &path)).transpose()?;
-            let symbols = find_symbols(resolver, file, &name).or_else(|miss| {
-                let installed = resolver.in_dependencies(file, &name.dotted);
-                if installed.is_empty() { Err(miss) } else { Ok(installed) }
-            });
-            symbols.map(Found::Symbols)
-        }
+        Target::Lines { path, first, last } => find_lines(snapshot, text_file(snapshot, &path)?, first, last),
+        Target::Symbol { path, name } => find_named(resolver, path.as_deref(), &name).map(Found::Symbols),
     }
+}
+
+fn find_named(resolver: &Resolver, path: Option<&str>, name: &SymbolName) -> Result<Vec<Symbol>, Miss> {
+    let snapshot = resolver.snapshot();
+    if let Some(folder) = path.and_then(|path| paths::folder_at(snapshot, path)) {
+        let mut symbols = symbols_anywhere(resolver, name);
+        symbols.retain(|symbol| Path::new(snapshot.path(symbol.file)).starts_with(&folder));
+        let kind = MissKind::Symbol { path: Some(folder), name: name.clone() };
+        return if symbols.is_empty() {
+            Err(Miss { kind, ..Miss::of_symbol(resolver, None, name) })
+        } else {
+            Ok(symbols)
+        };
+    }
+    let file = path.map(|path| text_file(snapshot, path)).transpose()?;
+    find_symbols(resolver, file, name).or_else(|miss| {
+        let installed = resolver.in_dependencies(file, &name.dotted);
+        if installed.is_empty() { Err(miss) } else { Ok(installed) }
+    })
 }
 
 /// The symbols of a name in one file, or else in the whole workspace: at least one, those in tests last.
@@ -115,9 +127,13 @@ fn leading_part<'a>(dotted: &'a str, end: &str) -> Option<&'a str> {
 
 /// Whether the `mime` of `mime.Parse`, or the `db.models` of `db.models.Model`, can mean this file.
 fn names_module(snapshot: &Snapshot, file: FileId, module: &str) -> bool {
-    let (path, package) = (snapshot.path(file), snapshot.facts(file).package());
+    let (path, facts) = (snapshot.path(file), snapshot.facts(file));
+    let is_namespace = |part| {
+        let bindings = facts.name_id(part).map_or(&[][..], |name| facts.bindings(name));
+        bindings.iter().any(|&(_, def)| facts.def(def).kind == DefKind::Namespace)
+    };
     let is_in_path = |part| path.split(['/', '.']).any(|component| component == part);
-    module.split('.').all(|part| part == "crate" || part == package || is_in_path(part))
+    module.split('.').all(|part| part == "crate" || part == facts.package() || is_in_path(part) || is_namespace(part))
 }
 
 fn prefer_types(snapshot: &Snapshot, symbols: &mut Vec<Symbol>) {
@@ -140,7 +156,18 @@ fn find_path(snapshot: &Snapshot, path: &str) -> Result<Found, Miss> {
     }
     // Brackets are glob syntax, but also part of many real names, such as `app/[id]/page.tsx`.
     let is_glob = path.contains(['*', '?', '[', '{']) && !paths::exists(snapshot, path);
-    if is_glob { find_glob(snapshot, path) } else { paths::find_file_by_end(snapshot, path).map(Found::File) }
+    if is_glob { find_glob(snapshot, path) } else { text_file(snapshot, path).map(Found::File) }
+}
+
+fn text_file(snapshot: &Snapshot, path: &str) -> Result<FileId, Miss> {
+    let file = paths::find_file_by_end(snapshot, path)?;
+    let reason = match snapshot.kind(file) {
+        Kind::Text => return Ok(file),
+        Kind::Binary => format!("it is binary, of {} bytes", snapshot.size(file)),
+        Kind::TooLarge => format!("it has {} bytes, and the limit is {MAX_TEXT_BYTES}", snapshot.size(file)),
+        Kind::Unreadable => "it cannot be opened".to_owned(),
+    };
+    Err(Miss::plain(MissKind::NoText { path: snapshot.path(file).to_owned(), reason }))
 }
 
 /// As in `.gitignore`, a pattern with no `/` applies at any depth.

@@ -1,7 +1,7 @@
 //! Why a target names nothing, and the targets that come nearest.
 
 use graphflow_index::{FileId, Snapshot, name_of};
-use graphflow_resolve::{Resolver, Symbol};
+use graphflow_resolve::{Resolver, Symbol, Target};
 use graphflow_syntax::DefKind;
 use rayon::prelude::*;
 
@@ -9,6 +9,7 @@ use crate::lookup::{symbols_anywhere, symbols_in};
 use crate::naming::target_of;
 use crate::paths::files_ending_with;
 use crate::target::SymbolName;
+use crate::tree::main_symbols;
 
 const MAX_NEAREST: usize = 6;
 /// The least Jaro-Winkler similarity at which a name is worth suggesting.
@@ -41,6 +42,8 @@ pub enum MissKind {
     Symbol { path: Option<String>, name: SymbolName },
     #[error("{path} is plain text and has no symbols; read it by lines")]
     PlainText { path: String },
+    #[error("no text in {path}: {reason}")]
+    NoText { path: String, reason: String },
     #[error("no line or symbol matches {query}")]
     Text { query: String },
     #[error("{reason}")]
@@ -81,27 +84,50 @@ impl Miss {
     }
 }
 
+/// The first guess that gives anything: a stale line, an inherited member, the wrong file, a misspelling.
 fn nearest_symbols(resolver: &Resolver, file: Option<FileId>, name: &SymbolName) -> Vec<Symbol> {
+    let snapshot = resolver.snapshot();
     let on_any_line = SymbolName { line: None, ..name.clone() };
     let in_any_container = SymbolName { dotted: name.last().to_owned(), line: None };
-    let here = |name| file.map_or_else(Vec::new, |file| symbols_in(resolver, file, name));
-    let guesses: [&dyn Fn() -> Vec<Symbol>; 3] = [
+    let here = |name: &SymbolName| file.map_or_else(Vec::new, |file| symbols_in(resolver, file, name));
+    let containers = match name.container() {
+        Some(container) if file.is_some() => here(&container),
+        Some(container) => symbols_anywhere(resolver, &container),
+        None => Vec::new(),
+    };
+    let guesses: [&dyn Fn() -> Vec<Symbol>; 6] = [
         &|| here(&on_any_line),
+        &|| members_named(resolver, &containers, name.last()),
         &|| [here(&in_any_container), symbols_anywhere(resolver, &on_any_line)].concat(),
         &|| {
-            let files = file.map_or_else(|| files_to_guess_in(resolver.snapshot(), name), |file| vec![file]);
+            let files = file.map_or_else(|| files_to_guess_in(snapshot, &containers, name), |file| vec![file]);
             [similar_symbols(resolver, &files, name), symbols_anywhere(resolver, &in_any_container)].concat()
+        },
+        &|| containers.clone(),
+        &|| {
+            file.iter()
+                .flat_map(|&file| main_symbols(snapshot, file))
+                .flat_map(|it| here(&SymbolName::parse(it)))
+                .collect()
         },
     ];
     guesses.iter().map(|guess| guess()).find(|symbols| !symbols.is_empty()).unwrap_or_default()
 }
 
-/// The files that define the name's container; in a small project, all.
-fn files_to_guess_in(snapshot: &Snapshot, name: &SymbolName) -> Vec<FileId> {
-    let mut files = match name.dotted.rsplit('.').nth(1) {
-        Some(container) => snapshot.files_defining(container),
-        None => Vec::new(),
+/// From other files, and from the types' bases.
+fn members_named(resolver: &Resolver, types: &[Symbol], name: &str) -> Vec<Symbol> {
+    let member = |&ty: &Symbol| match resolver.member_named(ty, name) {
+        Target::Symbols(members) => members,
+        _ => Vec::new(),
     };
+    let is_readable = |member: &Symbol| resolver.snapshot().facts(member.file).def(member.def).extent.is_some();
+    types.iter().take(MAX_NEAREST).flat_map(member).filter(is_readable).collect()
+}
+
+/// The files of the name's containers; or else those whose own names are most like it.
+fn files_to_guess_in(snapshot: &Snapshot, containers: &[Symbol], name: &SymbolName) -> Vec<FileId> {
+    let mut files: Vec<_> = containers.iter().map(|container| container.file).collect();
+    files.dedup();
     if files.is_empty() {
         files = snapshot.files().filter(|&file| snapshot.language(file).is_some()).collect();
         files.sort_by_cached_key(|&file| std::cmp::Reverse(rank(likeness(stem(snapshot.path(file)), name.last()))));

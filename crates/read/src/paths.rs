@@ -35,10 +35,11 @@ pub(crate) fn find_file_by_end(snapshot: &Snapshot, path: &str) -> Result<FileId
     })
 }
 
+/// A plain word is not taken for the end of a path: `run` is a symbol even if there is a `scripts/run`.
 pub(crate) fn exists(snapshot: &Snapshot, path: &str) -> bool {
     file_at(snapshot, path).is_some()
         || folder_at(snapshot, path).is_some()
-        || !files_ending_with(snapshot, path).is_empty()
+        || (path.contains(['.', '/']) && !files_ending_with(snapshot, path).is_empty())
 }
 
 /// The path of a folder that holds listed files.

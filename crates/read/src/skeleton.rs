@@ -11,6 +11,7 @@ const MAX_DATA_BYTES: usize = 80;
 const MAX_DECORATOR_BYTES: usize = 60;
 /// A longer run of fields or constants is a table, whose first names say what it holds.
 const MAX_DATA_NAMES: usize = 24;
+const TABLE_ROW_LINES: u32 = 4;
 /// A function or a value of more lines than this shows what is defined inside it.
 const LINES_TO_OPEN: u32 = 100;
 /// More lines than this outside any symbol get a row, so that a script is not taken for empty.
@@ -71,8 +72,12 @@ impl Skeleton {
 pub fn signature(snapshot: &Snapshot, file: FileId, def: DefId) -> String {
     let (facts, text) = (snapshot.facts(file), snapshot.text(file));
     let extent = facts.extent(def);
-    let end = if extent.body.is_empty() { extent.span.end } else { extent.body.start };
-    let limit = if is_data(facts, def) { MAX_DATA_BYTES } else { MAX_SIGNATURE_BYTES };
+    // Without its value, `x = f(1)` would read as `x = f`.
+    let (end, limit) = match extent.body {
+        _ if is_data(facts, def) => (extent.span.end, MAX_DATA_BYTES),
+        body if body.is_empty() => (extent.span.end, MAX_SIGNATURE_BYTES),
+        body => (body.start, MAX_SIGNATURE_BYTES),
+    };
     let declaration = joined(&text[Span::new(extent.head.min(end), end).range()], limit);
     let decorators = joined(decorators(facts, text, def), MAX_DECORATOR_BYTES);
     format!("{decorators} {}", declaration.trim_end_matches([' ', ';', '=', '{'])).trim_start().to_owned()
@@ -163,10 +168,8 @@ impl<'s> Source<'s> {
             Detail::Signatures => !entry.is_open && is_data(self.facts, entry.def),
             Detail::Names => !entry.is_open,
         };
-        let is_one_run = |left: &Entry, right: &Entry| {
-            let is_alike = left.depth == right.depth && is_data(self.facts, left.def) == is_data(self.facts, right.def);
-            is_alike && is_named_only(left) && is_named_only(right)
-        };
+        let is_one_run =
+            |left: &Entry, right: &Entry| left.depth == right.depth && is_named_only(left) && is_named_only(right);
         let row = |run: &[Entry]| match run {
             [entry] if !is_named_only(entry) => {
                 let text = signature(self.snapshot, self.file, entry.def);
@@ -182,12 +185,21 @@ impl<'s> Source<'s> {
 
     fn names_row(&self, run: &[Entry]) -> Row {
         let (first, last) = (&run[0], &run[run.len() - 1]);
-        let mut names: Vec<_> = run.iter().map(|entry| self.decorated_name(entry.def)).collect();
-        names.dedup();
-        if is_data(self.facts, first.def) && names.len() > MAX_DATA_NAMES {
-            let more = names.split_off(MAX_DATA_NAMES / 2).len();
-            names.push(format!("{ELLIPSIS} {more} more"));
+        let is_one_table = |left: &Entry, right: &Entry| {
+            let is_adjacent = right.place.line <= left.place.line + TABLE_ROW_LINES;
+            is_adjacent && is_data(self.facts, left.def) && is_data(self.facts, right.def)
+        };
+        let mut names = Vec::new();
+        for table in run.chunk_by(is_one_table) {
+            let shown = if table.len() > MAX_DATA_NAMES { MAX_DATA_NAMES / 2 } else { table.len() };
+            names.extend(table[..shown].iter().map(|entry| self.decorated_name(entry.def)));
+            names.extend(
+                table
+                    .get(shown)
+                    .map(|rest| format!("{ELLIPSIS} {} more from {}", table.len() - shown, rest.place.line)),
+            );
         }
+        names.dedup();
         let last = Some(last.place.last).filter(|_| run.len() > 1);
         Row { line: first.place.line, last, depth: first.depth, text: names.join(" ") }
     }
@@ -212,7 +224,11 @@ impl<'s> Source<'s> {
         for (first, last) in covered.chain([(end + 1, end + 1)]) {
             let first = first.min(end + 1);
             if first > next + LINES_TO_NOTE {
-                let text = if next == 1 && !self.facts.modules().is_empty() { "(imports)" } else { "(other lines)" };
+                let text = if next == 1 && !self.facts.modules().is_empty() {
+                    "(imports, other lines)"
+                } else {
+                    "(other lines)"
+                };
                 rows.push(Row { line: next, last: Some(first - 1), depth: 0, text: text.to_owned() });
             }
             next = next.max(last + 1);

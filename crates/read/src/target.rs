@@ -37,7 +37,8 @@ impl Target {
             return Target::Path(text.to_owned());
         }
         let cuts = text.match_indices(['#', ':']).map(|(at, _)| text.split_at(at));
-        let is_path = |(path, _): &(&str, &str)| !path.is_empty() && exists(path);
+        // In `shop::tax::net`, `shop` is a module even if there is a folder of that name.
+        let is_path = |(path, rest): &(&str, &str)| !path.is_empty() && !rest.starts_with("::") && exists(path);
         let reads_as_path = |(path, rest): &(&str, &str)| {
             looks_like_path(path)
                 || (rest.starts_with('#') && !path.ends_with('.'))
@@ -76,6 +77,11 @@ impl SymbolName {
     pub(crate) fn tails(&self) -> impl Iterator<Item = &str> {
         let starts = self.dotted.match_indices('.').map(|(at, _)| at + 1);
         std::iter::once(0).chain(starts).map(|start| &self.dotted[start..]).filter(|tail| !tail.is_empty())
+    }
+
+    /// The name of what holds it, if that is given.
+    pub(crate) fn container(&self) -> Option<SymbolName> {
+        self.dotted.rsplit_once('.').map(|(container, _)| SymbolName { dotted: container.to_owned(), line: None })
     }
 
     pub(crate) fn last(&self) -> &str {
@@ -140,6 +146,7 @@ mod tests {
             ("gone.ts#Cart.#secret", "symbol gone.ts Cart.#secret"),
             ("Cart.#secret", "symbol - Cart.#secret"),
             ("Cart::total", "symbol - Cart.total"),
+            ("Makefile::all", "symbol - Makefile.all"),
             ("#Makefile", "symbol - Makefile"),
         ];
         for (text, expected) in cases {

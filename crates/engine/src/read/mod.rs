@@ -12,7 +12,7 @@ mod text;
 mod uses;
 
 use graphflow_index::Snapshot;
-use graphflow_read::{Question, Section};
+use graphflow_read::{MissKind, Question, Section};
 use graphflow_resolve::Resolver;
 
 use crate::{Context, Engine, Format, Reply, Status};
@@ -100,7 +100,13 @@ fn budget_ratio() -> Result<Option<f64>, RequestError> {
 
 /// One miss fails the call, though the other targets are still answered.
 fn status(sections: &[Section]) -> Status {
-    if sections.iter().any(|section| matches!(section, Section::Miss(_))) { Status::Failed } else { Status::Done }
+    let mut misses =
+        sections.iter().filter_map(|it| if let Section::Miss(miss) = it { Some(&miss.kind) } else { None });
+    match misses.next() {
+        Some(MissKind::Pattern { .. }) => Status::Usage,
+        Some(_) => Status::Failed,
+        None => Status::Done,
+    }
 }
 
 /// The paths of the files that no search covers.

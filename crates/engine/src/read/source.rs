@@ -1,6 +1,6 @@
 //! The text of what was asked for: a symbol, a file or some lines, whole or as a skeleton.
 
-use graphflow_index::{FileId, Kind, MAX_TEXT_BYTES};
+use graphflow_index::FileId;
 use graphflow_read::skeleton::{Detail, Row, Skeleton, children, is_container};
 use graphflow_read::snippet::{clip, line_text};
 use graphflow_read::{place_of, short_hash, target_of};
@@ -45,9 +45,6 @@ impl Writer<'_, '_> {
     pub(super) fn file(&self, page: &mut Page, file: FileId) {
         let (text, path) = (self.snapshot.text(file), self.snapshot.path(file));
         let (span, count) = (Span::new(0, text.len() as u32), Lines::new(text).count());
-        if text.is_empty() {
-            return page.state(format!("### {path} {}", self.why_no_text(file)));
-        }
         self.heading(page, file, &format!("{path} {}", counted(count as usize, "line")));
         if self.folds(page, span, count, WHOLE_FILE_LINES) && !self.snapshot.facts(file).symbols().is_empty() {
             self.skeleton(page, file, span);
@@ -104,16 +101,6 @@ impl Writer<'_, '_> {
     fn heading(&self, page: &mut Page, file: FileId, title: &str) {
         let origin = if self.snapshot.is_listed(file) { "" } else { " (ignored or a dependency)" };
         page.state(format!("### {title} hash={}{origin}", short_hash(self.snapshot, file)));
-    }
-
-    fn why_no_text(&self, file: FileId) -> String {
-        let size = self.snapshot.size(file);
-        match self.snapshot.kind(file) {
-            Kind::Text => "is empty".to_owned(),
-            Kind::Binary => format!("is binary, {size} bytes"),
-            Kind::TooLarge => format!("is too large to read: {size} bytes, and the limit is {MAX_TEXT_BYTES}"),
-            Kind::Unreadable => "cannot be read".to_owned(),
-        }
     }
 
     fn folds(&self, page: &Page, span: Span, lines: u32, whole_lines: u32) -> bool {

@@ -7,6 +7,8 @@ mod call;
 mod host_roots;
 mod projects;
 mod server;
+#[cfg(test)]
+mod tests;
 pub(crate) mod tools;
 
 use std::error::Error;

@@ -1,1 +1,0 @@
-//! Replies to reads of small projects.
