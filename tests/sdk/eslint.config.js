@@ -1,0 +1,10 @@
+import eslint from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import typescript from "typescript-eslint";
+
+export default defineConfig({ ignores: ["dist"] }, eslint.configs.recommended, {
+  files: ["*.ts"],
+  extends: [typescript.configs.strictTypeChecked],
+  languageOptions: { parserOptions: { projectService: true } },
+  rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+});
