@@ -1,15 +1,31 @@
 //! The rules of Python.
 
-use graphflow_index::{FileId, Snapshot};
+mod decorators;
+mod modules;
+mod roots;
+#[cfg(test)]
+mod tests;
 
+use std::cell::RefCell;
+
+use graphflow_index::{FileId, Snapshot, folder_of, name_of};
+use graphflow_syntax::{DefKind, Expr, Flags, ScopeId, Space};
+
+use self::modules::Modules;
 use super::{Dialect, Rules};
-use crate::Located;
+use crate::infer::Inference;
+use crate::meaning::{Hit, Meaning, Wanted};
+use crate::types::{Place, Ty};
+use crate::{Located, Symbol};
 
 #[derive(Default)]
-pub(super) struct Python;
+pub(super) struct Python {
+    modules: Modules,
+}
 
 static DIALECT: Dialect = Dialect {
     prelude_path: "<prelude>.py",
+    prelude: include_str!("prelude.py.txt"),
     root: "object",
     tuple: "tuple",
     index: "__getitem__",
@@ -20,12 +36,137 @@ static DIALECT: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
+/// The built-in names that the prelude does not describe, apart from errors and warnings.
+const BUILTINS: &str = "BaseException Exception ExceptionGroup BaseExceptionGroup GeneratorExit KeyboardInterrupt \
+    NotImplemented StopAsyncIteration StopIteration SystemExit __import__ abs aiter all any ascii bin breakpoint \
+    callable delattr divmod eval exec exit getattr hasattr hash help hex id isinstance issubclass oct ord pow print \
+    quit round setattr slice sum super type";
+
+/// What the standard library has that can yield anything, whatever its arguments.
+const DYNAMIC_FUNCTIONS: &str = "AsyncMock MagicMock Mock NonCallableMock PropertyMock __import__ abs create_autospec \
+    eval get getattr getmodule import_module load loads make_dataclass module_from_spec namedtuple new_class object \
+    patch pop reduce reload run setdefault sum type unwrap";
+
 impl Rules for Python {
     fn dialect(&self) -> &'static Dialect {
         &DIALECT
     }
 
-    fn locate(&self, _snapshot: &Snapshot, _from: FileId, _specifier: &str) -> Located {
-        Located::External
+    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
+        self.modules.locate(snapshot, from, specifier)
     }
+
+    fn locate_installed(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Option<Located> {
+        self.modules.locate_installed(snapshot, from, specifier)
+    }
+
+    fn in_module(&self, cx: &Inference, file: FileId, scope: ScopeId, here: Meaning, wanted: Wanted) -> Meaning {
+        if wanted.space == Space::Macro {
+            return decorators::fixture(cx, file, wanted.name);
+        }
+        here.or_else(|| cx.in_globs(file, scope, wanted, Flags::UNSCOPED))
+    }
+
+    fn global(&self, cx: &Inference, _file: FileId, wanted: Wanted) -> Meaning {
+        let name = wanted.name;
+        let is_builtin = has_word(BUILTINS, name) || name.ends_with("Error") || name.ends_with("Warning");
+        let builtin = || Meaning::value(Ty::ForeignName { name: name.into(), is_standard: true });
+        cx.in_prelude(wanted).or_else(|| if is_builtin { builtin() } else { Meaning::default() })
+    }
+
+    fn in_place(&self, cx: &Inference, place: &Place, from: FileId, wanted: Wanted) -> Meaning {
+        let package = match place {
+            Place::Scope(file, _) => {
+                Some(cx.snapshot.path(*file)).filter(|path| name_of(path).starts_with("__init__.")).map(folder_of)
+            }
+            Place::Folder(folder) | Place::Namespace(folder) => Some(&**folder),
+        };
+        let submodule = || {
+            let located = self.modules.submodule(cx.snapshot, from, package?, wanted.name)?;
+            Some(Meaning::value(cx.located(located, wanted.name)))
+        };
+        cx.declared_or_passed_on(place, from, wanted).or_else(|| submodule().unwrap_or_default())
+    }
+
+    /// A fixture that yields provides what it yields.
+    fn refine(&self, cx: &Inference, symbol: Symbol, ty: Ty) -> Ty {
+        let def = cx.def(symbol);
+        if def.kind != DefKind::Parameter || def.ty.is_known() || !def.value.is_known() {
+            return ty;
+        }
+        let provided = cx.value(symbol.file, def.value);
+        let is_standard = provided.nominal().is_some_and(|ty| !cx.is_ours(ty));
+        let yielded = is_standard.then(|| cx.through(&provided, symbol.file, "__next__")).flatten();
+        Some(yielded.unwrap_or(provided)).filter(|provided| *provided != Ty::Null).unwrap_or(ty)
+    }
+
+    /// A descriptor in a class body yields what its `__get__` does, whose last overload is the one for instances.
+    fn read_member(&self, cx: &Inference, member: &Hit, ty: Ty) -> Ty {
+        let def = cx.def(member.symbol);
+        if def.kind != DefKind::Field || def.has(Flags::UNSCOPED) || ty.nominal().is_none() {
+            return ty;
+        }
+        let getters = cx.inherited_member(&ty, Wanted::new("__get__", Space::Value)).hits;
+        let mut stubs = getters.iter().filter(|getter| cx.def(getter.symbol).has(Flags::DECLARATION));
+        let stub = if matches!(member.receiver, Ty::Class(_)) { stubs.next() } else { stubs.next_back() };
+        match stub.or(getters.first()) {
+            Some(getter) => cx.result_of_any_call(&Ty::Function([getter.clone()].into())),
+            None => ty,
+        }
+    }
+
+    /// Those listed in `Generic[..]` or `Protocol[..]`, or else the type variables in the order of their first use.
+    fn implied_type_parameters(&self, cx: &Inference, generic: Symbol) -> Vec<Symbol> {
+        let (facts, def) = (cx.facts(generic.file), cx.def(generic));
+        let bases = def.inner.iter().flat_map(|&inner| &facts.scope(inner).bases);
+        let mut applied: Vec<_> = bases
+            .filter_map(|&base| match facts.expr(base) {
+                Expr::Generic { base, arguments } => Some((facts.name(facts.expr(*base).token()?.name), arguments)),
+                _ => None,
+            })
+            .collect();
+        applied.sort_by_key(|&(name, _)| !matches!(name, "Generic" | "Protocol"));
+        let arguments = applied.into_iter().flat_map(|(_, arguments)| arguments).map(|argument| argument.value);
+        let variables = RefCell::new(Vec::new());
+        for written in arguments.chain((def.kind == DefKind::TypeAlias).then_some(def.ty)) {
+            cx.denoted(generic.file, written).any(&|part| {
+                if let Ty::Parameter(variable) = part
+                    && !variables.borrow().contains(variable)
+                {
+                    variables.borrow_mut().push(*variable);
+                }
+                false
+            });
+        }
+        variables.into_inner()
+    }
+
+    fn has_fixed_arity(&self, cx: &Inference, function: Symbol) -> bool {
+        decorators::keep_the_signature(cx, function)
+    }
+
+    fn foreign_result(&self, name: &str, is_standard: bool, passes_ours: &dyn Fn() -> bool) -> Ty {
+        match (name.starts_with(char::is_uppercase), is_standard) {
+            (false, false) => Ty::Unknown,
+            _ if has_word(DYNAMIC_FUNCTIONS, name) || passes_ours() => Ty::Unknown,
+            (true, _) => Ty::Foreign(name.into()),
+            (false, true) => Ty::foreign(),
+        }
+    }
+
+    /// Every binding of the name in its scope, and in the same scope of the module's stub or source.
+    fn twins(&self, cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
+        let name = cx.name_of(symbol);
+        let path = cx.snapshot.path(symbol.file);
+        let counterpart = path.strip_suffix('i').map_or_else(|| format!("{path}i"), str::to_owned);
+        let mirrored = cx.snapshot.file(&counterpart).into_iter().flat_map(|file| cx.bindings_of(file, name));
+        let owners = |inner| std::iter::successors(cx.parent(inner), |&up| cx.parent(up)).map(|up| cx.name_of(up));
+        let twins = cx.bindings_in(symbol.file, cx.def(symbol).scope, name);
+        let twins = twins.chain(mirrored.filter(|&other| owners(other).eq(owners(symbol))));
+        twins.filter(|&twin| cx.def(twin).kind != DefKind::Import && !cx.def(twin).has(Flags::NARROWING)).collect()
+    }
+}
+
+fn has_word(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
 }

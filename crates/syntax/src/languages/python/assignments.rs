@@ -194,8 +194,6 @@ impl<'s> Lowering<'_, 's> {
         class.fields.insert(name, if bound.ty.is_known() { 0 } else { MAX_FIELD_VALUES });
         if class.is_enum && !name.starts_with(b"_") && !bound.ty.is_known() {
             self.builder.def_mut(def).ty = self.builder.expr(Expr::This(class.scope));
-        } else if matches!(self.builder.get(bound.value), Expr::Call { .. }) {
-            self.builder.def_mut(def).value = self.builder.through(bound.value, "__get__");
         }
     }
 

@@ -19,10 +19,13 @@ impl<'s> Lowering<'_, 's> {
             self.class(node, name)
         } else {
             let (kind, flags) = self.function_kind(name, decorators.clone());
-            let is_plain = decorators.into_iter().any(|decorator| self.last_name(decorator) == b"staticmethod");
+            let is_plain = decorators.clone().any(|decorator| self.decorator_name(decorator) == b"staticmethod");
             let def = self.define(name, kind);
             self.builder.def_mut(def).flags |= flags;
             self.function(def, node, self.class_body().is_some() && !is_plain);
+            if flags.contains(Flags::TEST) || decorators.clone().any(|one| self.decorator_name(one) == b"fixture") {
+                self.request_fixtures(def, node);
+            }
             def
         };
         let body = node.field("body");
@@ -43,7 +46,7 @@ impl<'s> Lowering<'_, 's> {
         };
         flags.set(Flags::TEST, name.starts_with(b"test") && self.frame_kind() != ScopeKind::Function);
         for decorator in decorators {
-            match self.last_name(decorator.field("function").unwrap_or(decorator)) {
+            match self.decorator_name(decorator) {
                 b"overload" => flags |= Flags::DECLARATION,
                 b"fixture" => flags -= Flags::TEST,
                 _ if !is_member => {}
@@ -56,6 +59,28 @@ impl<'s> Lowering<'_, 's> {
             }
         }
         (kind, flags)
+    }
+
+    fn decorator_name(&self, decorator: Node) -> &'s [u8] {
+        self.last_name(decorator.field("function").unwrap_or(decorator))
+    }
+
+    /// Pytest fills each parameter from the fixture of its name. Fixtures are looked up in the space of macros, which
+    /// Python has no other use for.
+    fn request_fixtures(&mut self, function: DefId, node: Node) {
+        let Some(inner) = self.builder.def(function).inner else { return };
+        let defs = self.builder.scope(inner).defs.iter().copied();
+        let parameters: Vec<_> = defs.take_while(|&def| self.builder.def(def).kind == DefKind::Parameter).collect();
+        let names =
+            node.field("parameters").into_iter().flat_map(Node::children).filter_map(|one| parameter_shape(one).0);
+        for (parameter, name) in parameters.into_iter().zip(names) {
+            if self.builder.def(parameter).flags.difference(Flags::KEYWORD_ONLY).is_empty() {
+                let callee = self.in_scope(ScopeId::FILE, |this| this.builder.name(name, Space::Macro));
+                self.builder.set_role(callee, Role::Text);
+                let call = Expr::Call { callee, arguments: Vec::new(), constructs: false };
+                self.builder.def_mut(parameter).value = self.builder.expr(call);
+            }
+        }
     }
 
     fn function(&mut self, def: DefId, node: Node, has_receiver: bool) {

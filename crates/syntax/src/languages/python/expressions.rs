@@ -86,7 +86,7 @@ impl Lowering<'_, '_> {
     pub(super) fn class_of(&mut self, node: Node, value: ExprId) -> ExprId {
         match self.receiver_at(node) {
             Some(_) => self.builder.expr(Expr::ThisClass(self.builder.current())),
-            None => self.builder.builtin("type", vec![value]),
+            None => self.builder.expr(Expr::TypeOf(value)),
         }
     }
 

@@ -87,6 +87,19 @@ fn type_parameters_may_have_defaults() {
 }
 
 #[test]
+fn a_line_in_brackets_may_be_indented_less_than_its_block() {
+    let source = "class A:\n    def f(self):\n        g('(', a +  # note\n  b.\n  c)\n    def h(self): ...\n";
+    check_outline(
+        source,
+        expect![[r#"
+        class A 1-6
+          method f 2-5
+          method h 6-6
+    "#]],
+    );
+}
+
+#[test]
 fn special_forms_are_unwrapped() {
     check_facts(
         "def f(a: 'Optional[A]', *b: Final[type[B]], c: Callable[[C], Self] = None): ...\n",

@@ -76,8 +76,10 @@ impl Lowering<'_, '_> {
         let named = match (node.kind(), node.first_child(), node.children().last()) {
             ("identifier", ..) => {
                 // In `def date(self) -> date`, the annotation is not the method.
-                let is_method = self.classes.last().is_some_and(|class| class.methods.contains(self.text(node)));
-                self.builder.name(node, if is_method { Space::Type } else { Space::Value })
+                let class = self.classes.last().filter(|class| class.methods.contains(self.text(node)));
+                let current = self.builder.current();
+                let outside = class.filter(|class| class.scope == current).and(self.builder.scope(current).parent);
+                self.in_scope(outside.unwrap_or(current), |this| this.value(node))
             }
             ("member_type", Some(object), Some(name)) => {
                 let object = self.ty(object);
@@ -99,7 +101,8 @@ impl Lowering<'_, '_> {
                 self.builder.either(alternatives)
             }
             (
-                b"Final" | b"ClassVar" | b"Annotated" | b"Required" | b"NotRequired" | b"ReadOnly" | b"InitVar",
+                b"Final" | b"ClassVar" | b"Annotated" | b"Required" | b"NotRequired" | b"ReadOnly" | b"InitVar"
+                | b"Mapped",
                 [inner, notes @ ..],
             ) => {
                 notes.iter().for_each(|&note| self.visit(note));
