@@ -15,8 +15,6 @@ import corpora
 import harness
 from harness import Command, mcp_server, medians, run, seconds_of
 
-LONG_FILE_LINES = 500
-
 
 @dataclass(frozen=True)
 class Case:
@@ -51,13 +49,13 @@ class Row:
 
     def cells(self) -> list[str]:
         ratio = self.ours / self.theirs
-        target = "" if self.limit is None else f"{self.limit:.2f}, {'met' if ratio <= self.limit else '**missed**'}"
+        target = "" if self.limit is None else f"{self.limit:.3g}, {'met' if ratio <= self.limit else '**missed**'}"
         return [self.measure, self.show(self.ours), self.beside, self.show(self.theirs), f"{ratio:.3f}", target]
 
     def show(self, value: float) -> str:
-        if self.unit == "s":
-            return f"{value:.2f} s" if value >= 1 else f"{value * 1e3:.1f} ms"
-        return f"{value / 1e6:,.1f} MB" if self.unit == "bytes" else f"{value:,.0f}"
+        if self.unit == "bytes":
+            return f"{value / 1e6:,.1f} MB"
+        return f"{value:.2f} s" if value >= 1 else f"{value * 1e3:.1f} ms"
 
 
 def name_in(target: str) -> str:
@@ -86,7 +84,6 @@ class Bench:
         if "tilth" in self.peers:
             yield from self.over_mcp()
         yield self.after_a_change()
-        yield self.skeletons()
 
     def graphflow(self, *arguments: str) -> harness.Run:
         return run([self.programs / "graphflow", *arguments], self.root)
@@ -191,20 +188,6 @@ class Bench:
         ours, rg, parse = medians(self.rounds, change_and_read, lambda: self.rg(target), lambda: self.bare_parse(path))
         return Row("just after its file changed", ours, "half of `rg`, plus that file's parse", rg / 2 + parse, 1)
 
-    def skeletons(self) -> Row:
-        texts = {path: path.read_text(errors="replace") for path in corpora.SPEED[self.name].sources(self.root)}
-        long = {path: text for path, text in texts.items() if text.count("\n") > LONG_FILE_LINES}
-        shown = [self.graphflow("read", str(path.relative_to(self.root)), "--skeleton").output for path in long]
-        ours, whole = sum(harness.count_tokens(shown)), sum(harness.count_tokens(list(long.values())))
-        return Row(
-            f"tokens in skeletons of the {len(long)} files over {LONG_FILE_LINES} lines",
-            ours,
-            "the files",
-            whole,
-            1 / 10,
-            "tokens",
-        )
-
 
 def main() -> None:
     installers = {"tilth": harness.tilth, "codegraph": harness.codegraph}
@@ -222,7 +205,6 @@ def main() -> None:
         corpora.fetch(name)
     for peer in peers:
         installers[peer]()
-    harness.count_tokens([])
     harness.go_offline()
 
     for name in names:

@@ -1,5 +1,6 @@
 //! End-to-end tests of the built binaries. They are one test binary, since each would have to link every grammar.
 
+mod caches;
 mod edit;
 mod mcp;
 mod support;

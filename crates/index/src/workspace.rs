@@ -1,8 +1,11 @@
 //! A project folder, which hands out a snapshot of itself for each question.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, Once};
 use std::time::Instant;
+
+use graphflow_base::IoContext;
 
 use crate::catalog::{Catalog, refresh};
 use crate::root::checked_root;
@@ -40,8 +43,11 @@ impl Workspace {
         let (mut suspects, mut pinned) = (Overlay::new(), Overlay::new());
         for attempt in 0..MAX_ATTEMPTS {
             let snapshot = Snapshot::new(self.cache.clone(), self.catalog(&suspects)?, pinned.clone());
-            let answered = answer(&snapshot);
-            let Some(changed) = snapshot.moment.take_surprises() else { return Ok(answered) };
+            // What a changed file leads to is thrown away, even if it is a panic.
+            let answered = catch_unwind(AssertUnwindSafe(|| answer(&snapshot)));
+            let Some(changed) = snapshot.moment.take_surprises() else {
+                return Ok(answered.unwrap_or_else(|panic| resume_unwind(panic)));
+            };
             self.note_write();
             // A log that never stops growing is held as it was read during this call.
             if attempt > 0 {
@@ -62,7 +68,8 @@ impl Workspace {
         if let Some((_, catalog)) = self.last_sweep().as_ref().filter(|(at, _)| at.elapsed() < reuse) {
             return Ok(catalog.clone());
         }
-        graphflow_base::IoContext::at(self.root().read_dir(), self.root())?;
+        // A root that has gone must not pass for an empty workspace.
+        self.root().read_dir().at(self.root())?;
         let catalog = Arc::new(refresh(&self.cache, suspects.keys().map(String::as_str))?);
         *self.last_sweep() = (!reuse.is_zero()).then(|| (started, catalog.clone()));
         Ok(catalog)

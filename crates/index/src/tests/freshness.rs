@@ -52,6 +52,7 @@ fn a_change_during_a_question_asks_it_again() {
             fs::remove_file(project.path("b.py")).unwrap();
         }
         snapshot.facts(snapshot.file("a.py").unwrap());
+        assert!(text_of(snapshot, "a.py").unwrap().contains("pay"), "only the discarded attempt fails here");
         (text_of(snapshot, "a.py"), text_of(snapshot, "b.py"))
     });
     assert_eq!((attempts, answer), (2, (Some("# moved down\ndef pay(): pass\n".into()), None)));
