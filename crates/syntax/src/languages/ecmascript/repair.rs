@@ -10,7 +10,7 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{GetSpan, SourceType, Span};
 
-use crate::tree::{Grammar, Tree};
+use crate::tree::{Grammar, MAX_DEPTH, Tree};
 
 /// The exact parser recurses, in the worst case for every token, so it is lent a stack in proportion to their number.
 const STACK_PER_TOKEN: usize = 4096;
@@ -50,7 +50,22 @@ fn most_tokens(source: &[u8]) -> usize {
 
 fn repair_within(tokens: usize, source_type: SourceType, source: &[u8]) -> Option<Vec<u8>> {
     let stack = (tokens + 256) * STACK_PER_TOKEN;
-    (tokens <= MAX_TOKENS).then(|| stacker::maybe_grow(stack, stack, || repaired(source_type, source)))?
+    (tokens <= MAX_TOKENS && is_shallow(source)).then(|| stacker::maybe_grow(stack, stack, || repaired(source_type, source)))?
+}
+
+/// The exact parser backtracks, at a cost that grows with the square of the depth of brackets.
+fn is_shallow(source: &[u8]) -> bool {
+    let mut open = Vec::new();
+    source.iter().all(|&byte| {
+        match byte {
+            b'(' | b'[' | b'{' | b'<' => open.push(byte),
+            b'>' => _ = open.pop_if(|last| *last == b'<'),
+            // A `<` that is still open was a comparison.
+            b')' | b']' | b'}' => while open.pop() == Some(b'<') {},
+            _ => {}
+        }
+        open.len() <= MAX_DEPTH
+    })
 }
 
 fn repaired(source_type: SourceType, source: &[u8]) -> Option<Vec<u8>> {
