@@ -17,7 +17,7 @@ impl Lowering<'_, '_> {
             self.children(node);
             return ExprId::UNKNOWN;
         };
-        let callee = self.link(function);
+        let callee = self.callee(function);
         if let Some(module) = self.loaded_module(function, list) {
             return module;
         }
@@ -43,10 +43,18 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn construction(&mut self, node: Node) -> ExprId {
-        let callee = self.field_value(node, "constructor");
+        let callee = node.field("constructor").map_or(ExprId::UNKNOWN, |class| self.callee(class));
         let callee = self.with_type_arguments(callee, node);
         let arguments = node.field("arguments").map_or_else(Vec::new, |list| self.arguments(list));
         self.finish_call(callee, arguments, true)
+    }
+
+    fn callee(&mut self, node: Node) -> ExprId {
+        let callee = self.link(node);
+        match self.builder.get(callee) {
+            Expr::Super(_) | Expr::ThisClass(_) if node.is_leaf() => self.builder.member(callee, node, Access::Constructor),
+            _ => callee,
+        }
     }
 
     fn finish_call(&mut self, callee: ExprId, arguments: Vec<Argument>, constructs: bool) -> ExprId {
