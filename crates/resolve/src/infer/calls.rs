@@ -89,7 +89,7 @@ impl Inference<'_> {
     }
 
     /// What calling an instance calls.
-    fn call_operator(&self, instance: &Ty, file: FileId) -> Ty {
+    pub(crate) fn call_operator(&self, instance: &Ty, file: FileId) -> Ty {
         let found = self.member(instance, file, Wanted::new(self.dialect.call, Space::Value));
         if !found.hits.is_empty() {
             return self.type_of(&found);
@@ -114,7 +114,8 @@ impl Inference<'_> {
             _ => self.def_type(hit.symbol),
         };
         // A closure's type parameters and `Self` are those of the function around it.
-        if !result.is_generic() || (def.extent.is_none() && self.type_parameters(hit.symbol).is_empty()) {
+        let is_closure = def.kind == DefKind::Function && def.extent.is_none();
+        if !result.is_generic() || (is_closure && self.type_parameters(hit.symbol).is_empty()) {
             return result;
         }
         let is_open = |ty: &Ty| matches!(ty, Ty::Parameter(parameter) if hit.bindings.get(*parameter).is_none());
@@ -153,12 +154,13 @@ impl Inference<'_> {
         Ty::Instance(*ty, given.and(inferred.iter().filter(|(parameter, _)| parameters.contains(parameter)).cloned()))
     }
 
-    /// What `new` makes of a plain function, in a language whose functions are classes too.
-    pub(crate) fn constructed_by(&self, callee: &Ty) -> Ty {
-        match callee {
-            Ty::Function(hits) if self.dialect.merges_declarations => Ty::Instance(hits[0].symbol, Bindings::default()),
-            _ => Ty::Unknown,
+    /// What `new` calls: a construct signature, or else the value itself.
+    pub(crate) fn construct_operator(&self, callee: Ty, file: FileId) -> Ty {
+        if callee.nominal().is_none() {
+            return callee;
         }
+        let found = self.member(&callee, file, Wanted::new(self.dialect.construct, Space::Value));
+        if found.hits.is_empty() { callee } else { self.type_of(&found) }
     }
 
     /// The functions that a call of this value can run.

@@ -56,6 +56,8 @@ impl Inference<'_> {
                 self.substitute(&self.def_type(generic), &self.bind(generic, arguments), &Ty::Unknown)
             }
             DefKind::Variant => Ty::Instance(generic, Bindings::default()),
+            // A type with no name takes no arguments: its parameters are those of the code around it.
+            _ if def.at.is_none() && def.extent.is_none() => self.own_instance(generic),
             _ => {
                 let generic = self.canonical(generic);
                 Ty::Instance(
@@ -79,6 +81,10 @@ impl Inference<'_> {
     /// The type of a member once its owner's parameters, and `Self`, are what the receiver makes them.
     pub(crate) fn substitute(&self, ty: &Ty, bindings: &Bindings, receiver: &Ty) -> Ty {
         let this = if let Ty::Class(instance) = receiver { instance } else { receiver };
+        // `Self` in a literal with no name is that of the class around it.
+        let is_literal =
+            this.nominal().is_some_and(|ty| self.name_of(ty).is_empty() && self.def(ty).kind != DefKind::Class);
+        let this = if is_literal { &Ty::Unknown } else { this };
         self.substitute_by(ty, &Substitution { bindings, this, falls_back: true })
     }
 

@@ -20,7 +20,8 @@ impl Inference<'_> {
         let def = self.def(ty);
         let is_merged = self.dialect.merges_declarations && def.extent.is_some();
         if is_merged || def.has(Flags::PARTIAL | Flags::DECLARATION) {
-            self.twins(ty)[..].into()
+            let is_part = |&twin: &Symbol| twin == ty || !self.def(twin).kind.is_callable();
+            self.twins(ty).iter().copied().filter(is_part).collect()
         } else {
             smallvec![ty]
         }
@@ -128,7 +129,11 @@ impl Inference<'_> {
     /// What the `owner` of a definition made outside its type or namespace denotes.
     pub(crate) fn owner_type(&self, member: Symbol) -> Ty {
         self.memo.shared(Query::Owner(member), || match self.denoted(member.file, self.def(member).owner) {
-            Ty::Unknown => self.constructed_by(&self.value(member.file, self.def(member).owner)),
+            // A function can be given members too.
+            Ty::Unknown if self.dialect.merges_declarations => match self.value(member.file, self.def(member).owner) {
+                Ty::Function(hits) => Ty::Instance(hits[0].symbol, Bindings::default()),
+                other => other.nominal().map_or(Ty::Unknown, Ty::This),
+            },
             owner => owner,
         })
     }

@@ -97,7 +97,7 @@ impl Inference<'_> {
                 found = self.member_of_bases(ty, wanted);
             } else if overloads_further {
                 found.hits.extend(self.member_of_bases(ty, wanted).hits);
-            } else if self.dialect.is_dynamic && found.symbols().all(|member| self.is_bare_assignment(member)) {
+            } else if self.dialect.rebinds && found.symbols().all(|member| self.is_bare_assignment(member)) {
                 // `self.x = ..` in a subclass sets the attribute that a base declares, and keeps its type.
                 let inherited = self.member_of_bases(ty, wanted).hits.into_iter();
                 found.hits.extend(inherited.filter(|hit| !self.def(hit.symbol).kind.is_callable()));

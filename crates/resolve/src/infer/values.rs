@@ -9,7 +9,7 @@ use super::Inference;
 use crate::Symbol;
 use crate::meaning::{Hit, Meaning, Rest, Wanted};
 use crate::memo::Query;
-use crate::types::{Bindings, Place, Ty};
+use crate::types::{Place, Ty};
 
 impl Inference<'_> {
     /// What a `Name` or `Member` means, before overloads are told apart.
@@ -67,10 +67,8 @@ impl Inference<'_> {
             },
             Expr::Call { callee, arguments, constructs } => self.memo.local(Query::Call(file, expr), || {
                 let callee = self.value(file, *callee);
-                match self.constructed_by(&callee) {
-                    instance if *constructs && !instance.is_unknown() => instance,
-                    _ => self.result_of_call(&callee, file, arguments),
-                }
+                let callee = if *constructs { self.construct_operator(callee, file) } else { callee };
+                self.result_of_call(&callee, file, arguments)
             }),
             Expr::Generic { base, arguments } => self.instantiated(file, *base, arguments),
             Expr::Index { object, index } => self.indexed(file, *object, *index),
@@ -148,7 +146,17 @@ impl Inference<'_> {
 
     /// A generic type or function as a value, with explicit type arguments.
     fn instantiated(&self, file: FileId, base: ExprId, arguments: &[Argument]) -> Ty {
-        let meaning = self.meaning(file, base);
+        let mut meaning = self.meaning(file, base);
+        let holds_value =
+            |symbol| matches!(self.def(symbol).kind, DefKind::Constant | DefKind::Variable | DefKind::Field);
+        if self.dialect.merges_declarations && meaning.symbols().any(holds_value) {
+            let held = self.type_of(&meaning);
+            match if held.nominal().is_some() { self.call_operator(&held, file) } else { held } {
+                Ty::Class(_) => {}
+                Ty::Function(hits) => meaning = hits.iter().cloned().collect(),
+                callable => return callable,
+            }
+        }
         if !self.are_callable(&meaning.hits) {
             return Ty::class_of(self.denoted_by_meaning(&meaning, arguments, file));
         }
@@ -226,7 +234,7 @@ impl Inference<'_> {
             kind if kind.is_type() => Ty::class_of(self.denoted_by(hit, Vec::new())),
             DefKind::Variant if def.inner.is_some() => Ty::Function([hit.clone()].into()),
             DefKind::Variant => self.parent(symbol).map_or(Ty::Unknown, |ty| Ty::Instance(ty, hit.bindings.clone())),
-            DefKind::Object => Ty::Instance(symbol, Bindings::default()),
+            DefKind::Object => self.own_instance(symbol),
             DefKind::Namespace => self.rules.namespace(self, symbol),
             DefKind::Module => match def.inner {
                 Some(inner) => Ty::Module(Place::Scope(symbol.file, inner)),

@@ -23,6 +23,8 @@ pub(crate) struct Dialect {
     pub(crate) index: &'static str,
     /// The member that calling an instance uses.
     pub(crate) call: &'static str,
+    /// The member that `new` on an instance uses.
+    pub(crate) construct: &'static str,
     /// The words that can call a constructor without naming its class.
     pub(crate) constructor_words: &'static [&'static str],
     /// Types are values, and attributes come into being by assignment.
@@ -54,6 +56,7 @@ impl Dialect {
         tuple: "",
         index: "",
         call: "",
+        construct: "",
         constructor_words: &[],
         is_dynamic: false,
         rebinds: false,

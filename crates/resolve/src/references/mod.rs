@@ -7,7 +7,7 @@ mod verdict;
 use std::cmp::Reverse;
 
 use graphflow_index::{FileId, word_offsets};
-use graphflow_syntax::{DefKind, Expr, ExprId, Facts, Flags, Parent, Role, ScopeKind, Span};
+use graphflow_syntax::{DefKind, Expr, ExprId, Facts, Flags, Parent, Role, ScopeId, ScopeKind, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -132,7 +132,8 @@ fn searches_for(cx: &Inference, symbol: Symbol) -> Vec<Search> {
     let (def, name) = (cx.def(symbol), cx.name_of(symbol));
     let importers = cx.rules.unnamed_importers(cx, symbol);
     let is_unnamed = !importers.is_empty() || def.at.is_none();
-    let mut searches: Vec<Search> = importers.into_iter().map(Search::Importer).collect();
+    let mut searches: Vec<Search> =
+        importers.into_iter().flat_map(|file| [Search::Importer(file), Search::Within(file, name.into())]).collect();
     let is_local = matches!(cx.facts(symbol.file).scope(def.scope).kind, ScopeKind::Function | ScopeKind::Block);
     let is_private_import = def.kind == DefKind::Import && cx.dialect.merges_declarations && !def.has(Flags::EXPORTED);
     if is_unnamed || is_private_import || (is_local && def.extent.is_none() && def.kind != DefKind::Parameter) {
@@ -149,6 +150,9 @@ fn search_file(cx: &Inference, goal: &Goal, file: FileId, word: Option<&str>) ->
     let mut findings = Findings::default();
     if cx.is_in_family(file) {
         findings.aliases = unspelled_aliases(cx, goal, file, word);
+        findings
+            .references
+            .extend(findings.aliases.iter().filter_map(|&alias| Some((binding_of(cx, goal, alias)?, 0))));
     }
     let Some(word) = word else { return findings };
     let mut add = |at: u32, role, expr, (certainty, likelihood), is_indirect| {
@@ -162,6 +166,11 @@ fn search_file(cx: &Inference, goal: &Goal, file: FileId, word: Option<&str>) ->
             let Some((token, at)) = facts.expr(expr).token().and_then(|token| Some((token, token.at?))) else {
                 continue;
             };
+            // `a.f = function () {}` both writes `f` and defines it.
+            let sought = cx.def(goal.symbol);
+            if (file, Some(at)) == (goal.symbol.file, sought.at) && sought.kind.is_callable() {
+                continue;
+            }
             let verdict = goal.judge(cx, file, expr, token);
             match verdict {
                 Verdict::Direct => add(at, token.role, Some(expr), (Certainty::Resolved, 0), false),
@@ -181,7 +190,7 @@ fn search_file(cx: &Inference, goal: &Goal, file: FileId, word: Option<&str>) ->
             cx.def(key).at.into_iter().for_each(|at| add(at, Role::Write, None, (Certainty::Resolved, 0), false));
         }
     }
-    if is_own_name {
+    if is_own_name && cx.def(goal.symbol).at.is_some() {
         let code = code_offsets(facts, word, cx.is_in_family(file));
         for at in word_offsets(cx.snapshot.text(file), word).filter(|at| code.binary_search(at).is_err()) {
             add(at, Role::Text, None, (Certainty::Mention, 0), false);
@@ -216,14 +225,17 @@ fn unspelled_aliases(cx: &Inference, goal: &Goal, file: FileId, word: Option<&st
             && (word.is_none() || (is_local && !is_spelled))
             && cx.import(*import).symbols().any(|symbol| goal.is_named_by(cx, symbol))
     };
-    match word {
-        None => facts.defs().map(|def| Symbol { file, def }).filter(is_alias).collect(),
-        Some(_) => facts
-            .scope(graphflow_syntax::ScopeId::FILE)
-            .defs
-            .iter()
-            .map(|&def| Symbol { file, def })
-            .filter(is_alias)
-            .collect(),
-    }
+    let Some(word) = word else { return facts.defs().map(|def| Symbol { file, def }).filter(is_alias).collect() };
+    let of_file = facts.scope(ScopeId::FILE).defs.iter().map(|&def| Symbol { file, def });
+    of_file.chain(cx.bindings_of(file, word)).filter(is_alias).collect()
+}
+
+/// The name that an import binds is its only token, if it does not spell the export: `import pay from "m"`.
+fn binding_of(cx: &Inference, goal: &Goal, import: Symbol) -> Option<Reference> {
+    let def = cx.def(import);
+    let is_spelled = cx.facts(import.file).expr(def.value).token().is_some_and(|token| token.at.is_some());
+    let at = def.at.filter(|_| !is_spelled && !goal.is_constructor)?;
+    let token = Span::new(at, at + cx.name_of(import).len() as u32);
+    let (role, certainty) = (Role::Import, Certainty::Resolved);
+    Some(Reference { file: import.file, token, role, certainty, expr: Some(def.value), is_indirect: false })
 }

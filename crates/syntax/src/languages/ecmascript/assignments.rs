@@ -102,6 +102,11 @@ impl Lowering<'_, '_> {
             return None;
         }
         let receiver = self.value(object);
+        // What is assigned may also be a member that is declared elsewhere.
+        if container.is_none_or(|container| !is_code && !self.builder.scope(container.members).bases.is_empty()) {
+            let written = self.builder.member(receiver, property, Access::Dot);
+            self.builder.set_role(written, Role::Write);
+        }
         let def = match container {
             Some(container) => self.builder.define_in(container.members, property, DefKind::Field),
             None => self.define_foreign_member(receiver, property, is_on_prototype),
@@ -117,10 +122,8 @@ impl Lowering<'_, '_> {
         Some(self.initialize(def, right, whole, this))
     }
 
-    /// A member of something that is defined elsewhere, and may have that member already.
+    /// A member of something that is defined elsewhere.
     fn define_foreign_member(&mut self, receiver: ExprId, property: Node, is_on_prototype: bool) -> DefId {
-        let written = self.builder.member(receiver, property, Access::Dot);
-        self.builder.set_role(written, Role::Write);
         let def = self.builder.define(property, DefKind::Field);
         self.builder.def_mut(def).owner = match *self.builder.get(receiver) {
             Expr::Instance(class) => class,

@@ -5,6 +5,7 @@ use super::{Lowering, is_function, is_word, unquoted};
 use crate::model::*;
 use crate::tree::Node;
 
+pub(super) const ANY_ARGUMENTS: Argument = Argument { value: ExprId::UNKNOWN, kind: ArgumentKind::Spread };
 const TEST_BLOCKS: [&str; 10] =
     ["describe", "it", "test", "suite", "context", "specify", "xdescribe", "xit", "fdescribe", "fit"];
 /// Functions whose second argument names a member of the first.
@@ -17,29 +18,39 @@ impl Lowering<'_, '_> {
             self.children(node);
             return ExprId::UNKNOWN;
         };
-        let callee = self.callee(function);
-        if let Some(module) = self.loaded_module(function, list) {
+        if let Some(module) = self.loaded_module(node, function, list) {
             return module;
         }
+        let callee = self.callee(function);
         let callee = self.with_type_arguments(callee, node);
         if list.kind() == "template_string" {
             self.children(list);
-            return self.builder.call(callee, vec![Argument { value: ExprId::UNKNOWN, kind: ArgumentKind::Spread }]);
+            return self.builder.call(callee, vec![ANY_ARGUMENTS]);
         }
-        let name = self.text(function.field("property").unwrap_or(function));
         if self.text(function) == b"Object.assign" && self.assign_to_prototype(list) {
             return ExprId::UNKNOWN;
         }
         let arguments = self.arguments(list);
-        let (first, second) = (arguments.first().map(|first| first.value), arguments.get(1).map(|second| second.value));
-        match (name, first, second) {
-            (b"inherits" | b"setPrototypeOf", _, Some(base)) => {
-                list.first_child().into_iter().for_each(|class| self.inherit(class, base))
+        let value_at = |position: usize| arguments.get(position).map_or(ExprId::UNKNOWN, |argument| argument.value);
+        let (first, second) = (value_at(0), value_at(1));
+        let call = self.finish_call(callee, arguments, false);
+        match self.text(function.field("property").unwrap_or(function)) {
+            b"all" if self.text(function) == b"Promise.all" => return self.all_awaited(first).unwrap_or(call),
+            b"inherits" | b"setPrototypeOf" => {
+                list.first_child().into_iter().for_each(|class| self.inherit(class, second))
             }
-            (_, Some(object), Some(_)) if is_among(name, &REFLECTORS) => self.reflect(function, object, list),
-            _ => {}
+            name if is_among(name, &REFLECTORS) => self.reflect(first, list),
+            name => self.narrow_by_guard(name, node, call, first),
         }
-        self.finish_call(callee, arguments, false)
+        call
+    }
+
+    /// `Promise.all` of a tuple keeps each position's type, which the prelude cannot say.
+    fn all_awaited(&mut self, promises: ExprId) -> Option<ExprId> {
+        let Expr::Tuple(items) = self.builder.get(promises).clone() else { return None };
+        let items = items.into_iter().map(|item| self.builder.through(item, "$awaited")).collect();
+        let results = self.builder.expr(Expr::Tuple(items));
+        Some(self.builder.builtin("Promise", vec![results]))
     }
 
     pub(super) fn construction(&mut self, node: Node) -> ExprId {
@@ -52,7 +63,9 @@ impl Lowering<'_, '_> {
     fn callee(&mut self, node: Node) -> ExprId {
         let callee = self.link(node);
         match self.builder.get(callee) {
-            Expr::Super(_) | Expr::ThisClass(_) if node.is_leaf() => self.builder.member(callee, node, Access::Constructor),
+            Expr::Super(_) | Expr::ThisClass(_) if node.is_leaf() => {
+                self.builder.member(callee, node, Access::Constructor)
+            }
             _ => callee,
         }
     }
@@ -75,14 +88,9 @@ impl Lowering<'_, '_> {
         list.children().map(argument).collect()
     }
 
-    fn reflect(&mut self, function: Node, object: ExprId, list: Node) {
-        // These two are common words, which name a member only on a test library's object.
-        if matches!(function.field("property").map(|name| self.text(name)), Some(b"replace" | b"method"))
-            && list.first_child().is_some_and(|first| matches!(first.kind(), "string" | "regex"))
-        {
-            return;
-        }
-        if let Some(name) = list.children().nth(1).filter(|name| name.kind() == "string")
+    fn reflect(&mut self, object: ExprId, list: Node) {
+        let is_text = list.first_child().is_some_and(|first| matches!(first.kind(), "string" | "regex"));
+        if let Some(name) = list.children().nth(1).filter(|name| name.kind() == "string" && !is_text)
             && is_word(self.text(unquoted(name)))
         {
             let member = self.builder.member(object, unquoted(name), Access::Dot);

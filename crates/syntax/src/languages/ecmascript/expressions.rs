@@ -186,14 +186,30 @@ impl Lowering<'_, '_> {
     fn cast(&mut self, node: Node) -> ExprId {
         let (first, second) = (node.first_child(), node.children().nth(1));
         let (value, ty) = if node.kind() == "type_assertion" { (second, first) } else { (first, second) };
-        let value = value.map_or(ExprId::UNKNOWN, |value| self.value(value));
+        let Some(operand) = value else { return ExprId::UNKNOWN };
+        let value = self.value(operand);
         let Some(written) = ty else { return value };
         let ty = self.ty(written);
         match self.typed(value, ty) {
             _ if node.kind() == "satisfies_expression" => value,
-            // `as any` hides a type from the compiler, but the object is still what it was.
-            _ if !ty.is_known() => self.loosely(value),
-            instance => instance,
+            instance if ty.is_known() => {
+                self.mock_keys(operand, instance);
+                instance
+            }
+            // `as any` cuts a literal off from its context. Any other object is still what it was.
+            _ if self.takes_context(value) => ExprId::UNKNOWN,
+            _ => self.loosely(value),
+        }
+    }
+
+    /// The compiler does not tie the keys of `{ a } as any as T` to `T`, but their author does.
+    fn mock_keys(&mut self, cast: Node, instance: ExprId) {
+        let literal = cast.first_child().filter(|inner| cast.kind() == "as_expression" && inner.kind() == "object");
+        for property in literal.into_iter().flat_map(Node::children) {
+            if let Some(key) = property.field("key").or_else(|| property.field("name")).filter(|key| key.is_leaf()) {
+                let member = self.builder.member(instance, key, Access::Dot);
+                self.builder.set_role(member, Role::Text);
+            }
         }
     }
 

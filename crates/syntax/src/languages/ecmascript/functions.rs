@@ -98,36 +98,40 @@ impl Lowering<'_, '_> {
 
     fn parameter(&mut self, node: Node, tags: &Tags) {
         self.decorators(node);
-        let (mut pattern, default) = match node.kind() {
+        let (pattern, default) = match node.kind() {
             "assignment_pattern" => (node.field("left").unwrap_or(node), node.field("right")),
             _ => (node.field("pattern").unwrap_or(node), node.field("value")),
         };
-        let mut ty = self.field_type(node, "type");
-        match pattern.kind() {
-            "this" => return self.declare_this(ty),
-            "ERROR" => return self.children(pattern),
+        let annotated = self.field_type(node, "type");
+        match (pattern.kind(), pattern.first_child()) {
+            ("this", _) => return self.declare_this(annotated),
+            ("ERROR", _) => return self.children(pattern),
+            ("rest_pattern", Some(rest)) => return self.rest_parameter(rest, annotated),
             _ => {}
         }
-        let mut flags = Flags::empty();
-        flags.set(Flags::OPTIONAL, default.is_some() || node.kind() == "optional_parameter");
-        if pattern.kind() == "rest_pattern" {
-            flags |= Flags::REST;
-            pattern = pattern.first_child().unwrap_or(pattern);
-            ty = self.element_type(ty);
-        }
-        if !ty.is_known() {
-            let (documented, is_optional) = self.jsdoc_parameter(tags, node, pattern);
-            ty = documented;
-            flags |= if is_optional { Flags::OPTIONAL } else { Flags::empty() };
-        }
+        let (ty, is_optional) = match annotated {
+            ExprId::UNKNOWN if self.is_javascript => self.jsdoc_parameter(tags, node, pattern),
+            _ => (annotated, false),
+        };
         let def = self.bind_parameter(pattern);
         let value = default.map_or(ExprId::UNKNOWN, |default| self.value(default));
         self.expect(value, |this| this.wrap(ty, Expr::Instance));
-        // In JavaScript a default says little about what callers pass.
-        let value = if self.is_javascript { self.loosely(value) } else { value };
         let def = self.builder.def_mut(def);
-        (def.ty, def.value, def.flags) = (ty, value, flags);
+        (def.ty, def.value) = (ty, value);
+        def.flags.set(Flags::OPTIONAL, is_optional || default.is_some() || node.kind() == "optional_parameter");
         self.parameter_property(node, pattern, ty, value);
+    }
+
+    /// Callers see a parameter with the type of one argument, and the body sees a variable with all of them.
+    fn rest_parameter(&mut self, pattern: Node, list: ExprId) {
+        let parameter = self.builder.define_implied("", DefKind::Parameter);
+        self.builder.def_mut(parameter).ty = self.element_type(list);
+        self.flag(parameter, Flags::REST);
+        let value = match list {
+            ExprId::UNKNOWN => self.builder.builtin("Array", Vec::new()),
+            _ => self.builder.expr(Expr::Instance(list)),
+        };
+        self.pattern(pattern, value, Some(Binder::local(self.builder.current())));
     }
 
     fn bind_parameter(&mut self, pattern: Node) -> DefId {

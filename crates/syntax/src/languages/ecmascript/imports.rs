@@ -5,7 +5,7 @@
 
 use super::calls::is_among;
 use super::symbols::Site;
-use super::{Lowering, This, has_token, is_function, unquoted};
+use super::{Lowering, This, has_token, is_function, is_identifier, unquoted};
 use crate::model::*;
 use crate::tree::Node;
 
@@ -147,9 +147,27 @@ impl Lowering<'_, '_> {
         self.builder.def_mut(def).ty = self.declared_type(whole, whole);
         let value = self.initialize(def, value, whole, This::Unknown);
         if export != "default" {
+            self.export_fields(value);
             self.export_alias(export, value);
         }
         value
+    }
+
+    /// In `module.exports = { a, b: c }`, a field that only names something is an export of it.
+    fn export_fields(&mut self, object: ExprId) {
+        let &Expr::Def(def) = self.builder.get(object) else { return };
+        let Some(members) = self.builder.def(def).inner.filter(|_| self.builder.def(def).kind == DefKind::Object)
+        else {
+            return;
+        };
+        for field in self.builder.scope(members).defs.clone() {
+            let &Def { kind: DefKind::Field, value, .. } = self.builder.def(field) else { continue };
+            if matches!(self.builder.get(value), Expr::Name { .. }) {
+                let def = self.builder.def_mut(field);
+                (def.kind, def.extent) = (DefKind::Import, None);
+                self.bind_alias(field, value, EXPORT_ONLY);
+            }
+        }
     }
 
     /// Lowers `module.exports = value` and `exports.name = value`.
@@ -191,7 +209,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn label_all(&mut self, node: Node) {
-        for name in node.descendants().filter(|name| name.is_leaf() && name.kind().ends_with("identifier")) {
+        for name in node.descendants().filter(|name| name.is_leaf() && is_identifier(name.kind())) {
             self.builder.stray(name, Role::Label);
         }
     }
@@ -204,23 +222,40 @@ impl Lowering<'_, '_> {
     }
 
     /// What a call gives, if it loads a module.
-    pub(super) fn loaded_module(&mut self, function: Node, arguments: Node) -> Option<ExprId> {
-        let specifier = specifier(arguments)?;
-        let module = match self.text(function) {
-            b"require" | b"jest.requireActual" => self.builder.module(specifier),
-            b"import" | b"vi.importActual" => {
-                let module = self.builder.module(specifier);
-                self.builder.builtin("Promise", vec![module])
-            }
-            callee if is_among(callee, &MODULE_NAMERS) => {
-                self.builder.module(specifier);
-                return None;
-            }
-            _ => return None,
-        };
+    pub(super) fn loaded_module(&mut self, call: Node, function: Node, arguments: Node) -> Option<ExprId> {
+        let loader = self.text(function);
+        let is_deferred = matches!(loader, b"import" | b"vi.importActual");
+        let gives_module = is_deferred || matches!(loader, b"require" | b"jest.requireActual");
+        let specifier = specifier(arguments).filter(|_| gives_module || is_among(loader, &MODULE_NAMERS))?;
+        let mut module = self.builder.module(specifier);
+        if !gives_module {
+            return None;
+        }
         self.children(arguments);
-        function.parent().into_iter().for_each(|call| _ = self.field_type(call, "type_arguments"));
-        Some(module)
+        self.field_type(call, "type_arguments");
+        match (loader, call.field_name()) {
+            // What a function such as `lazy(() => import("m"))` is after is the default export.
+            (b"import", "body") => {
+                let default = self.builder.implied_member(module, "default");
+                self.unnamed_import(function, default);
+            }
+            (b"require", field) if field != "object" && !is_bound(call) => {
+                module = self.unnamed_import(function, module)
+            }
+            _ => self.label_all(function),
+        }
+        Some(if is_deferred { self.builder.builtin("Promise", vec![module]) } else { module })
+    }
+
+    /// An export that is used with no name of its own is used by the word that loads it.
+    fn unnamed_import(&mut self, word: Node, export: ExprId) -> ExprId {
+        let (scope, name) = (self.builder.open(ScopeKind::Block, None), self.builder.intern_token(word));
+        let def = self.builder.push_def(scope, name, None, DefKind::Import);
+        self.bind_alias(def, export, Flags::empty());
+        let value = self.builder.name(word, Space::Value);
+        self.builder.set_role(value, Role::Import);
+        self.builder.close();
+        value
     }
 
     /// The module of `import("m")` in a type, which a repair may have turned into one identifier.
@@ -239,6 +274,11 @@ impl Lowering<'_, '_> {
 fn specifier(arguments: Node) -> Option<Span> {
     let first = arguments.first_child().filter(|first| matches!(first.kind(), "string" | "template_string"))?;
     (!has_token(first, "template_substitution")).then(|| unquoted(first)).filter(|text| !text.is_empty())
+}
+
+/// Whether a value is all that a variable is declared with.
+fn is_bound(value: Node) -> bool {
+    value.parent().is_some_and(|parent| parent.kind() == "variable_declarator")
 }
 
 /// Whether a value is `a` or `a.b.c`.

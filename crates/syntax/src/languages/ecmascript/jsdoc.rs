@@ -79,7 +79,9 @@ impl<'s> Lowering<'_, 's> {
         if !self.is_javascript || !self.text(Span::new(0, node.start())).trim_ascii_end().ends_with(b"*/") {
             return Tags::new();
         }
-        node.previous_sibling().map_or_else(Tags::new, |comment| self.tags(comment))
+        let mut starting_here =
+            std::iter::successors(Some(node), |inner| inner.parent().filter(|outer| outer.start() == node.start()));
+        starting_here.find_map(Node::previous_sibling).map_or_else(Tags::new, |comment| self.tags(comment))
     }
 
     fn tags(&self, comment: Node) -> Tags {

@@ -1,6 +1,7 @@
 //! JSX: an element is a call of its component, with an object of its attributes.
 
 use super::Lowering;
+use super::calls::ANY_ARGUMENTS;
 use crate::model::*;
 use crate::tree::Node;
 
@@ -19,9 +20,10 @@ impl Lowering<'_, '_> {
         }
         let component = self.with_type_arguments(component, tag);
         let attributes = self.attributes(tag);
-        // A component need not declare the parameter, so the call must not count as passing exactly one.
-        let any_number = Argument { value: attributes, kind: ArgumentKind::Spread };
-        self.builder.call(component, vec![any_number]);
+        let is_passed = |attribute: Node| attribute.first_child().is_none_or(|name| self.text(name) != b"key");
+        // A component need not declare its parameter unless it is given something.
+        let given = tag.fields("attribute").any(is_passed).then(|| attributes.into());
+        self.builder.call(component, given.into_iter().chain([ANY_ARGUMENTS]).collect());
     }
 
     fn markup_attribute(&mut self, attribute: Node) {

@@ -1,11 +1,11 @@
 //! Object and array literals, and the types that their context gives them.
 
-use super::{Lowering, This, is_function, is_word, unquoted};
+use super::{Lowering, This, has_token, is_function, is_word, unquoted};
 use crate::model::*;
 use crate::tree::Node;
 
-/// An array literal is typed by its first few distinct elements.
-const MAX_ELEMENTS: usize = 4;
+/// An array literal is typed by its first few elements. With no more than these, each keeps its position.
+const MAX_ELEMENTS: usize = 6;
 
 impl Lowering<'_, '_> {
     /// Notes what is expected of each closure and literal in `value`. `expected` is made only if there is one.
@@ -16,13 +16,13 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn takes_context(&self, value: ExprId) -> bool {
+    pub(super) fn takes_context(&self, value: ExprId) -> bool {
         match self.builder.get(value) {
             Expr::Def(def) => {
                 self.builder.def(*def).inner.is_some_and(|inner| !self.builder.scope(inner).expected.is_known())
             }
             Expr::Either(alternatives) => alternatives.iter().any(|&one| self.takes_context(one)),
-            Expr::Builtin { .. } => self.contextual_elements.contains_key(&value),
+            Expr::Builtin { .. } | Expr::Tuple(_) => self.contextual_elements.contains_key(&value),
             _ => false,
         }
     }
@@ -42,32 +42,35 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn array(&mut self, node: Node) -> ExprId {
-        let (mut samples, mut contextual) = (Vec::new(), Vec::new());
-        for child in node.children() {
-            let element = match child.first_child().filter(|_| child.kind() == "spread_element") {
-                Some(spread) => {
-                    let collection = self.value(spread);
-                    self.element_of(collection)
-                }
-                None => self.value(child),
-            };
-            if self.takes_context(element) {
-                contextual.push(element);
-            }
-            if samples.len() < MAX_ELEMENTS && !samples.contains(&element) {
-                samples.push(element);
-            }
-        }
-        let element = self.builder.either(samples);
-        // A row of a table of numbers needs no type of its own.
-        let is_row = node.parent().is_some_and(|parent| parent.kind() == "array");
-        let is_plain = matches!(self.builder.get(element), Expr::Builtin { arguments, .. } if arguments.is_empty());
-        let arguments = if !element.is_known() || is_row && is_plain { Vec::new() } else { vec![element] };
-        let array = self.builder.builtin("Array", arguments);
+        let elements: Vec<ExprId> = node.children().map(|child| self.array_element(child)).collect();
+        let contextual: Vec<ExprId> = elements.iter().copied().filter(|&element| self.takes_context(element)).collect();
+        let is_tuple = elements.len() <= MAX_ELEMENTS
+            && elements.iter().any(|&element| element != elements[0])
+            && !has_token(node, "spread_element");
+        let array = if is_tuple { self.builder.expr(Expr::Tuple(elements)) } else { self.list(node, elements) };
         if !contextual.is_empty() {
             self.contextual_elements.insert(array, contextual);
         }
         array
+    }
+
+    fn array_element(&mut self, node: Node) -> ExprId {
+        let Some(spread) = node.first_child().filter(|_| node.kind() == "spread_element") else {
+            return self.value(node);
+        };
+        let collection = self.value(spread);
+        self.element_of(collection)
+    }
+
+    fn list(&mut self, node: Node, mut elements: Vec<ExprId>) -> ExprId {
+        elements.dedup();
+        elements.truncate(MAX_ELEMENTS);
+        let element = self.builder.either(elements);
+        // A row of a table of numbers needs no type of its own.
+        let is_row = node.parent().is_some_and(|parent| parent.kind() == "array");
+        let is_plain = matches!(self.builder.get(element), Expr::Builtin { arguments, .. } if arguments.is_empty());
+        self.builder
+            .builtin("Array", if !element.is_known() || is_row && is_plain { Vec::new() } else { vec![element] })
     }
 
     pub(super) fn object(&mut self, node: Node) -> ExprId {

@@ -106,7 +106,7 @@ impl<'b, 's> Lowering<'b, 's> {
             self.jsdoc_typedefs(tree.root());
         }
         self.children(tree.root());
-        self.builder.account_for(tree, |kind| kind.ends_with("identifier") || kind.ends_with("identifier_pattern"));
+        self.builder.account_for(tree, is_identifier);
     }
 
     fn text(&self, span: impl Into<Span>) -> &'s [u8] {
@@ -141,6 +141,10 @@ impl<'b, 's> Lowering<'b, 's> {
 
 fn has_token(node: Node, kind: &str) -> bool {
     node.child_of_kind(kind).is_some()
+}
+
+fn is_identifier(kind: &str) -> bool {
+    kind.ends_with("identifier") || kind.ends_with("identifier_pattern")
 }
 
 fn is_function(node: Node) -> bool {

@@ -23,6 +23,16 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// A function named like a test may be declared `x is T`. If it is not, the resolver keeps the type that `x` had.
+    pub(super) fn narrow_by_guard(&mut self, name: &[u8], test: Node, call: ExprId, subject: ExprId) {
+        if ["is", "has", "assert"].iter().any(|verb| name.starts_with(verb.as_bytes())) && name != b"has" {
+            self.narrow(test, subject, |this| {
+                let guarded = this.builder.implied_member(call, "$guarded");
+                this.builder.expr(Expr::TypeOf(guarded))
+            });
+        }
+    }
+
     fn regions_after_passing(&self, mut node: Node) -> Vec<Span> {
         let mut regions = Vec::new();
         // The value of `node` that shows that the test passed.
@@ -33,6 +43,10 @@ impl Lowering<'_, '_> {
                 ("unary_expression", "!", _) => telling = !telling,
                 ("binary_expression", "&&", true) | ("binary_expression", "||", false) => {
                     regions.extend(parent.field("right").map(Node::span).filter(|_| node.field_name() == "left"));
+                }
+                ("expression_statement", ..) if self.text(node).starts_with(b"assert") => {
+                    regions.extend(rest_of_block(parent));
+                    break;
                 }
                 ("arguments", _, true) => {
                     regions.extend(self.after_assertion(parent));

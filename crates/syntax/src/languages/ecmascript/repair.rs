@@ -50,7 +50,8 @@ fn most_tokens(source: &[u8]) -> usize {
 
 fn repair_within(tokens: usize, source_type: SourceType, source: &[u8]) -> Option<Vec<u8>> {
     let stack = (tokens + 256) * STACK_PER_TOKEN;
-    (tokens <= MAX_TOKENS && is_shallow(source)).then(|| stacker::maybe_grow(stack, stack, || repaired(source_type, source)))?
+    (tokens <= MAX_TOKENS && is_shallow(source))
+        .then(|| stacker::maybe_grow(stack, stack, || repaired(source_type, source)))?
 }
 
 /// The exact parser backtracks, at a cost that grows with the square of the depth of brackets.

@@ -1,5 +1,6 @@
 //! TypeScript's types.
 
+use super::calls::ANY_ARGUMENTS;
 use super::symbols::Site;
 use super::{Context, Lowering, This};
 use crate::model::*;
@@ -62,10 +63,7 @@ impl Lowering<'_, '_> {
             "conditional_type" => self.conditional(node),
             "infer_type" => self.infer(node),
             "type_predicate" => self.predicate(node),
-            "asserts" => {
-                node.children().for_each(|claim| _ = self.predicate(claim));
-                self.null
-            }
+            "asserts" => node.first_child().map_or(ExprId::UNKNOWN, |claim| self.predicate(claim)),
             "index_type_query" | "template_literal_type" => {
                 self.last_type(node);
                 self.builder.builtin("String", Vec::new())
@@ -144,8 +142,7 @@ impl Lowering<'_, '_> {
         let value = match node.field("name").map(|name| self.text(name)) {
             Some(name @ (b"ReturnType" | b"InstanceType")) => {
                 let callee = self.wrap(argument, Expr::Instance);
-                let arguments = vec![Argument { value: ExprId::UNKNOWN, kind: ArgumentKind::Spread }];
-                self.builder.push_call(callee, arguments, name == b"InstanceType")
+                self.builder.push_call(callee, vec![ANY_ARGUMENTS], name == b"InstanceType")
             }
             Some(b"Awaited") => {
                 let promise = self.wrap(argument, Expr::Instance);
@@ -221,7 +218,12 @@ impl Lowering<'_, '_> {
 
     /// `x is T`, or the `x` of `asserts x`.
     fn predicate(&mut self, node: Node) -> ExprId {
-        self.value(node.field("name").unwrap_or(node));
+        match node.field("name").unwrap_or(node) {
+            name if self.visible(name).is_some_and(|def| self.builder.def(def).kind == DefKind::Parameter) => {
+                _ = self.value(name)
+            }
+            name => self.label_all(name),
+        }
         let guarded = self.field_type(node, "type");
         self.builder.builtin("$Guard", vec![guarded])
     }
@@ -261,11 +263,24 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// A generic one is a function with no body, which can hold its type parameters.
     fn function_type(&mut self, node: Node) -> ExprId {
-        let def = self.builder.define_implied("", DefKind::Function);
-        self.function(def, node, node, self.context.this);
-        let function = self.builder.expr(Expr::Def(def));
-        self.builder.expr(Expr::TypeOf(function))
+        if node.field("type_parameters").is_some() {
+            let def = self.builder.define_implied("", DefKind::Function);
+            self.function(def, node, node, self.context.this);
+            return self.builder.expr(Expr::Def(def));
+        }
+        let mut parameters = Vec::new();
+        for parameter in node.fields("parameters").flat_map(Node::children) {
+            let ty = self.ty(parameter);
+            match parameter.field("pattern").map(Node::kind) {
+                Some("this") => {}
+                Some("rest_pattern") => parameters.push(self.element_type(ty)),
+                _ => parameters.push(ty),
+            }
+        }
+        let returns = self.field_type(node, if node.kind() == "function_type" { "return_type" } else { "type" });
+        self.builder.expr(Expr::Signature { parameters, returns })
     }
 
     pub(super) fn type_parameters(&mut self, node: Node) {

@@ -1,0 +1,98 @@
+//! Members that no class body declares: assigned ones, those of functions, and those of an index signature.
+
+use graphflow_syntax::{DefKind, Flags, Space};
+
+use super::{exports, is_javascript};
+use crate::Symbol;
+use crate::infer::Inference;
+use crate::meaning::{Hit, Meaning, Wanted};
+use crate::types::{Bindings, Ty};
+
+pub(super) fn is_assigned_to(cx: &Inference, member: Symbol, owner: Symbol) -> bool {
+    cx.def(member).owner.is_known() && cx.container(member) == Some(owner)
+}
+
+/// What `owner.a = ..` and `owner.prototype.a = ..` add. Only JavaScript can do so from another file.
+pub(super) fn assigned_to(cx: &Inference, owner: Symbol, wanted: Wanted) -> Meaning {
+    if !cx.is_ours(owner) || wanted.name.starts_with(['$', '[']) {
+        return Meaning::default();
+    }
+    let is_assigned = |member: &Symbol| is_assigned_to(cx, *member, owner);
+    let assigned = match cx.def(owner).kind {
+        DefKind::Class if is_javascript(cx, owner.file) => {
+            cx.declared(wanted.name).iter().copied().filter(is_assigned).collect()
+        }
+        DefKind::Function => cx.bindings_of(owner.file, wanted.name).filter(is_assigned).collect(),
+        _ => Meaning::default(),
+    };
+    assigned.or_else(|| exports::added_to(cx, owner, wanted))
+}
+
+pub(super) fn of_function(cx: &Inference, function: &Ty, hits: &[Hit], wanted: Wanted) -> Meaning {
+    let returning = |result| Ty::Signature([].into(), std::sync::Arc::new(result));
+    let assigned: Meaning = hits.iter().map(|hit| assigned_to(cx, hit.symbol, wanted)).sum();
+    assigned.or_else(|| match wanted.name {
+        "call" | "apply" => Meaning::value(returning(cx.result_of_any_call(function))),
+        "bind" => Meaning::value(returning(returning(cx.result_of_any_call(function)))),
+        "name" | "length" => Meaning::value(Ty::Unknown),
+        _ => Meaning::default(),
+    })
+}
+
+/// Adjusts what the type of `object` declares to what the language finds.
+pub(super) fn complete(cx: &Inference, mut found: Meaning, object: &Ty, wanted: Wanted) -> Meaning {
+    if !found.hits.is_empty() {
+        let is_of_its_side = |hit: &Hit| cx.def(hit.symbol).has(Flags::STATIC) == matches!(object, Ty::Class(_));
+        if found.hits.iter().any(is_of_its_side) {
+            found.hits.retain(|hit| is_of_its_side(hit));
+        }
+        return found;
+    }
+    match wanted.name {
+        // What is not known to be a promise or an iterable stands for itself, whatever its bases are.
+        "$awaited" | "[Symbol.iterator]" | "[Symbol.asyncIterator]" => Meaning::default(),
+        "constructor" => Meaning::value(Ty::class_of(object.clone())),
+        name if name.starts_with('$') => found,
+        _ => match indexed_by_name(cx, object) {
+            Some(Ty::Unknown) => Meaning::unknown(),
+            Some(element) => Meaning::value(element),
+            None => found,
+        },
+    }
+}
+
+/// What `object[name]` gives, if it has an index signature that is not a list's.
+fn indexed_by_name(cx: &Inference, object: &Ty) -> Option<Ty> {
+    let index = cx.inherited_member(object.nominal().map(|_| object)?, Wanted::new(cx.dialect.index, Space::Value));
+    let key = cx.declared_type(*cx.parameters(index.symbols().next()?).first()?);
+    (key != cx.builtin(cx.dialect.integer, Vec::new())).then(|| cx.result_of_any_call(&cx.type_of(&index)))
+}
+
+/// A type is a `Record` by its index signature or its fields, and an `Iterable` by its iterator.
+pub(super) fn as_collection(cx: &Inference, ty: &Ty, interface: Symbol) -> Option<Bindings> {
+    let element = match cx.name_of(interface) {
+        _ if cx.is_ours(interface) => return None,
+        "Record" => indexed_by_name(cx, ty).or_else(|| values_of_literal(cx, ty))?,
+        "Iterable" => cx.through(&cx.through(ty, interface.file, "[Symbol.iterator]")?, interface.file, "$element")?,
+        _ => return None,
+    };
+    Some([(*cx.type_parameters(interface).last()?, element)].into_iter().collect())
+}
+
+fn values_of_literal(cx: &Inference, ty: &Ty) -> Option<Ty> {
+    let object = ty.nominal().filter(|&ty| cx.def(ty).kind == DefKind::Object && cx.bases(ty).is_empty())?;
+    Some(Ty::either(cx.children_of_kind(object, DefKind::Field).take(16).map(|field| cx.def_type(field))))
+}
+
+/// The type of a variable that was `before` and has passed a test for `tested`.
+pub(super) fn narrowed(cx: &Inference, before: Ty, tested: Ty) -> Ty {
+    let passes = |case: &&Ty| tested.cases().iter().filter_map(Ty::nominal).any(|ty| cx.upcast(case, ty).is_some());
+    let passing: Vec<Ty> = before.cases().iter().filter(passes).cloned().collect();
+    match (&before, &tested) {
+        (_, Ty::Unknown | Ty::Null) => before,
+        _ if !passing.is_empty() => Ty::either(passing),
+        (Ty::Unknown | Ty::Null | Ty::Either(_), _) => tested,
+        _ if before.nominal().is_some_and(|base| cx.upcast(&tested, base).is_some()) => tested,
+        _ => Ty::all([tested, before]),
+    }
+}
