@@ -1,14 +1,17 @@
 //! Replies to reads of small projects.
 
+mod budget;
 mod files;
+mod symbols;
 
 use std::fs;
 
 use expect_test::Expect;
+use serde_json::Value;
 use tempfile::TempDir;
 
 use super::Request;
-use crate::{Context, Engine};
+use crate::{Context, Engine, Format};
 
 struct Project {
     engine: Engine,
@@ -37,6 +40,11 @@ impl Project {
             None => format!("{line}\n"),
         };
         body.split('\n').map(without_hash).collect()
+    }
+
+    fn json(&self, request: Request) -> Value {
+        let context = Context { format: Format::Json, ..Context::default() };
+        serde_json::from_str(&self.engine.read(&request, &context).body).unwrap()
     }
 
     fn check(&self, names: &[&str], expected: Expect) {

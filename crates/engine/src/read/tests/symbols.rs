@@ -1,0 +1,185 @@
+//! Symbols, with what stands around them.
+
+use expect_test::expect;
+
+use super::*;
+
+#[test]
+fn a_symbol_comes_with_its_types_callees_and_uses() {
+    let project = Project::new(&[
+        ("README.md", "Call total to pay.\n"),
+        ("cart.test.ts", "import { total } from './cart';\nit('sums', () => total([]));\n"),
+        (
+            "cart.ts",
+            "import type { Item } from './item';\nconst round = (n: number) => n;\n\n/** In cents. */\n\
+             export function total(items: Item[]) {\n  return round(items.length);\n}\n",
+        ),
+        ("item.ts", "/** A thing. */\nexport interface Item {\n  price: number;\n}\n"),
+        (
+            "pay.ts",
+            "import { total as sum } from './cart';\nexport class Till {\n  pay() { return sum([]) + sum([]); }\n}\n",
+        ),
+    ]);
+    project.check(
+        &["cart.ts#total"],
+        expect![[r#"
+        ### cart.ts#total function 4-7
+        4: /** In cents. */
+        5: export function total(items: Item[]) {
+        6:   return round(items.length);
+        7: }
+        Calls: cart.ts#round
+        Uses: 0 resolved, 0 possible, 1 mention
+        Mentions (comments, strings, other text):
+        README.md
+         1: Call total to pay.
+    "#]],
+    );
+}
+
+#[test]
+fn a_zero_is_never_bare() {
+    let project = Project::new(&[
+        ("card.py", "class Card:\n    def pay(self): pass\n    def void(self): pass\n"),
+        ("run.py", "def run(thing):\n    getattr(thing, 'pay')()\n"),
+        ("till.vue", "<button @click=\"pay\"/>\n"),
+    ]);
+    project.write("clip.ts", b"\0\xff\0");
+    project.check(
+        &["Card.pay", "Card.void"],
+        expect![[r####"
+        ### card.py#Card.pay method 2
+        2:     def pay(self): pass
+        Uses: 0 resolved, 1 possible, 1 mention
+        Possible (same name, target unknown):
+        run.py
+         2 run: getattr(thing, 'pay')()
+        Mentions (comments, strings, other text):
+        till.vue
+         1: <button @click="pay"/>
+
+        ### card.py#Card.void method 3
+        3:     def void(self): pass
+        Uses: 0 resolved, 0 possible, 0 mentions in 4 files; other projects and computed names are not seen
+
+        Skipped 1 file, too large or unreadable: clip.ts
+    "####]],
+    );
+}
+
+#[test]
+fn overrides_and_implementations_are_listed() {
+    let source = "class Shape:\n    def area(self): pass\nclass Box(Shape):\n    def area(self): pass\n";
+    Project::new(&[("shape.py", source)]).check(
+        &["shape.py#area"],
+        expect![[r#"
+        ### shape.py#Shape.area method 2
+        2:     def area(self): pass
+        Overridden by: shape.py#Box.area
+        Uses: 0 resolved, 0 possible, 0 mentions in 1 file; other projects and computed names are not seen
+
+        ### shape.py#Box.area method 4
+        4:     def area(self): pass
+        Overrides: shape.py#Shape.area
+        Uses: 0 resolved, 0 possible, 0 mentions in 1 file; other projects and computed names are not seen
+    "#]],
+    );
+}
+
+#[test]
+fn a_type_has_its_members_from_every_file() {
+    let project = Project::new(&[
+        ("go.mod", "module shop\n"),
+        ("cart.go", "package shop\n\ntype Cart struct{ n int }\n\nfunc (c *Cart) Add() { c.n++ }\n"),
+        ("total.go", "package shop\n\nfunc (c Cart) Total() int { return c.n }\n"),
+    ]);
+    project.check(
+        &["Cart"],
+        expect![[r#"
+        ### cart.go#Cart struct 3
+        3: type Cart struct{ n int }
+        Uses: 1 resolved, 1 possible, 0 mentions
+        cart.go
+         5 Cart.Add: func (c *Cart) Add() { c.n++ }
+        Possible (same name, target unknown):
+        total.go
+         3 Cart.Total: func (c Cart) Total() int { return c.n }
+    "#]],
+    );
+}
+
+#[test]
+fn every_printed_target_selects_its_symbol_alone() {
+    let project = Project::new(&[
+        ("a.cs", "namespace Shop;\nclass Cart {\n  Cart() {}\n  void Add(int n) {}\n  void Add(string s) {}\n}\n"),
+        (
+            "b.ts",
+            "function n() {}\nclass A {\n  get n() { return 1; }\n  set n(v) {}\n  #m() {}\n}\nit('a.b @2', () => {});\n",
+        ),
+        ("c.rs", "struct A;\nimpl A { fn new() {} }\nimpl B for A {\n  fn new() {}\n}\nmod m {\n  fn new() {}\n}\n"),
+        ("d.cc", "namespace a { struct B {\n  ~B();\n  bool operator<(B);\n}; }\na::B::~B() {}\n"),
+    ]);
+    let listed = project.json(targets(&["a.cs", "b.ts", "c.rs", "d.cc"]));
+    let symbols = listed["symbols"].as_array().unwrap();
+    assert!(symbols.len() >= 20);
+    for symbol in symbols {
+        let found = project.json(targets(&[symbol["target"].as_str().unwrap()]));
+        let codes: Vec<_> = found["symbols"].as_array().unwrap().iter().map(|found| &found["code"]).collect();
+        assert_eq!(codes, [&symbol["code"]], "{}", symbol["target"]);
+    }
+}
+
+#[test]
+fn a_name_may_be_spelled_with_its_module() {
+    let project = Project::new(&[("shop/tax.py", "def net(): pass\n"), ("web/form.py", "def net(): pass\n")]);
+    for spelling in ["tax.net", "shop.tax.net", "shop::tax::net", "tax.py#net", "shop#net", "shop/tax.py::net"] {
+        assert_eq!(project.text(targets(&[spelling])), project.text(targets(&["shop/tax.py#net"])), "{spelling}");
+    }
+}
+
+#[test]
+fn a_miss_names_the_nearest_targets() {
+    let project = Project::new(&[
+        ("cart.py", "class Cart:\n    def total(self): pass\n    def clear(self): pass\n"),
+        ("tax.py", "from cart import Cart\ndef net_price(): pass\nclass Taxed(Cart): pass\n"),
+    ]);
+    project.check(
+        &["cart.py#Cart.totl", "cart.py#total@9", "cart.py#net_price", "netPrice", "Taxed.clear", "cart.py#zebra"],
+        expect![[r#"
+            MISS no symbol `Cart.totl` in cart.py; nearest:
+              cart.py#Cart.total
+
+            MISS no symbol `total@9` in cart.py; nearest:
+              cart.py#Cart.total
+
+            MISS no symbol `net_price` in cart.py; nearest:
+              tax.py#net_price
+
+            MISS no symbol `netPrice` in the project; nearest:
+              tax.py#net_price
+
+            MISS no symbol `zebra` in cart.py
+        "#]],
+    );
+}
+
+#[test]
+fn code_that_did_not_parse_is_stated() {
+    let project = Project::new(&[("a.go", "package a\n\nfunc Pay() {\n\tx := ) 1\n}\n")]);
+    assert!(project.text(targets(&["Pay"])).contains("Partly parsed; symbols and uses may be missing at lines 4"));
+}
+
+#[test]
+fn a_dependency_is_read_through_the_import_that_names_it() {
+    let project = Project::new(&[
+        (".gitignore", "node_modules\n"),
+        ("app.ts", "import { pad } from 'padding';\npad('a');\n"),
+        ("node_modules/padding/package.json", r#"{"name": "padding", "types": "index.d.ts"}"#),
+        ("node_modules/padding/index.d.ts", "export declare function pad(text: string): string;\n"),
+    ]);
+    let text = project.text(targets(&["app.ts#pad"]));
+    assert!(
+        text.starts_with("### node_modules/padding/index.d.ts#pad function 1 (ignored or a dependency)\n"),
+        "{text}"
+    );
+}
