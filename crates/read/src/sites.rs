@@ -31,11 +31,13 @@ pub fn sites_of(snapshot: &Snapshot, references: &[Reference]) -> Vec<Site> {
     .collect()
 }
 
-/// The innermost named definition around an offset. A field that a method assigns yields to that method.
+/// The innermost named definition around an offset, other than a namespace. A field that a method assigns yields to that method.
 pub fn enclosing_symbol(snapshot: &Snapshot, file: FileId, offset: u32) -> Option<Symbol> {
     let facts = snapshot.facts(file);
     let is_inside_function = |def| facts.extent(def).parent.is_some_and(|outer| facts.def(outer).kind.is_callable());
-    let yields =
-        |def| facts.def_name(def).is_empty() || (facts.def(def).kind == DefKind::Field && is_inside_function(def));
+    let yields = |def| match facts.def(def).kind {
+        DefKind::Field => is_inside_function(def),
+        kind => kind == DefKind::Namespace || facts.def_name(def).is_empty(),
+    };
     facts.symbols_at(offset).find(|&def| !yields(def)).map(|def| Symbol { file, def })
 }

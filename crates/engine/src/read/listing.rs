@@ -33,7 +33,7 @@ impl Writer<'_, '_> {
             }
             covered += 1;
         }
-        self.list_end(page, self.request.offset as usize + covered, entries.len());
+        self.list_end(page, covered, entries.len());
     }
 
     pub(super) fn choices(&self, page: &mut Page, target: &str, symbols: &[Symbol]) {
@@ -43,7 +43,7 @@ impl Writer<'_, '_> {
         };
         let covered =
             self.window(page, symbols, CHOICES_AT_A_GLANCE).iter().take_while(|it| page.offer(row(it))).count();
-        self.list_end(page, self.request.offset as usize + covered, symbols.len());
+        self.list_end(page, covered, symbols.len());
     }
 
     pub(super) fn matches(&self, page: &mut Page, matches: &Matches) {
@@ -51,7 +51,15 @@ impl Writer<'_, '_> {
         let (lines, files) = (counted(matches.lines.len(), "line"), counted(files, "file"));
         page.state(format!("### {} is on {lines} in {files}", matches.query));
         let covered = self.sites(page, "", self.window(page, &matches.lines, MATCHES_AT_A_GLANCE));
-        self.list_end(page, self.request.offset as usize + covered, matches.lines.len());
+        self.list_end(page, covered, matches.lines.len());
+    }
+
+    fn list_end(&self, page: &mut Page, shown: usize, count: usize) {
+        let position = self.request.offset as usize + shown;
+        if position < count {
+            self.more(page, format!("{shown} of {count}"), position);
+        }
+        self.note_overshoot(page, count);
     }
 
     /// The part of a list that this call may show.

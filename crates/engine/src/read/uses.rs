@@ -10,6 +10,10 @@ use super::page::Page;
 use super::text::Writer;
 use crate::wording::{counted, first_few};
 
+const RESOLVED_AT_A_GLANCE: usize = 30;
+const OTHERS_AT_A_GLANCE: usize = 12;
+const MENTIONS_IN_PLACE_OF_USES: usize = 6;
+const MENTIONS_BESIDE_USES: usize = 4;
 const MAX_CODE_BYTES: usize = 140;
 /// No row is shorter, which bounds how many sites need their line worked out.
 const MIN_ROW_BYTES: usize = 16;
@@ -26,28 +30,29 @@ impl Writer<'_, '_> {
                 first_few(&paths, FILES_NAMED)
             ));
         }
-        let (mut position, mut tier_start) = (self.request.offset as usize, 0);
+        let (offset, mut start) = (self.request.offset as usize, 0);
         for tier in Tier::ALL {
-            let (all, skipped) = (radius.tier(tier), position - tier_start);
-            if skipped < all.len() {
-                position += self.tier(page, tier, &all[skipped..], self.limit(radius, tier));
+            let (all, skipped) = (radius.tier(tier), offset.saturating_sub(start));
+            let rest = all.get(skipped..).unwrap_or_default();
+            let shown = self.tier(page, tier, rest, self.limit(radius, tier, start));
+            if shown < rest.len() {
+                return self.more(page, format!("{shown} of {} {}", all.len(), plural(tier)), start + skipped + shown);
             }
-            tier_start += all.len();
-            if position < tier_start {
-                break;
-            }
+            start += all.len();
         }
-        self.list_end(page, position, radius.count());
+        self.note_overshoot(page, radius.count());
     }
 
-    /// Says where a list that was read up to `position` goes on.
-    pub(super) fn list_end(&self, page: &mut Page, position: usize, count: usize) {
-        let offset = self.request.offset as usize;
-        if offset >= count && offset > 0 {
-            page.state(format!("The list has only {count}, so nothing follows offset={offset}"));
-        } else if position < count {
-            let next = if position == offset { "a larger budget".to_owned() } else { format!("offset={position}") };
-            page.cut(format!("{} of {count} shown; read again with {next} for more", position - offset));
+    /// Says that only `portion` of a list was shown, and how to go on at `position`.
+    pub(super) fn more(&self, page: &mut Page, portion: String, position: usize) {
+        let is_stuck = position == self.request.offset as usize;
+        let next = if is_stuck { "a larger budget".to_owned() } else { format!("offset={position}") };
+        page.cut(format!("{portion} shown; read again with {next} for more"));
+    }
+
+    pub(super) fn note_overshoot(&self, page: &mut Page, count: usize) {
+        if self.request.offset as usize >= count.max(1) {
+            page.state(format!("The list has only {count}, so nothing follows offset={}", self.request.offset));
         }
     }
 
@@ -92,14 +97,16 @@ impl Writer<'_, '_> {
         format!("Uses: {resolved} resolved{imports}, {possible} possible, {}", counted(mentions, "mention"))
     }
 
-    fn limit(&self, radius: &BlastRadius, tier: Tier) -> usize {
+    /// For the tier that starts at `start` in the whole list. Many mentions are noise until a call asks for just them.
+    fn limit(&self, radius: &BlastRadius, tier: Tier, start: usize) -> usize {
+        let is_asked_for = self.request.offset as usize >= start.max(1);
         match tier {
-            _ if !self.is_first_glance() => usize::MAX,
-            Tier::Resolved => 30,
-            Tier::Possible => 12,
-            Tier::Imports => 8,
-            Tier::Mentions if radius.tier(Tier::Resolved).is_empty() => 8,
-            Tier::Mentions => 3,
+            Tier::Mentions if is_asked_for || self.request.budget.is_some() => usize::MAX,
+            Tier::Mentions if radius.tier(Tier::Resolved).is_empty() => MENTIONS_IN_PLACE_OF_USES,
+            Tier::Mentions if radius.tier(tier).len() > MENTIONS_BESIDE_USES => 0,
+            Tier::Resolved if self.is_first_glance() => RESOLVED_AT_A_GLANCE,
+            Tier::Possible | Tier::Imports if self.is_first_glance() => OTHERS_AT_A_GLANCE,
+            _ => usize::MAX,
         }
     }
 
@@ -136,5 +143,14 @@ impl Writer<'_, '_> {
         let caller = site.caller.map(|caller| format!(" {}", label_of(self.resolver, caller))).unwrap_or_default();
         let code = around(self.snapshot.text(site.file), site.line_span, site.token, MAX_CODE_BYTES);
         format!(" {}{caller}: {code}", site.line)
+    }
+}
+
+fn plural(tier: Tier) -> &'static str {
+    match tier {
+        Tier::Resolved => "resolved",
+        Tier::Possible => "possible",
+        Tier::Imports => "imports",
+        Tier::Mentions => "mentions",
     }
 }

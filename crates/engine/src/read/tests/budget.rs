@@ -40,7 +40,7 @@ fn following_the_offsets_gives_every_use_once() {
 fn text_states_its_cap_and_json_has_none() {
     let project = popular();
     let text = project.text(targets(&["pay.py#pay"]));
-    assert!(text.ends_with("… 30 of 91 shown; read again with offset=30 for more\n"), "{text}");
+    assert!(text.ends_with("… 30 of 90 resolved shown; read again with offset=30 for more\n"), "{text}");
     assert_eq!(project.json(targets(&["pay.py#pay"]))["symbols"][0]["references"].as_array().unwrap().len(), 91);
 }
 
