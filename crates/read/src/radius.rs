@@ -2,7 +2,7 @@
 
 use graphflow_index::{FileId, Snapshot, is_test_path};
 use graphflow_resolve::{Certainty, Reference};
-use graphflow_syntax::Role;
+use graphflow_syntax::{Role, Span};
 
 /// The parts of a blast radius, in order. `Imports` are resolved uses too, but say the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +33,17 @@ pub struct BlastRadius {
 }
 
 impl BlastRadius {
-    /// Keeps the resolver's order within each tier, but with tests last.
-    pub(crate) fn new(snapshot: &Snapshot, references: &[Reference]) -> BlastRadius {
-        let mut runs: Vec<_> = references.chunk_by(|left, right| left.file == right.file).collect();
-        runs.sort_by_cached_key(|run| is_test_path(snapshot.path(run[0].file)));
+    /// Keeps the resolver's order within each tier, but uses inside `own` follow the others, and tests come last.
+    pub(crate) fn new(snapshot: &Snapshot, references: &[Reference], own: &[(FileId, Span)]) -> BlastRadius {
+        let mut ranked = Vec::with_capacity(references.len());
+        for run in references.chunk_by(|left, right| left.file == right.file) {
+            let is_test = is_test_path(snapshot.path(run[0].file));
+            let own: Vec<_> = own.iter().filter(|(file, _)| *file == run[0].file).map(|(_, span)| span).collect();
+            ranked.extend(run.iter().map(|it| ((is_test, own.iter().any(|span| span.covers(it.token))), it)));
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
         let mut tiers: [Vec<Reference>; 4] = Default::default();
-        runs.into_iter().flatten().for_each(|reference| tiers[Tier::of(reference) as usize].push(reference.clone()));
+        ranked.into_iter().for_each(|(_, reference)| tiers[Tier::of(reference) as usize].push(reference.clone()));
 
         let is_unparsed = |reference: &&Reference| {
             snapshot.facts(reference.file).errors().iter().any(|error| error.contains(reference.token.start))

@@ -1,6 +1,10 @@
 //! Everything that a read shows around one symbol.
 
+use std::collections::HashSet;
+
+use graphflow_index::{Snapshot, is_test_path};
 use graphflow_resolve::{Kin, Resolver, Symbol};
+use graphflow_syntax::{DefKind, Span};
 
 use crate::radius::BlastRadius;
 use crate::skeleton::is_container;
@@ -32,44 +36,70 @@ impl Survey {
     }
 
     fn new(resolver: &Resolver, symbols: Vec<Symbol>, twins: Vec<Symbol>) -> Survey {
-        let (snapshot, first) = (resolver.snapshot(), symbols[0]);
-        let extent = |symbol: Symbol| snapshot.facts(symbol.file).def(symbol.def).extent.as_deref();
-        let is_in_view = |other: Symbol| {
-            let covers = |outer: Symbol| extent(outer).zip(extent(other)).is_some_and(|(a, b)| a.span.covers(b.span));
-            symbols.iter().any(|&symbol| symbol.file == other.file && covers(symbol))
-        };
-        // What has no extent cannot be read, and the prelude is no file of the user's.
-        let readable = |mut found: Vec<Symbol>| {
-            found.retain(|&symbol| extent(symbol).is_some() && !is_in_view(symbol) && is_on_disk(resolver, symbol));
-            found
-        };
-        let from_each = |find: &dyn Fn(Symbol) -> Vec<Symbol>| {
-            let mut all = Vec::new();
-            for found in symbols.iter().flat_map(|&symbol| find(symbol)) {
-                if !all.contains(&found) {
-                    all.push(found);
-                }
-            }
-            readable(all)
-        };
-
-        let kind = snapshot.facts(first.file).def(first.def).kind;
+        let subject = Subject { resolver, snapshot: resolver.snapshot(), symbols: &symbols };
         let neighbours = || {
-            let mut members = if kind.is_type() { readable(resolver.members(first)) } else { Vec::new() };
-            members.sort_by_key(|&member| (member.file != first.file, member.file, extent(member).map(|it| it.span)));
-            let mut types = from_each(&|symbol| resolver.type_closure(symbol));
-            let Kin { bases, overrides } = resolver.kin(first);
-            types.retain(|ty| !bases.contains(ty));
-            let callees = if is_container(kind) { Vec::new() } else { from_each(&|symbol| resolver.callees(symbol)) };
-            (members, types, callees, Kin { bases: readable(bases), overrides: readable(overrides) })
+            let kin = subject.kin();
+            (subject.members(), subject.types(&kin), subject.callees(), kin)
         };
-        let (radius, (members, types, callees, kin)) =
-            rayon::join(|| BlastRadius::new(snapshot, &resolver.references(first)), neighbours);
-        Survey { twins: readable(twins), kin, members, types, callees, radius, symbols }
+        let (references, (members, types, callees, kin)) = rayon::join(|| resolver.references(symbols[0]), neighbours);
+        let own = symbols.iter().chain(&members).filter_map(|&symbol| Some((symbol.file, subject.span(symbol)?)));
+        let radius = BlastRadius::new(subject.snapshot, &references, &own.collect::<Vec<_>>());
+        Survey { twins: subject.worth_showing(twins), kin, members, types, callees, radius, symbols }
     }
 }
 
-fn is_on_disk(resolver: &Resolver, symbol: Symbol) -> bool {
-    let snapshot = resolver.snapshot();
-    snapshot.is_listed(symbol.file) || snapshot.root().join(snapshot.path(symbol.file)).is_file()
+struct Subject<'a, 's> {
+    resolver: &'a Resolver<'s>,
+    snapshot: &'s Snapshot,
+    symbols: &'a [Symbol],
+}
+
+impl Subject<'_, '_> {
+    fn kin(&self) -> Kin {
+        let Kin { bases, mut overrides } = self.resolver.kin(self.symbols[0]);
+        overrides.sort_by_cached_key(|symbol| is_test_path(self.snapshot.path(symbol.file)));
+        Kin { bases: self.worth_showing(bases), overrides: self.worth_showing(overrides) }
+    }
+
+    fn members(&self) -> Vec<Symbol> {
+        let first = self.symbols[0];
+        let mut members = if self.kind().is_type() { self.resolver.members(first) } else { Vec::new() };
+        members.sort_by_key(|&member| (member.file != first.file, member.file, self.span(member)));
+        self.worth_showing(members)
+    }
+
+    /// Of a type that is declared in several places, the largest declaration says most.
+    fn types(&self, kin: &Kin) -> Vec<Symbol> {
+        let size = |&twin: &Symbol| self.span(twin).map(|span| span.range().len());
+        let named = self.symbols.iter().flat_map(|&symbol| self.resolver.type_closure(symbol));
+        let types = named.filter(|ty| !kin.bases.contains(ty));
+        self.worth_showing(types.map(|ty| self.resolver.twins(ty).into_iter().max_by_key(size).unwrap_or(ty)))
+    }
+
+    fn callees(&self) -> Vec<Symbol> {
+        let callers = if is_container(self.kind()) { &[] } else { self.symbols };
+        self.worth_showing(callers.iter().flat_map(|&symbol| self.resolver.callees(symbol)))
+    }
+
+    /// Each once, without what is in the subject's own text or cannot be read, such as a local or the prelude.
+    fn worth_showing(&self, found: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
+        let is_in_view = |other: Symbol, span| {
+            let mut same_file = self.symbols.iter().filter(|symbol| symbol.file == other.file);
+            same_file.any(|&symbol| self.span(symbol).is_some_and(|own| own.covers(span)))
+        };
+        let is_on_disk =
+            |file| self.snapshot.is_listed(file) || self.snapshot.root().join(self.snapshot.path(file)).is_file();
+        let mut seen = HashSet::new();
+        let is_new =
+            |&symbol: &Symbol| self.span(symbol).is_some_and(|span| !is_in_view(symbol, span)) && seen.insert(symbol);
+        found.into_iter().filter(is_new).filter(|symbol| is_on_disk(symbol.file)).collect()
+    }
+
+    fn kind(&self) -> DefKind {
+        self.snapshot.facts(self.symbols[0].file).def(self.symbols[0].def).kind
+    }
+
+    fn span(&self, symbol: Symbol) -> Option<Span> {
+        self.snapshot.facts(symbol.file).def(symbol.def).extent.as_ref().map(|extent| extent.span)
+    }
 }

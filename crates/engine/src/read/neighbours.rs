@@ -5,11 +5,13 @@ use graphflow_read::{Survey, place_of, target_of};
 use graphflow_resolve::Symbol;
 use graphflow_syntax::{DefKind, Flags, Span};
 
-use super::page::Page;
+use super::page::{Page, up_to_about};
 use super::source::row_text;
 use super::text::Writer;
 use crate::wording::{counted, first_few, line_range};
 
+/// A change of signature has to reach every override, so those get the longer line.
+const KIN_AT_A_GLANCE: usize = 24;
 const TARGETS_AT_A_GLANCE: usize = 10;
 const TYPES_AT_A_GLANCE: usize = 4;
 /// A type of up to this size is quoted; a larger one gets a line with its first members.
@@ -26,19 +28,23 @@ impl Writer<'_, '_> {
             _ if def.has(Flags::DECLARATION) => ("Overrides", "Implemented by"),
             _ => ("Overrides", "Overridden by"),
         };
-        self.targets(page, "Also declared", &survey.twins);
-        self.targets(page, bases, &survey.kin.bases);
-        self.targets(page, overrides, &survey.kin.overrides);
+        self.targets(page, "Also declared", &survey.twins, KIN_AT_A_GLANCE);
+        self.targets(page, bases, &survey.kin.bases, KIN_AT_A_GLANCE);
+        self.targets(page, overrides, &survey.kin.overrides, KIN_AT_A_GLANCE);
+    }
+
+    pub(super) fn callees(&self, page: &mut Page, survey: &Survey) {
+        self.targets(page, "Calls", &survey.callees, TARGETS_AT_A_GLANCE);
     }
 
     /// One line of targets.
-    pub(super) fn targets(&self, page: &mut Page, label: &str, symbols: &[Symbol]) {
+    fn targets(&self, page: &mut Page, label: &str, symbols: &[Symbol], at_a_glance: usize) {
         if symbols.is_empty() {
             return;
         }
-        let limit = if self.is_first_glance() { TARGETS_AT_A_GLANCE } else { usize::MAX };
+        let limit = if self.is_first_glance() { at_a_glance } else { usize::MAX };
         let (mut line, mut listed) = (format!("{label}:"), 0);
-        for target in symbols.iter().take(limit).map(|&symbol| target_of(self.resolver, symbol)) {
+        for target in up_to_about(symbols, limit).iter().map(|&symbol| target_of(self.resolver, symbol)) {
             if line.len() + target.len() >= page.room() {
                 break;
             }
@@ -74,7 +80,12 @@ impl Writer<'_, '_> {
         let limit = if self.is_first_glance() { TYPES_AT_A_GLANCE } else { usize::MAX };
         let described = types.iter().take(limit).take_while(|&&ty| page.offer(self.type_text(ty))).count();
         shown.extend(&types[..described]);
-        self.targets(page, if described == 0 { "Types" } else { "Other types" }, &types[described..]);
+        self.targets(
+            page,
+            if described == 0 { "Types" } else { "Other types" },
+            &types[described..],
+            TARGETS_AT_A_GLANCE,
+        );
     }
 
     fn type_text(&self, ty: Symbol) -> String {
@@ -87,9 +98,10 @@ impl Writer<'_, '_> {
         }
         let mut names: Vec<_> = children(facts, ty.def).map(|member| facts.def_name(member)).collect();
         names.dedup();
+        names.sort_by_key(|name| !name.starts_with(char::is_alphabetic));
         let (place, head) = (place_of(self.snapshot, ty), signature(self.snapshot, ty.file, ty.def));
         let members =
-            if names.is_empty() { String::new() } else { format!(" [{}]", first_few(&names, TYPE_MEMBERS_NAMED)) };
+            if names.is_empty() { String::new() } else { format!(" {{ {} }}", first_few(&names, TYPE_MEMBERS_NAMED)) };
         format!("Type {target} {} {head}{members}", line_range(place.first, place.last))
     }
 }

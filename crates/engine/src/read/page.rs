@@ -46,3 +46,8 @@ impl Page {
         std::mem::take(&mut self.text)
     }
 }
+
+/// The first `limit` items, or all if that is only a few more: such a cut would not be worth the call that it forces.
+pub(super) fn up_to_about<T>(items: &[T], limit: usize) -> &[T] {
+    if items.len() <= limit.saturating_add(limit / 3) { items } else { &items[..limit] }
+}

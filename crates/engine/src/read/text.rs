@@ -94,7 +94,7 @@ impl Writer<'_, '_> {
         let kin = part(&mut |page| self.kin(page, survey));
         let members = part(&mut |page| self.members(page, survey));
         let uses = part(&mut |page| self.uses(page, survey));
-        let callees = part(&mut |page| self.targets(page, "Calls", &survey.callees));
+        let callees = part(&mut |page| self.callees(page, survey));
         let types = part(&mut |page| self.types(page, survey, shown));
         let file = part(&mut |page| self.rest_of_file(page, survey.symbols[0]));
         [members, kin, types, callees, uses, file].concat()

@@ -6,7 +6,7 @@ use graphflow_read::snippet::around;
 use graphflow_read::{BlastRadius, Site, Survey, Tier, label_of, sites_of};
 use graphflow_resolve::Reference;
 
-use super::page::Page;
+use super::page::{Page, up_to_about};
 use super::text::Writer;
 use crate::wording::{counted, first_few};
 
@@ -111,8 +111,7 @@ impl Writer<'_, '_> {
     }
 
     fn tier(&self, page: &mut Page, tier: Tier, references: &[Reference], limit: usize) -> usize {
-        // A cut that saves only a line or two is not worth the call that it forces.
-        let shown = if references.len() <= limit.saturating_add(limit / 3) { references } else { &references[..limit] };
+        let shown = up_to_about(references, limit);
         match tier {
             Tier::Resolved => self.sites(page, "", shown),
             Tier::Possible => self.sites(page, "Possible (same name, target unknown):", shown),

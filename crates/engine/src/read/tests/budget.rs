@@ -18,7 +18,8 @@ fn context_goes_before_the_symbol_does() {
         ### pay.py#pay function 1-2
         1: def pay(amount):
         2:     return amount
-        Uses: 0 resolved, 0 possible, 0 mentions in 2 files; other projects and computed names are not seen
+        Uses: 90 resolved and 1 import, 0 possible, 0 mentions
+        … 0 of 90 resolved shown; read again with a larger budget for more
     "#]]
     .assert_eq(&popular().text(Request { budget: Some(25), ..targets(&["pay.py#pay"]) }));
 }

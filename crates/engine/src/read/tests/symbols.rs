@@ -23,17 +23,26 @@ fn a_symbol_comes_with_its_types_callees_and_uses() {
     project.check(
         &["cart.ts#total"],
         expect![[r#"
-        ### cart.ts#total function 4-7
-        4: /** In cents. */
-        5: export function total(items: Item[]) {
-        6:   return round(items.length);
-        7: }
-        Calls: cart.ts#round
-        Uses: 0 resolved, 0 possible, 1 mention
-        Mentions (comments, strings, other text):
-        README.md
-         1: Call total to pay.
-    "#]],
+            ### cart.ts#total function 4-7
+            4: /** In cents. */
+            5: export function total(items: Item[]) {
+            6:   return round(items.length);
+            7: }
+            Type item.ts#Item
+            2: export interface Item {
+            3:   price: number;
+            4: }
+            Calls: cart.ts#round
+            Uses: 3 resolved and 2 imports, 0 possible, 1 mention
+            pay.ts
+             3 Till.pay: pay() { return sum([]) + sum([]); }
+            cart.test.ts
+             2 sums: it('sums', () => total([]));
+            Imports: pay.ts:1 cart.test.ts:1
+            Mentions (comments, strings, other text):
+            README.md
+             1: Call total to pay.
+        "#]],
     );
 }
 
@@ -96,15 +105,19 @@ fn a_type_has_its_members_from_every_file() {
     project.check(
         &["Cart"],
         expect![[r#"
-        ### cart.go#Cart struct 3
-        3: type Cart struct{ n int }
-        Uses: 1 resolved, 1 possible, 0 mentions
-        cart.go
-         5 Cart.Add: func (c *Cart) Add() { c.n++ }
-        Possible (same name, target unknown):
-        total.go
-         3 Cart.Total: func (c Cart) Total() int { return c.n }
-    "#]],
+            ### cart.go#Cart struct 3
+            3: type Cart struct{ n int }
+            2 members outside it:
+            cart.go
+             5 func (c *Cart) Add()
+            total.go
+             3 func (c Cart) Total() int
+            Uses: 2 resolved, 0 possible, 0 mentions
+            cart.go
+             5 Cart.Add: func (c *Cart) Add() { c.n++ }
+            total.go
+             3 Cart.Total: func (c Cart) Total() int { return c.n }
+        "#]],
     );
 }
 
@@ -158,7 +171,11 @@ fn a_miss_names_the_nearest_targets() {
             MISS no symbol `netPrice` in the project; nearest:
               tax.py#net_price
 
-            MISS no symbol `zebra` in cart.py
+            MISS no symbol `Taxed.clear` in the project; nearest:
+              cart.py#Cart.clear
+
+            MISS no symbol `zebra` in cart.py; nearest:
+              cart.py#Cart
         "#]],
     );
 }
