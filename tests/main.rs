@@ -2,6 +2,8 @@
 
 mod caches;
 mod edit;
+#[cfg(unix)]
+mod exec;
 mod mcp;
 mod support;
 mod terminal;

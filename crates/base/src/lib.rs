@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod git;
+pub mod redact;
 pub mod scratch;
 
 pub use files::{IoContext, PathError};

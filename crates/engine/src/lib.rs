@@ -4,6 +4,7 @@
 
 mod context;
 pub mod edit;
+pub mod exec;
 mod index;
 pub mod parsers;
 pub mod read;

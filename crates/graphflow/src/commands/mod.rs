@@ -2,6 +2,7 @@
 
 mod doctor;
 mod edit;
+mod exec;
 mod index;
 mod mcp;
 mod parsers;
@@ -18,6 +19,7 @@ use crate::terminal::Terminal;
 pub(crate) const ALL: &[Entry] = &[
     entry::<read::Read>(),
     entry::<edit::Edit>(),
+    entry::<exec::Exec>(),
     entry::<index::Index>(),
     entry::<mcp::Mcp>(),
     entry::<doctor::Doctor>(),

@@ -1,6 +1,7 @@
 //! The tools that the server lists. Each is one file and one row of [`CORE`].
 
 pub(crate) mod edit;
+mod exec;
 mod read;
 
 use graphflow_engine::{Context, Engine, Reply};
@@ -13,6 +14,7 @@ use super::arguments::{ArgumentError, Arguments};
 pub(crate) const CORE: &[Tool] = &[
     read::TOOL,
     edit::TOOL,
+    exec::TOOL,
 ];
 
 pub(crate) struct Tool {

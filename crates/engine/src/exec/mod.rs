@@ -1,0 +1,143 @@
+//! `gf_exec`: previews or runs a command or the affected tests, and serves their logs by handle.
+
+mod affected;
+mod breaker;
+mod recall;
+mod request;
+mod verdict;
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use graphflow_base::redact::redact;
+use graphflow_exec::history::{History, WorkspaceState};
+use graphflow_exec::run::{self, Job, Jobs, Plan, Step, Wanted};
+use graphflow_exec::{ExecError, Receipt};
+use serde_json::json;
+
+pub use graphflow_exec::join;
+pub use request::Request;
+
+use crate::{Context, Engine, Progress, Reply, Status};
+use request::Action;
+
+/// How long a background job is watched, so that one which cannot start fails in the same call.
+const BACKGROUND_WATCH: Duration = Duration::from_millis(1500);
+
+impl Engine {
+    pub fn exec(&self, request: &Request, context: &Context) -> Reply {
+        let call = Call { engine: self, request, context, started: Instant::now() };
+        match request.action() {
+            Ok(action) => self.after_recovery(context, || {
+                call.carry_out(action).unwrap_or_else(|error| Reply::error(context.format, error))
+            }),
+            Err(mistake) => Reply::usage(context.format, mistake),
+        }
+    }
+
+    /// The whole work of a process that [`Request::supervisor`] started.
+    pub fn supervise_job(&self, context: &Context) -> Reply {
+        let done = Jobs::open(self.root()).and_then(|jobs| run::supervise_detached(&jobs));
+        done.map_or_else(
+            |error| Reply::error(context.format, error),
+            |()| Reply { status: Status::Done, body: String::new() },
+        )
+    }
+}
+
+struct Call<'a> {
+    engine: &'a Engine,
+    request: &'a Request,
+    context: &'a Context,
+    started: Instant,
+}
+
+impl Call<'_> {
+    fn carry_out(&self, action: Action) -> Result<Reply, ExecError> {
+        let find = |handle| Jobs::open(self.engine.root())?.find(handle);
+        match action {
+            Action::Command(command) => self.command(command),
+            Action::AffectedTests { run } => self.affected_tests(run),
+            Action::Collect(handle) => self.collect(&find(handle)?),
+            Action::Recall(handle, wanted) => recall::reply(&find(handle)?, &wanted, self.context.format),
+            Action::Stop(handle) => {
+                let job = find(handle)?;
+                let was_running = job.is_supervised()?;
+                let receipt = Receipt::new(self.engine.root(), &job, job.stop()?)?;
+                Ok(verdict::stopped(&receipt, was_running, self.context.format))
+            }
+        }
+    }
+
+    fn command(&self, command: &str) -> Result<Reply, ExecError> {
+        let cwd = self.request.cwd.as_deref().unwrap_or(".");
+        let step = Step::new(command, run::folder_in(self.engine.root(), cwd)?);
+        if self.request.run {
+            let timeout = if self.request.background { None } else { Some(run::timeout_from_env()?) };
+            return self.run(Plan::new(vec![step], timeout));
+        }
+        let (command, place) = (redact(command), if cwd == "." { String::new() } else { format!(" in {cwd}") });
+        let text = || format!("OK preview, not run{place}: {command}\nSet run to execute it.");
+        Ok(Reply::new(self.context.format, Status::Done, text, || json!({"commands": [command], "cwd": cwd})))
+    }
+
+    fn run(&self, plan: Plan) -> Result<Reply, ExecError> {
+        let jobs = Jobs::open(self.engine.root())?;
+        if !self.request.force
+            && let Some(streak) = History::load(&jobs).refusal(&plan, || self.workspace_state())
+        {
+            return Ok(self.refuse(streak));
+        }
+        let limit = plan.timeout.is_none().then_some(BACKGROUND_WATCH);
+        let job = match self.request.supervisor.split_first().filter(|_| self.request.background) {
+            Some((program, arguments)) => {
+                let mut supervisor = Command::new(program);
+                supervisor.args(arguments);
+                run::start_detached(&jobs, &plan, supervisor)?
+            }
+            None => jobs.start(plan)?,
+        };
+        let mut record = self.wait(&job, limit)?;
+        if self.context.cancellation.is_cancelled() {
+            record = job.stop()?;
+        }
+        self.report(&job, record)
+    }
+
+    /// A bare handle gives the verdict if nobody has had it yet, and else the start of the log.
+    fn collect(&self, job: &Job) -> Result<Reply, ExecError> {
+        let is_background = job.record()?.plan.timeout.is_none();
+        let record = self.wait(job, (is_background && !self.request.run).then_some(Duration::ZERO))?;
+        if self.context.cancellation.is_cancelled() && !is_background {
+            job.stop()?;
+        }
+        if job.is_collected() && !self.request.run {
+            return recall::reply(job, &Wanted::default(), self.context.format);
+        }
+        self.report(job, record)
+    }
+
+    fn wait(&self, job: &Job, limit: Option<Duration>) -> Result<run::Record, ExecError> {
+        let message = format!("running {}", job.handle());
+        job.wait(|waited| {
+            self.context.report(Progress { done: waited.as_millis() as u64, total: None, message: &message });
+            !self.context.cancellation.is_cancelled()
+                && limit.is_none_or(|limit| waited < limit)
+                && self.context.patience.is_none_or(|patience| self.started.elapsed() < patience)
+        })
+    }
+
+    fn report(&self, job: &Job, record: run::Record) -> Result<Reply, ExecError> {
+        self.engine.workspace.note_write();
+        let receipt = Receipt::new(self.engine.root(), job, record)?;
+        if receipt.ending().is_some() && job.collect() {
+            History::learn(&Jobs::open(self.engine.root())?, &receipt, || self.workspace_state())?;
+        }
+        Ok(verdict::reply(self.engine.root(), &receipt, self.context))
+    }
+
+    /// `None` for a workspace that cannot be indexed, where commands still run but the breaker never trips.
+    fn workspace_state(&self) -> Option<WorkspaceState> {
+        self.engine.workspace.with_snapshot(WorkspaceState::of).ok()
+    }
+}

@@ -1,0 +1,73 @@
+//! The `[tests]` table of `graphflow.toml`, in which a project states what cannot be found out.
+
+use globset::{Glob, GlobBuilder, GlobSet};
+use graphflow_index::Snapshot;
+use toml_edit::{DocumentMut, Item, TableLike};
+
+use crate::ExecError;
+
+const CONFIG_FILE: &str = "graphflow.toml";
+
+#[derive(Default)]
+pub(super) struct Config {
+    /// Test files that are never selected.
+    pub(super) exclude: GlobSet,
+    pub(super) templates: Vec<Template>,
+}
+
+pub(super) struct Template {
+    pub(super) files: GlobSet,
+    pub(super) command: String,
+    /// From the root.
+    pub(super) cwd: String,
+}
+
+impl Config {
+    pub(super) fn load(snapshot: &Snapshot) -> Result<Config, ExecError> {
+        let Some(file) = snapshot.any_file(CONFIG_FILE) else { return Ok(Config::default()) };
+        Config::parse(&String::from_utf8_lossy(snapshot.text(file)))
+            .map_err(|cause| ExecError::BadConfig { file: CONFIG_FILE, cause })
+    }
+
+    fn parse(text: &str) -> Result<Config, String> {
+        let document: DocumentMut = text.parse().map_err(|error| format!("{error}"))?;
+        let Some(tests) = document.get("tests") else { return Ok(Config::default()) };
+        let tests = table(tests.as_table_like().ok_or("`tests` must be a table")?, &["exclude", "runner"])?;
+        let runners =
+            tests.get("runner").map(|item| item.as_array_of_tables().ok_or("write each runner as [[tests.runner]]"));
+        Ok(Config {
+            exclude: globs(tests.get("exclude"), &[])?,
+            templates: runners
+                .transpose()?
+                .into_iter()
+                .flatten()
+                .map(|runner| template(runner))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+fn template(runner: &dyn TableLike) -> Result<Template, String> {
+    let runner = table(runner, &["files", "command", "cwd"])?;
+    let cwd = runner.get("cwd").map_or(Some(""), Item::as_str).filter(|cwd| !cwd.starts_with('/'));
+    Ok(Template {
+        files: globs(runner.get("files"), &["**"])?,
+        command: runner.get("command").and_then(Item::as_str).ok_or("a runner needs a `command`")?.to_owned(),
+        cwd: cwd.and_then(|cwd| graphflow_index::join("", cwd)).ok_or("`cwd` must be a folder of the project")?,
+    })
+}
+
+fn table<'a>(table: &'a dyn TableLike, keys: &[&str]) -> Result<&'a dyn TableLike, String> {
+    let unknown = table.iter().find(|(key, _)| !keys.contains(key));
+    unknown.map_or(Ok(table), |(key, _)| Err(format!("`{key}` is not one of {}", keys.join(", "))))
+}
+
+fn globs(item: Option<&Item>, default: &[&str]) -> Result<GlobSet, String> {
+    let listed = |item| match Item::as_array(item) {
+        Some(array) => array.iter().map(toml_edit::Value::as_str).collect(),
+        None => item.as_str().map(|pattern| vec![pattern]),
+    };
+    let patterns = item.map_or(Some(default.to_vec()), listed).ok_or("patterns must be strings")?;
+    let globs = patterns.iter().map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
+    globs.collect::<Result<Vec<Glob>, _>>().and_then(GlobSet::new).map_err(|error| error.to_string())
+}

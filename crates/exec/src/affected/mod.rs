@@ -1,0 +1,183 @@
+//! Picks the tests that some changes can affect, and builds the commands that run them, nearest first.
+//!
+//! It follows references from the changed symbols to the end, possible ones included. Where it cannot trace, it
+//! selects more and says so. It cannot see code that is reached only by a computed name or in another process.
+
+mod caveats;
+mod config;
+mod conventions;
+mod golang;
+mod links;
+mod picks;
+mod project;
+mod runners;
+mod seeds;
+mod trace;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use graphflow_index::{FileId, folder_of, is_test_path};
+use graphflow_resolve::{Resolver, Symbol};
+use graphflow_syntax::Family;
+use serde::Serialize;
+
+pub use seeds::Widening;
+
+use crate::ExecError;
+use crate::changes::Changes;
+use crate::run::Step;
+use config::Config;
+use picks::Pick;
+use project::Project;
+use seeds::Seeds;
+use trace::{Node, Trace, Via};
+
+const LAST_FAILURE: &str = "failed last time";
+
+pub struct Question<'a> {
+    pub changes: &'a Changes,
+    /// Test files that have not passed since they failed.
+    pub failed_files: &'a BTreeSet<String>,
+    /// Leave out the tests that are more references away than this.
+    pub hops: Option<u32>,
+}
+
+#[derive(Debug, Default)]
+pub struct Selection {
+    /// Nearest first.
+    pub tests: Vec<TestFile>,
+    pub steps: Vec<Step>,
+    /// The changed files that were not simply traced.
+    pub widenings: BTreeMap<Widening, Vec<String>>,
+    /// Selected files for which no runner was found.
+    pub without_runner: Vec<String>,
+    /// The number of tests past the hop limit.
+    pub beyond_hops: usize,
+    /// Why a pass may not have run the changed code.
+    pub caveats: BTreeSet<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct TestFile {
+    pub file: String,
+    /// That of its nearest test.
+    pub reason: String,
+    /// The tests, classes or modules, if not all of the file is selected.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
+    /// The number of selected tests, as far as the source shows.
+    pub count: usize,
+}
+
+pub fn select(resolver: &Resolver, question: &Question) -> Result<Selection, ExecError> {
+    let config = Config::load(resolver.snapshot())?;
+    if question.changes.0.is_empty() && question.failed_files.is_empty() {
+        return Ok(Selection::default());
+    }
+    let project = Project::new(resolver);
+    let mut trace = Trace::new(&project, question.hops.is_some());
+    let mut selection = trace_changes(&mut trace, question);
+
+    let go_folders = go_folders(&project, question);
+    let is_allowed = |file: FileId| {
+        let path = project.path(file);
+        let can_link = || {
+            go_folders.as_ref().is_none_or(|folders| folders.contains(folder_of(path)))
+                && golang::is_built(&project, file)
+        };
+        !config.exclude.is_match(path) && (project.family(file) != Some(Family::Go) || can_link())
+    };
+    let all = picks::picks(&trace, is_allowed);
+    let (near, far) = all.split_at(all.partition_point(|pick| question.hops.is_none_or(|hops| pick.step.cost <= hops)));
+    selection.beyond_hops = far.iter().map(|pick| pick.weight).sum();
+    selection.tests = test_files(&trace, near);
+    (selection.steps, selection.without_runner) =
+        runners::steps(&project, &config, &picks::stages(&project, near), &trace);
+    Ok(selection)
+}
+
+fn trace_changes<'a>(trace: &mut Trace<'a>, question: &Question<'a>) -> Selection {
+    let project = trace.project;
+    let failures = trace.origin(LAST_FAILURE.into());
+    for file in question.failed_files.iter().filter_map(|path| project.snapshot.file(path)) {
+        trace.reach(failures, Via::Change, Node::Tests(file));
+    }
+    let mut seeds = Seeds::new(trace);
+    question.changes.0.iter().for_each(|(path, before)| seeds.add(path, before));
+    let Seeds { mut widenings, symbols, files, .. } = seeds;
+    trace.run();
+    widenings.extend(widen_dead_ends(trace, &symbols));
+    let symbols: Vec<_> = symbols.iter().map(|(symbol, _)| *symbol).collect();
+    let mut selection = Selection { caveats: caveats::caveats(project, &files, &symbols), ..Selection::default() };
+    for (widening, path) in widenings {
+        selection.widenings.entry(widening).or_default().push(path.to_owned());
+    }
+    selection
+}
+
+/// Old code that nothing uses, or that leads to no test, may well be called in a way that cannot be seen.
+fn widen_dead_ends<'a>(trace: &mut Trace<'a>, symbols: &[(Symbol, bool)]) -> Vec<(Widening, &'a str)> {
+    let project = trace.project;
+    let is_unused = |symbol| project.owners(symbol).is_empty() && project.users(symbol).next().is_none();
+    let is_product = |symbol: &Symbol| {
+        !is_test_path(project.path(symbol.file))
+            && !project.nesting(*symbol).any(|outer| project.is_test_or_group(outer))
+    };
+    let old = symbols.iter().filter(|(_, is_new)| !is_new).map(|(symbol, _)| *symbol).filter(is_product);
+    let is_traced = reaches_a_test(trace, false);
+    let files: BTreeSet<_> = old.filter(|&symbol| !is_traced || is_unused(symbol)).map(|symbol| symbol.file).collect();
+    let origins: Vec<_> = files.iter().map(|&file| (file, trace.origin(project.path(file).to_owned()))).collect();
+    origins.iter().for_each(|&(file, origin)| trace.reach(origin, Via::TopLevel, Node::Loading(file)));
+    trace.run();
+    let is_loaded = files.is_empty() || reaches_a_test(trace, true);
+    for &(file, origin) in origins.iter().filter(|_| !is_loaded) {
+        // Go and Rust can load no code but what they import.
+        let Some(family) = project.family(file).filter(|family| !matches!(family, Family::Go | Family::Rust)) else {
+            continue;
+        };
+        let top = project.folder_with(folder_of(project.path(file)), conventions::project_files(family));
+        trace.reach_scope(origin, top.unwrap_or_default(), family);
+    }
+    let widening = if is_loaded || !reaches_a_test(trace, true) { Widening::Untraced } else { Widening::Unloaded };
+    files.into_iter().map(|file| (widening, project.path(file))).collect()
+}
+
+fn reaches_a_test(trace: &Trace, counts_neighbours: bool) -> bool {
+    trace.reached().any(|step| match step.node {
+        Node::Symbol(symbol) => trace.project.is_test_or_group(symbol),
+        Node::Tests(_) if step.via == Via::Neighbour && !counts_neighbours => false,
+        Node::Tests(file) => trace.project.has_tests(file) && trace.path(step).1 != LAST_FAILURE,
+        Node::Loading(_) => false,
+    })
+}
+
+/// A Go test runs only what it links, whatever names it shares with other code. `None` if more than Go changed.
+fn go_folders<'a>(project: &Project<'a>, question: &Question<'a>) -> Option<BTreeSet<&'a str>> {
+    let paths = question.changes.0.keys().chain(question.failed_files).filter(|path| !conventions::is_prose(path));
+    let is_go =
+        |path: &String| path.ends_with(".go") && !path.contains("testdata/") && project.snapshot.file(path).is_some();
+    paths.clone().all(is_go).then(|| golang::linking_folders(project, paths.map(|path| folder_of(path))))
+}
+
+fn test_files(trace: &Trace, picks: &[Pick]) -> Vec<TestFile> {
+    let project = trace.project;
+    let (contents, mut positions, mut files) = (picks::stage(project, picks), BTreeMap::new(), Vec::new());
+    for pick in picks {
+        let position = *positions.entry(pick.file).or_insert_with(|| {
+            let name = |&def| project.resolver.qualified_name(Symbol { file: pick.file, def });
+            let names = contents[&pick.file].iter().flatten().map(name).collect();
+            files.push(TestFile {
+                file: project.path(pick.file).into(),
+                reason: picks::reason(trace, pick.step),
+                names,
+                count: 0,
+            });
+            files.len() - 1
+        });
+        files[position].count += pick.weight;
+    }
+    files
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,207 @@
+//! The workspace as test selection sees it: units of code, their owners, and which of them are tests.
+
+use graphflow_index::{FileId, Snapshot, folder_of, is_test_path, name_of};
+use graphflow_resolve::edges::Edges;
+use graphflow_resolve::{Resolver, Symbol, Target};
+use graphflow_syntax::{Def, DefId, DefKind, Expr, ExprId, Facts, Family, Flags};
+
+pub(super) struct Project<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) resolver: &'a Resolver<'a>,
+    pub(super) edges: Edges,
+}
+
+impl<'a> Project<'a> {
+    pub(super) fn new(resolver: &'a Resolver<'a>) -> Project<'a> {
+        Project { snapshot: resolver.snapshot(), resolver, edges: Edges::load(resolver) }
+    }
+
+    pub(super) fn path(&self, file: FileId) -> &'a str {
+        self.snapshot.path(file)
+    }
+
+    pub(super) fn facts(&self, file: FileId) -> &'a Facts {
+        self.snapshot.facts(file)
+    }
+
+    pub(super) fn def(&self, symbol: Symbol) -> &'a Def {
+        self.facts(symbol.file).def(symbol.def)
+    }
+
+    pub(super) fn name(&self, symbol: Symbol) -> &'a str {
+        self.facts(symbol.file).def_name(symbol.def)
+    }
+
+    pub(super) fn family(&self, file: FileId) -> Option<Family> {
+        self.snapshot.language(file).map(|language| language.family())
+    }
+
+    pub(super) fn text(&self, file: FileId) -> std::borrow::Cow<'a, str> {
+        String::from_utf8_lossy(self.snapshot.text(file))
+    }
+
+    /// The text of a file in a folder, if it is there.
+    pub(super) fn read(&self, folder: &str, name: &str) -> Option<std::borrow::Cow<'a, str>> {
+        self.snapshot.any_file(&graphflow_index::join(folder, name)?).map(|file| self.text(file))
+    }
+
+    /// The nearest folder at or above `folder` with a listed file of one of the names.
+    pub(super) fn folder_with<'p>(&self, folder: &'p str, names: &[&str]) -> Option<&'p str> {
+        let has = |folder: &&str| {
+            names
+                .iter()
+                .any(|name| graphflow_index::join(folder, name).and_then(|path| self.snapshot.file(&path)).is_some())
+        };
+        ancestors(folder).find(has)
+    }
+
+    /// The decorators or attributes of a symbol, with its doc comment where that comes first.
+    pub(super) fn preamble(&self, symbol: Symbol) -> std::borrow::Cow<'a, str> {
+        let extent = self.facts(symbol.file).extent(symbol.def);
+        if extent.span.start >= extent.head {
+            return "".into();
+        }
+        String::from_utf8_lossy(&self.snapshot.text(symbol.file)[extent.span.start as usize..extent.head as usize])
+    }
+
+    pub(super) fn parent(&self, symbol: Symbol) -> Option<Symbol> {
+        Some(Symbol { def: self.def(symbol).extent.as_ref()?.parent?, ..symbol })
+    }
+
+    /// The symbol and those around it, innermost first.
+    pub(super) fn nesting(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+        std::iter::successors(Some(symbol), |&symbol| self.parent(symbol))
+    }
+
+    /// What is traced in place of a symbol: whatever is defined inside a function or a value goes with it.
+    pub(super) fn unit(&self, symbol: Symbol) -> Symbol {
+        let has_units =
+            |kind: DefKind| kind.is_nominal() || matches!(kind, DefKind::Impl | DefKind::Module | DefKind::Namespace);
+        self.nesting(symbol).filter(|&outer| !has_units(self.def(outer).kind)).last().unwrap_or(symbol)
+    }
+
+    /// `None` at the top level of the file.
+    pub(super) fn unit_at(&self, file: FileId, offset: u32) -> Option<Symbol> {
+        self.facts(file).symbols_at(offset).next().map(|def| self.unit(Symbol { file, def }))
+    }
+
+    /// The types that a member or an `impl` block belongs to.
+    pub(super) fn owners(&self, symbol: Symbol) -> Vec<Symbol> {
+        let def = self.def(symbol);
+        if def.kind == DefKind::Impl {
+            // An `impl` for a library's type is used along with the types that it names.
+            let own = self.types(symbol.file, def.ty);
+            return if own.is_empty() { self.resolver.type_closure(symbol) } else { own };
+        }
+        let holder = self
+            .parent(symbol)
+            .filter(|&parent| self.def(parent).kind.is_nominal() || self.def(parent).kind == DefKind::Impl);
+        holder.map_or_else(|| self.types(symbol.file, def.owner), |holder| vec![holder])
+    }
+
+    /// The last name of each base as it is written.
+    pub(super) fn written_bases(&self, symbol: Symbol) -> impl Iterator<Item = &'a str> + use<'a> {
+        let facts = self.facts(symbol.file);
+        let bases = self.def(symbol).inner.map_or(&[][..], |scope| &facts.scope(scope).bases);
+        bases.iter().map(move |&base| facts.expr(head(facts, base)).token().map_or("", |token| facts.name(token.name)))
+    }
+
+    fn types(&self, file: FileId, expr: ExprId) -> Vec<Symbol> {
+        let head = head(self.facts(file), expr);
+        match self.facts(file).expr(head).token().map(|_| self.resolver.target(file, head)) {
+            Some(Target::Symbols(symbols)) => symbols
+                .into_iter()
+                .filter(|&symbol| self.snapshot.is_listed(symbol.file) && self.def(symbol).extent.is_some())
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a runner would look for tests in a file of this name. In some languages they can be in any file.
+    pub(super) fn has_tests_by_name(&self, file: FileId) -> bool {
+        let (path, name) = (self.path(file), name_of(self.path(file)));
+        let is_named = match self.family(file) {
+            None => false,
+            Some(Family::Python) => name.starts_with("test") || name.ends_with("_test.py"),
+            Some(Family::Go) => name.ends_with("_test.go"),
+            Some(Family::EcmaScript) => is_test_path(path),
+            Some(Family::Rust | Family::C | Family::CSharp) => true,
+        };
+        is_named && !path.contains("testdata/")
+    }
+
+    pub(super) fn has_tests(&self, file: FileId) -> bool {
+        let (path, name) = (self.path(file), name_of(self.path(file)));
+        let is_test_as_a_whole = || match self.family(file) {
+            Some(Family::EcmaScript) => name.contains(".test.") || name.contains(".spec."),
+            Some(Family::Rust) => name_of(folder_of(path)) == "tests" && !path.contains("src/"),
+            Some(Family::C) => is_test_path(path) && self.facts(file).name_id("main").is_some(),
+            _ => false,
+        };
+        let is_test = |&def: &DefId| self.is_test_or_group(Symbol { file, def });
+        self.has_tests_by_name(file) && (is_test_as_a_whole() || self.facts(file).symbols().iter().any(is_test))
+    }
+
+    /// A test, or what may have tests that are not written in it: a class by inheritance, a module through macros.
+    pub(super) fn is_test_or_group(&self, symbol: Symbol) -> bool {
+        let def = self.def(symbol);
+        def.has(Flags::TEST)
+            || def.kind == DefKind::Module
+                && def.inner.is_some()
+                && self.preamble(symbol).contains("test")
+                && self.preamble(symbol).contains("#[cfg(")
+            || def.kind == DefKind::Class && is_test_path(self.path(symbol.file)) && self.is_test_class(symbol)
+    }
+
+    /// Whether a runner takes a class's tests, as opposed to a mixin's.
+    pub(super) fn is_test_class(&self, class: Symbol) -> bool {
+        let extends_test_case = |symbol| self.written_bases(symbol).any(|name| name.ends_with("TestCase"));
+        let name = self.name(class);
+        match self.family(class.file) {
+            Some(Family::Python) => {
+                name.starts_with("Test")
+                    || extends_test_case(class)
+                    || self.bases(class).into_iter().any(extends_test_case)
+            }
+            family => family == Some(Family::CSharp) && name.contains("Test"),
+        }
+    }
+
+    /// The tests written in a symbol, or with `None` in the whole file.
+    pub(super) fn tests_in(&self, file: FileId, within: Option<DefId>) -> impl Iterator<Item = DefId> + use<'a> {
+        let facts = self.facts(file);
+        let (symbols, span) = (facts.symbols(), within.map(|def| facts.extent(def).span));
+        let first =
+            span.map_or(0, |span| symbols.partition_point(|&symbol| facts.extent(symbol).span.start < span.start));
+        let inside = symbols[first..]
+            .iter()
+            .copied()
+            .take_while(move |&symbol| span.is_none_or(|span| facts.extent(symbol).span.start < span.end));
+        inside.filter(|&symbol| facts.def(symbol).has(Flags::TEST))
+    }
+}
+
+/// A folder, then each one above it up to the root.
+pub(super) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
+}
+
+/// `path` from `folder`, which holds it.
+pub(super) fn relative<'p>(folder: &str, path: &'p str) -> &'p str {
+    path[folder.len()..].trim_start_matches('/')
+}
+
+pub(super) fn stem(path: &str) -> &str {
+    name_of(path).split('.').next().unwrap_or_default()
+}
+
+/// The name in a type, without its arguments or a pointer around it.
+fn head(facts: &Facts, mut expr: ExprId) -> ExprId {
+    loop {
+        expr = match facts.expr(expr) {
+            Expr::Generic { base, .. } | Expr::Index { object: base, .. } => *base,
+            Expr::Builtin { arguments, .. } if !arguments.is_empty() => arguments[0],
+            _ => return expr,
+        };
+    }
+}

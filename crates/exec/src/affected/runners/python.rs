@@ -1,0 +1,115 @@
+//! pytest, unittest and Django's runner, in the project's own environment.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use graphflow_index::folder_of;
+use graphflow_syntax::Family;
+
+use super::{Invocation, Tests, nested_name, operand};
+use crate::affected::conventions::project_files;
+use crate::affected::project::{Project, ancestors, relative};
+use crate::words::quote;
+
+const PYTEST_FOUND_NOTHING: i32 = 5;
+const ENVIRONMENT_FOLDERS: [&str; 3] = [".venv", "venv", "env"];
+const PYTHON_IN_ENVIRONMENT: &str = if cfg!(windows) { "Scripts\\python.exe" } else { "bin/python" };
+const MANAGERS: [(&str, &str); 4] =
+    [("uv.lock", "uv"), ("poetry.lock", "poetry"), ("pdm.lock", "pdm"), ("Pipfile", "pipenv")];
+
+/// What is known of each project folder: its interpreter, and whether it uses pytest.
+#[derive(Default)]
+pub(super) struct Projects(HashMap<String, (String, bool)>);
+
+impl Projects {
+    pub(super) fn invocation(&mut self, project: &Project, tests: Tests) -> Invocation {
+        let path = project.path(tests.file);
+        let folder = project.folder_with(folder_of(path), project_files(Family::Python)).unwrap_or_default();
+        let (python, has_pytest) =
+            self.0.entry(folder.into()).or_insert_with(|| (interpreter(project, folder), has_pytest(project, folder)));
+        let tests = if can_name(project, tests) { tests } else { Tests { defs: None, ..tests } };
+        let labels = |top| match module_name(relative(top, path)) {
+            module if tests.defs.is_none() => vec![module],
+            module => tests.symbols().map(|symbol| format!("{module}.{}", nested_name(project, symbol, "."))).collect(),
+        };
+        let script = project.folder_with(folder_of(path), &["runtests.py"]).filter(|top| top.len() >= folder.len());
+        let script =
+            script.filter(|top| project.read(top, "runtests.py").is_some_and(|text| text.contains("get_runner")));
+        let facts = project.facts(tests.file);
+        let needs_pytest = || {
+            facts.name_id("pytest").is_some()
+                || project.tests_in(tests.file, None).any(|def| {
+                    project.parent(graphflow_resolve::Symbol { file: tests.file, def }).is_none_or(|class| {
+                        project.is_test_class(class) && project.written_bases(class).next().is_none()
+                    })
+                })
+        };
+        if let Some(top) = script.filter(|_| !*has_pytest) {
+            let script = format!("{}/runtests.py", relative(folder, top));
+            // Labels start at the script's folder, unless that is a package itself.
+            let top = if project.read(top, "__init__.py").is_some() && top != folder { folder_of(top) } else { top };
+            Invocation::new(folder, format!("{python} {}", quote(script.trim_start_matches('/'))), labels(top))
+        } else if !*has_pytest && project.read(folder, "manage.py").is_some() {
+            Invocation::new(folder, format!("{python} manage.py test"), labels(folder))
+        } else if !*has_pytest && !needs_pytest() {
+            Invocation::new(folder, format!("{python} -m unittest"), labels(folder))
+        } else {
+            let file = operand(relative(folder, path));
+            let ids = tests.symbols().map(|symbol| format!("{file}::{}", nested_name(project, symbol, "::")));
+            let ids = if tests.defs.is_some() { ids.collect() } else { vec![file] };
+            Invocation {
+                empty_status: Some(PYTEST_FOUND_NOTHING),
+                ..Invocation::new(folder, format!("{python} -m pytest"), ids)
+            }
+        }
+    }
+}
+
+/// The virtual environment that a command in `folder` gets: the project's own, or else the active one.
+pub(in crate::affected) fn environment_of(root: &Path, folder: &str) -> Option<PathBuf> {
+    own_environment(root, folder).or_else(|| Some(on_path("python")?.parent()?.parent()?.to_owned()))
+}
+
+pub(super) fn module_name(path: &str) -> String {
+    path.trim_end_matches(".py").replace('/', ".")
+}
+
+fn own_environment(root: &Path, folder: &str) -> Option<PathBuf> {
+    let candidates = ancestors(folder).flat_map(|folder| ENVIRONMENT_FOLDERS.map(|name| root.join(folder).join(name)));
+    candidates.into_iter().find(|environment| environment.join(PYTHON_IN_ENVIRONMENT).is_file())
+}
+
+fn interpreter(project: &Project, folder: &str) -> String {
+    let root = project.snapshot.root();
+    if let Some(python) = own_environment(root, folder).map(|environment| environment.join(PYTHON_IN_ENVIRONMENT)) {
+        return quote(&python.strip_prefix(root.join(folder)).unwrap_or(&python).to_string_lossy()).into_owned();
+    }
+    let manager = MANAGERS.iter().find(|(lock, _)| project.folder_with(folder, &[lock]).is_some());
+    match manager.filter(|_| std::env::var_os("VIRTUAL_ENV").is_none()) {
+        Some((_, manager)) => format!("{manager} run python"),
+        None => if on_path("python").is_some() || cfg!(windows) { "python" } else { "python3" }.into(),
+    }
+}
+
+fn on_path(program: &str) -> Option<PathBuf> {
+    let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|path| path.is_file())
+}
+
+fn has_pytest(project: &Project, folder: &str) -> bool {
+    let settings = ["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"];
+    settings.iter().any(|name| project.read(folder, name).is_some_and(|text| text.contains("pytest")))
+        || project.snapshot.files_named("conftest.py").iter().any(|&file| project.path(file).starts_with(folder))
+}
+
+/// A runner fails on a name that it does not find, so a file that may hide tests or skip itself is run whole.
+fn can_name(project: &Project, tests: Tests) -> bool {
+    let facts = project.facts(tests.file);
+    let is_unconditional = |symbol| {
+        let start =
+            project.nesting(symbol).last().map_or(0, |outermost| facts.extent(outermost.def).span.start as usize);
+        project.snapshot.text(tests.file)[..start].last().is_none_or(|byte| !matches!(byte, b' ' | b'\t'))
+    };
+    ["__test__", "importorskip", "allow_module_level"].iter().all(|name| facts.name_id(name).is_none())
+        && tests.symbols().all(is_unconditional)
+}

@@ -1,0 +1,305 @@
+//! Turns each changed file into the places where tracing starts, and says where it had to widen.
+
+use std::collections::BTreeSet;
+
+use graphflow_index::{FileId, folder_of, is_test_path, name_of};
+use graphflow_resolve::{Located, Symbol};
+use graphflow_syntax::{Expr, Family, Language, Role};
+
+use super::conventions::{FAMILIES, governed_family, is_default_setup, is_prose, project_files, test_stems};
+use super::project::{Project, ancestors, stem};
+use super::trace::{Node, Source, Trace, Via};
+use crate::changes::{Before, Difference};
+
+/// Why a change selects more tests than its references show, or none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Widening {
+    Settings,
+    TopLevel,
+    Unmapped,
+    Untraced,
+    Unloaded,
+    Prose,
+}
+
+impl Widening {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Widening::Settings => "Set-up or manifest, so every test in its scope is selected",
+            Widening::TopLevel => "Code outside any symbol changed, so every test that loads it is selected",
+            Widening::Unmapped => "Could not be mapped to code, so every test around it is selected",
+            Widening::Untraced => {
+                "No reference leads from here to a test, so every test that loads the file is selected"
+            }
+            Widening::Unloaded => "No test imports this, so every test of its project is selected",
+            Widening::Prose => "Not code, and named by none; ignored",
+        }
+    }
+}
+
+pub(super) struct Seeds<'t, 'a> {
+    trace: &'t mut Trace<'a>,
+    project: &'a Project<'a>,
+    pub(super) widenings: BTreeSet<(Widening, &'a str)>,
+    /// The symbols that differ, each with whether it is new.
+    pub(super) symbols: Vec<(Symbol, bool)>,
+    /// The source files that differ in more than comments and blank lines.
+    pub(super) files: Vec<FileId>,
+}
+
+impl<'t, 'a> Seeds<'t, 'a> {
+    pub(super) fn new(trace: &'t mut Trace<'a>) -> Seeds<'t, 'a> {
+        Seeds { project: trace.project, trace, widenings: BTreeSet::new(), symbols: Vec::new(), files: Vec::new() }
+    }
+
+    pub(super) fn add(&mut self, path: &'a str, before: &Before) {
+        let file = self.project.snapshot.file(path);
+        let is_same = |bytes: &[u8]| {
+            file.is_some_and(|file| !bytes.is_empty() && lines(self.project.snapshot.text(file)).eq(lines(bytes)))
+        };
+        if matches!(before, Before::Bytes(bytes) if is_same(bytes)) || file.is_none() && *before == Before::Absent {
+            return;
+        }
+        let source = self.trace.origin(path.to_owned());
+        if let Some(family) = governed_family(path) {
+            self.widen(source, path, folder_of(path), family);
+        }
+        match Language::from_path(path).filter(|_| !path.contains("testdata/")) {
+            Some(language) => {
+                self.add_source(source, path, language, &Difference::of(self.project.snapshot, language, file, before))
+            }
+            None if governed_family(path).is_none() => self.add_data(source, path),
+            None => {}
+        }
+        // A manifest also matters to the packages that depend on its own.
+        if governed_family(path).is_some() && !folder_of(path).is_empty() && Language::from_path(path).is_none() {
+            let sources = self
+                .project
+                .snapshot
+                .files_under(folder_of(path))
+                .filter(|&file| self.project.family(file) == governed_family(path));
+            sources.for_each(|file| self.add_whole_file(source, file));
+        }
+    }
+
+    fn add_source(&mut self, source: Source, path: &'a str, language: Language, difference: &Difference) {
+        for (name, _) in &difference.removed {
+            self.add_removed(name, language.family());
+        }
+        let Some(file) = self.project.snapshot.file(path) else {
+            return self.add_deleted(source, path, language.family());
+        };
+        let holders = difference.removed.iter().filter_map(|(_, holder)| *holder);
+        for def in difference.changed.iter().copied().chain(holders) {
+            let unit = self.project.unit(Symbol { file, def });
+            let origin = self.trace.origin(self.project.resolver.qualified_name(unit));
+            self.trace.reach(origin, Via::Change, Node::Symbol(unit));
+            self.symbols.push((unit, difference.added.contains(&def)));
+        }
+        for name in &difference.imported {
+            self.add_imported(source, file, name);
+        }
+        if difference.top_level || !self.project.facts(file).errors().is_empty() && difference.changed.is_empty() {
+            self.add_whole_file(source, file);
+            self.widenings.extend(
+                (!self.project.has_tests(file) && governed_family(path).is_none())
+                    .then_some((Widening::TopLevel, path)),
+            );
+        } else if difference.changed.is_empty() && difference.removed.is_empty() && difference.imported.is_empty() {
+            return;
+        }
+        self.files.push(file);
+        self.add_neighbours(source, file);
+        self.add_setup_files(source, file);
+    }
+
+    fn add_whole_file(&mut self, source: Source, file: FileId) {
+        self.trace.reach(source, Via::Reference, Node::Loading(file));
+        for &def in self.project.facts(file).symbols() {
+            self.trace.reach(source, Via::Reference, Node::Symbol(self.project.unit(Symbol { file, def })));
+        }
+    }
+
+    /// Whatever spells the name may have meant it, and an import of it now fails.
+    fn add_removed(&mut self, name: &str, family: Family) {
+        let source = self.trace.origin(format!("the removed {name}"));
+        let files = self
+            .project
+            .snapshot
+            .files_with_word(name)
+            .into_iter()
+            .filter(|&file| self.project.family(file) == Some(family));
+        files.collect::<Vec<_>>().into_iter().for_each(|file| self.add_uses(source, file, name, true));
+    }
+
+    /// The name may now mean something else, here and in the files that take it from here.
+    fn add_imported(&mut self, source: Source, file: FileId, name: &str) {
+        self.add_uses(source, file, name, false);
+        let is_used_here = uses(self.project, file, name).any(|(role, _)| role != Role::Import);
+        for importer in self.project.importers(file) {
+            if !is_used_here || uses(self.project, importer, name).any(|(role, _)| role == Role::Import) {
+                self.add_uses(source, importer, name, true);
+            }
+        }
+    }
+
+    fn add_uses(&mut self, source: Source, file: FileId, name: &str, with_imports: bool) {
+        for (role, offset) in uses(self.project, file, name) {
+            match role {
+                Role::Import if with_imports => self.trace.reach(source, Via::Import, Node::Loading(file)),
+                Role::Import => {}
+                _ => self.trace.reach_at(source, Via::Reference, file, offset),
+            }
+        }
+    }
+
+    /// Its former importers are the files with an import of its name that now leads nowhere.
+    fn add_deleted(&mut self, source: Source, path: &str, family: Family) {
+        let project = self.project;
+        let is_entry = family == Family::Go || ["index", "__init__", "mod"].contains(&stem(path));
+        let name = if is_entry { name_of(folder_of(path)) } else { stem(path) };
+        let is_broken = |file: FileId| {
+            let facts = project.facts(file);
+            let names_it = |specifier: &str| {
+                specifier.split(['/', '.', ':']).any(|part| part == name)
+                    || is_entry && specifier.trim_matches(['.', '/']).is_empty()
+            };
+            facts.modules().iter().any(|&module| {
+                matches!(facts.expr(module), Expr::Module { specifier, .. } if names_it(facts.name(*specifier)))
+                    && !matches!(project.resolver.locate(file, module), Located::File(_) | Located::Standard)
+            }) || uses(project, file, name).any(|(role, _)| role == Role::Import)
+        };
+        let is_sibling = |file| {
+            family == Family::Go && folder_of(project.path(file)) == folder_of(path) && !path.ends_with("_test.go")
+        };
+        for file in project
+            .snapshot
+            .files()
+            .filter(|&file| project.family(file) == Some(family) && (is_sibling(file) || is_broken(file)))
+        {
+            self.trace.reach(source, Via::Reference, Node::Loading(file));
+        }
+    }
+
+    /// The tests that import a file or are named after it are a net under the tracing.
+    fn add_neighbours(&mut self, source: Source, file: FileId) {
+        let (project, path) = (self.project, self.project.path(file));
+        if project.has_tests(file) && is_test_path(path) {
+            return;
+        }
+        let stems = test_stems(stem(path));
+        let is_near = |other: &str| project.family(file) != Some(Family::Go) || folder_of(other) == folder_of(path);
+        let is_named =
+            |other: &str| stems.iter().any(|wanted| wanted == stem(other)) && is_test_path(other) && is_near(other);
+        let named = project
+            .snapshot
+            .files()
+            .filter(|&other| is_named(project.path(other)) && project.family(other) == project.family(file));
+        let importers = project.importers(file).into_iter().filter(|&importer| is_test_path(project.path(importer)));
+        for test in named.chain(importers).chain([file]) {
+            self.trace.reach(source, Via::Neighbour, Node::Tests(test));
+        }
+    }
+
+    /// A file that a runner loads before the tests, or anything that such a file imports.
+    fn add_setup_files(&mut self, source: Source, changed: FileId) {
+        let project = self.project;
+        // A conftest imports the product itself, which is traced through its fixtures instead.
+        let is_followed = |file| project.family(file) == Some(Family::EcmaScript) || is_test_path(project.path(file));
+        let (mut loaders, mut pending) = (BTreeSet::from([changed]), vec![changed]);
+        while let Some(file) = pending.pop() {
+            if is_followed(file) {
+                pending.extend(project.importers(file).into_iter().filter(|&importer| loaders.insert(importer)));
+            }
+        }
+        let settings: Vec<_> = project
+            .snapshot
+            .files()
+            .filter(|&file| governed_family(project.path(file)) == Some(Family::EcmaScript))
+            .collect();
+        for loader in loaders.into_iter().filter(|_| is_followed(changed)) {
+            if let Some((folder, family)) = setup_scope(project, loader, &settings) {
+                self.widen(source, project.path(changed), folder, family);
+            }
+        }
+    }
+
+    fn add_data(&mut self, source: Source, path: &'a str) {
+        let project = self.project;
+        let (name, mut is_named, mut is_imported) = (name_of(path), false, false);
+        let words = stem(path).split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let holders = words
+            .filter(|word| !word.is_empty())
+            .max_by_key(|word| word.len())
+            .map(|word| project.snapshot.files_with_word(word))
+            .unwrap_or_default();
+        for file in holders.into_iter().filter(|&file| project.family(file).is_some()) {
+            let leads_here = |&module: &_| matches!(project.resolver.locate(file, module), Located::File(found) if project.path(found) == path);
+            if project.family(file) == Some(Family::EcmaScript) && project.facts(file).modules().iter().any(leads_here)
+            {
+                is_imported = true;
+                self.add_whole_file(source, file);
+            }
+            for offset in memchr::memmem::find_iter(project.snapshot.text(file), name) {
+                is_named = true;
+                self.trace.reach_at(source, Via::Reference, file, offset as u32);
+            }
+        }
+        if is_prose(path) && !is_test_path(path) {
+            self.widenings.extend((!is_named).then_some((Widening::Prose, path)));
+        } else if !is_imported {
+            // Code that names a file need not be all the code that reads it.
+            self.widenings.insert((Widening::Unmapped, path));
+            FAMILIES.into_iter().for_each(|family| self.trace.reach_scope(source, data_scope(project, path), family));
+        }
+    }
+
+    fn widen(&mut self, source: Source, path: &'a str, folder: &'a str, family: Family) {
+        self.widenings.insert((Widening::Settings, path));
+        self.trace.reach_scope(source, folder, family);
+    }
+}
+
+/// The tests that a file is loaded for, if it is a set-up file.
+fn setup_scope<'a>(project: &Project<'a>, file: FileId, settings: &[FileId]) -> Option<(&'a str, Family)> {
+    let (path, family) = (project.path(file), project.family(file)?);
+    if name_of(path) == "conftest.py" || governed_family(path) == Some(Family::EcmaScript) {
+        return Some((folder_of(path), family));
+    }
+    if is_default_setup(path) {
+        return Some((project.folder_with(folder_of(path), project_files(family)).unwrap_or_default(), family));
+    }
+    let loads_it = |&&settings: &&FileId| {
+        let (folder, text) = (folder_of(project.path(settings)), project.text(settings));
+        let Some(inner) = path.strip_prefix(folder).map(|inner| inner.trim_start_matches('/')) else { return false };
+        let inner = inner.rsplit_once('.').map_or(inner, |(start, _)| start);
+        // The list of files ends at the first bracket or brace, or for a flag at the end of the script.
+        let keys = ["setupFiles", "globalSetup", "testEnvironment", "\"require\"", "require:", "--require", "--import"];
+        let values =
+            keys.iter().flat_map(|key| text.split(key).skip(1)).filter_map(|rest| rest.split([']', '}']).next());
+        values.into_iter().any(|value| value.contains(inner))
+    };
+    let is_script = family == Family::EcmaScript;
+    settings.iter().filter(|_| is_script).find(loads_it).map(|&settings| (folder_of(project.path(settings)), family))
+}
+
+/// Test data belongs to the nearest tests; other data to its whole project.
+fn data_scope<'a>(project: &Project<'a>, path: &'a str) -> &'a str {
+    let has_tests = |folder: &&str| project.snapshot.files_under(folder).any(|file| project.has_tests(file));
+    let is_project = |folder: &&str| {
+        FAMILIES.iter().any(|&family| project.folder_with(folder, project_files(family)) == Some(folder))
+    };
+    let is_test_data = is_test_path(path) || path.contains("__snapshots__/");
+    ancestors(folder_of(path)).filter(|folder| is_test_data || is_project(folder)).find(has_tests).unwrap_or_default()
+}
+
+fn uses<'a>(project: &Project<'a>, file: FileId, name: &str) -> impl Iterator<Item = (Role, u32)> + use<'a> {
+    let facts = project.facts(file);
+    let uses = facts.name_id(name).map_or(&[][..], |name| facts.uses(name));
+    uses.iter().filter_map(|&expr| facts.expr(expr).token()).filter_map(|token| Some((token.role, token.at?)))
+}
+
+/// Git may store a file with other line ends than it checks out.
+fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+}

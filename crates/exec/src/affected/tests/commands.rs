@@ -1,0 +1,116 @@
+//! The commands that are built for a selection.
+
+use expect_test::{Expect, expect};
+
+use super::*;
+
+/// Each fixture adds its test files, which selects them.
+fn commands(fixture: &str) -> String {
+    let selection = select_in(fixture, &[], None).unwrap();
+    let steps = selection.steps.iter().map(|step| format!("{}$ {}\n", step.folder.display(), step.command));
+    let stranded = selection.without_runner.iter().map(|file| format!("no runner: {file}\n"));
+    steps.chain(stranded).collect::<String>().replace("python3", "python")
+}
+
+#[track_caller]
+fn check(fixtures: &[&str], expected: Expect) {
+    expected.assert_eq(&fixtures.iter().map(|fixture| commands(fixture)).collect::<String>());
+}
+
+#[test]
+fn python() {
+    let case =
+        "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): «1→2»\n    def test_b(self): pass\n";
+    check(
+        &[
+            &format!("//- pytest.ini\n[pytest]\n//- tests/test_it's $x.py\n{case}"),
+            &format!("//- tests/test_a.py\n{case}"),
+            &format!("//- site/manage.py\n//- site/shop/tests.py\n{case}"),
+            &format!("//- tests/runtests.py\nget_runner()\n//- tests/shop/tests.py\n{case}"),
+            "//- test_a.py\nimport pytest\npytest.importorskip('x')\ndef test_a(): «1→2»\ndef test_b(): pass\n",
+        ],
+        expect![[r#"
+            $ python -m pytest 'tests/test_it'\''s $x.py::A::test_a'
+            $ python -m unittest tests.test_a.A.test_a
+            site$ python manage.py test shop.tests.A.test_a
+            $ python tests/runtests.py shop.tests.A.test_a
+            $ python -m pytest test_a.py
+        "#]],
+    );
+}
+
+#[test]
+fn javascript() {
+    let with = |manifest: &str, lock: &str| {
+        format!("//- package.json\n{manifest}\n//- {lock}\n//- +a.test.js\ntest('a', () => 1);\n")
+    };
+    let script = |script: &str, lock| with(&format!(r#"{{"scripts": {{"test": "{script}"}}}}"#), lock);
+    check(
+        &[
+            &script("TZ=UTC vitest run", "pnpm-lock.yaml"),
+            &script("TZ=UTC vitest run && tsc", "package-lock.json"),
+            &script("tsc && jest --config ci.json", "yarn.lock"),
+            &script("mocha --timeout 5000", "package-lock.json"),
+            &script("mocha 'test/**/*.js'", "package-lock.json"),
+            &script("node --test", "package-lock.json"),
+            &with(r#"{"devDependencies": {"vitest": "3"}}"#, "package-lock.json"),
+            &with("{}", "package-lock.json"),
+            "//- +a.test.mjs\nimport test from 'node:test';\ntest('a', () => 1);\n",
+        ],
+        expect![[r#"
+            $ pnpm test --passWithNoTests a.test.js
+            $ npm test
+            $ yarn test --passWithNoTests --runTestsByPath a.test.js
+            $ npm test -- a.test.js
+            $ npm test
+            $ npm test -- a.test.js
+            $ npx --no-install vitest run --passWithNoTests a.test.js
+            no runner: a.test.js
+            $ node --test a.test.mjs
+        "#]],
+    );
+}
+
+#[test]
+fn compiled_languages() {
+    check(
+        &[
+            "//- svc/go.mod\nmodule svc\n//- svc/a/a_test.go\npackage a\nfunc TestA(t *T) { «→t.Fail()» }\nfunc TestB(t *T) {}\n",
+            "//- Shop.Tests/Shop.Tests.csproj\n//- Shop.Tests/TaxTests.cs\nclass TaxTests {\n[Fact] void Rounds() { «→Fail();» }\n[Fact] void Other() {}\n}\n",
+            "//- CMakeLists.txt\n//- +tax_test.cc\nTEST(Tax, Rounds) {}\n",
+        ],
+        expect![[r#"
+            svc$ go test ./a -run '^(TestA)$'
+            $ dotnet test Shop.Tests/Shop.Tests.csproj --filter 'FullyQualifiedName~TaxTests.Rounds'
+            no runner: tax_test.cc
+        "#]],
+    );
+}
+
+#[test]
+fn a_project_states_its_own() {
+    let tests = "//- +app/tests/test_{files}.py\ndef test_a(): pass\n//- +app/slow/test_b.py\ndef test_b(): pass\n";
+    let config =
+        "//- graphflow.toml\n[tests]\nexclude = ['**/slow/**']\n[[tests.runner]]\nfiles = 'app/**'\ncwd = 'app'\n";
+    check(
+        &[&format!("{config}command = 'tox -- {{files}} ${{X}} {{folders}}'\n{tests}")],
+        expect![[r#"
+        app$ tox -- 'tests/test_{files}.py' ${X} ./tests
+    "#]],
+    );
+    let error = select_in(&format!("{config}comand = 'tox'\n{tests}"), &[], None).unwrap_err();
+    assert_eq!(error.to_string(), "graphflow.toml: `comand` is not one of files, command, cwd");
+}
+
+#[test]
+fn the_nearest_tests_are_a_stage_of_their_own() {
+    let tests = |module: &str| (0..40).map(|index| format!("def test_{index}(): {module}()\n")).collect::<String>();
+    let fixture = format!(
+        "//- a.py\ndef near(): «1→2»\n//- b.py\nfrom a import near\ndef far(): near()\n\
+         //- test_far.py\nfrom b import far\n{}//- test_near.py\nfrom a import near\n{}",
+        tests("far"),
+        tests("near")
+    );
+    let files: Vec<_> = select_in(&fixture, &[], None).unwrap().steps.into_iter().map(|step| step.test_files).collect();
+    assert_eq!((files[0].join(" "), files.len()), ("test_near.py".into(), 2));
+}

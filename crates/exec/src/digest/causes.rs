@@ -1,0 +1,132 @@
+//! Groups failures so that each cause is told once.
+
+use std::collections::{BTreeSet, HashMap};
+
+use graphflow_index::is_test_path;
+use serde::Serialize;
+
+use super::report::{Failure, Test};
+use super::sources::{Place, Sources};
+
+/// Tests that fail at one place with messages of one shape, or one diagnostic wherever it occurs.
+#[derive(Clone, Debug, Serialize)]
+pub struct Cause {
+    /// The messages, which differ only in their values, each with the tests that it fails.
+    pub variants: Vec<Variant>,
+    /// The project's frames of the first failure, innermost first.
+    pub frames: Vec<Place>,
+    /// Where else the same diagnostic was given.
+    pub also_at: Vec<Place>,
+    /// The source around the innermost frame.
+    pub source: Vec<(u32, String)>,
+    /// The first exception of a chain.
+    pub origin: Option<String>,
+    /// What the first failed test printed.
+    pub output: Vec<String>,
+    #[serde(skip)]
+    pub(super) first_test: Option<Test>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Variant {
+    pub message: Vec<String>,
+    pub tests: Vec<String>,
+}
+
+/// Only so many causes get their source read.
+const CAUSES_WITH_SOURCE: usize = 5;
+
+pub(super) fn group(failures: &[Failure], sources: &Sources) -> Vec<Cause> {
+    let mut causes: Vec<Cause> = Vec::new();
+    let (mut cause_indexes, mut variant_indexes) = (HashMap::new(), HashMap::new());
+    for failure in failures {
+        let (frames, message) = (sources.places(&failure.frames), tidy(&failure.message, sources));
+        let key = match failure.test {
+            Some(_) => (frames.first().cloned(), message.first().map(|line| shape(line)).unwrap_or_default()),
+            None => (None, message.join("\n")),
+        };
+        let index = *cause_indexes.entry(key).or_insert_with(|| {
+            causes.push(new_cause(failure, &frames, sources, causes.len() < CAUSES_WITH_SOURCE));
+            causes.len() - 1
+        });
+        let cause = &mut causes[index];
+        let variant = *variant_indexes.entry((index, message.clone())).or_insert_with(|| {
+            cause.variants.push(Variant { message, tests: Vec::new() });
+            cause.variants.len() - 1
+        });
+        cause.variants[variant].tests.extend(failure.test.as_ref().map(|test| label(test, sources)));
+        cause.variants[variant].tests.dedup();
+        cause.also_at.extend(frames.first().filter(|&place| Some(place) != cause.frames.first()).cloned());
+    }
+    for cause in &mut causes {
+        let mut seen = std::collections::HashSet::new();
+        cause.also_at.retain(|place| seen.insert(place.clone()));
+    }
+    causes
+}
+
+/// The project files that hold the failed tests.
+pub(super) fn test_files(failures: &[Failure], sources: &Sources) -> BTreeSet<String> {
+    let file = |failure: &Failure| {
+        let test = failure.test.as_ref()?;
+        let named = [&test.container, &test.name].into_iter().filter_map(|text| text.split("::").next());
+        let is_file = |text: &&str| graphflow_syntax::Language::from_path(text).is_some();
+        named.filter(is_file).find_map(|path| sources.file(path, "")).or_else(|| {
+            let outermost_first = sources.places(&failure.frames).into_iter().rev().map(|place| place.file);
+            outermost_first.min_by_key(|file| !is_test_path(file))
+        })
+    };
+    failures.iter().filter_map(file).collect()
+}
+
+fn new_cause(failure: &Failure, frames: &[Place], sources: &Sources, with_source: bool) -> Cause {
+    let origin = failure.origin.as_ref().and_then(|origin| {
+        let place = sources.places(&origin.frames).first().map(|place| format!(" at {}:{}", place.file, place.line));
+        Some(tidy(&origin.message, sources).into_iter().next()? + &place.unwrap_or_default())
+    });
+    Cause {
+        variants: Vec::new(),
+        source: frames.first().filter(|_| with_source).map(|place| sources.window(place)).unwrap_or_default(),
+        frames: frames.to_vec(),
+        also_at: Vec::new(),
+        origin,
+        output: tidy(&failure.output, sources),
+        first_test: failure.test.as_ref().map(|test| Test::new(&sources.shorten(&test.container), &test.name)),
+    }
+}
+
+fn label(test: &Test, sources: &Sources) -> String {
+    let container = sources.shorten(&test.container);
+    match (container.as_str(), test.name.as_str()) {
+        (text, "") | ("", text) => text.to_owned(),
+        // Cargo's container is a flag, which only the rerun needs.
+        (container, name) if container.starts_with('-') => name.to_owned(),
+        (container, name) => format!("{container} > {name}"),
+    }
+}
+
+/// Without blank lines, the common indentation and the project's own path.
+fn tidy(lines: &[String], sources: &Sources) -> Vec<String> {
+    let lines = lines.iter().map(|line| line.trim_end()).filter(|line| !line.is_empty());
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let common = lines.clone().map(indent).min().unwrap_or(0);
+    let tidied = lines.enumerate().map(|(index, line)| if index == 0 { line.trim_start() } else { &line[common..] });
+    tidied.map(|line| sources.shorten(line)).collect()
+}
+
+/// The words of a message that are not values: those outside quotes and brackets, without numbers.
+fn shape(line: &str) -> String {
+    let (mut depth, mut quote) = (0usize, None);
+    let is_wording = |letter: &char| {
+        match *letter {
+            _ if quote == Some(*letter) => quote = None,
+            _ if quote.is_some() => {}
+            '"' | '\'' | '`' => quote = Some(*letter),
+            '(' | '[' | '{' | '<' => depth += 1,
+            ')' | ']' | '}' | '>' => depth = depth.saturating_sub(1),
+            _ => return depth == 0 && letter.is_alphabetic(),
+        }
+        false
+    };
+    line.chars().filter(is_wording).collect()
+}

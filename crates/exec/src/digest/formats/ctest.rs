@@ -1,0 +1,58 @@
+//! CTest, with the output of failed tests if it was asked to show it.
+
+use super::{Format, any_of, blocks, containers, googletest};
+use crate::digest::report::{Counts, Failure, Report, Test};
+use crate::digest::rerun::Rerun;
+
+pub(super) const FORMAT: Format = Format {
+    marks: &["% tests passed", "No tests were found!!!"],
+    parse,
+    rerun: Some(Rerun { programs: &["ctest"], default: Some("ctest"), arguments }),
+};
+
+fn parse(lines: &[&str]) -> Report {
+    let mut report = Report::default();
+    let result = |line| {
+        pattern!(r"^ *[0-9]+/[0-9]+ Test +#[0-9]+: (.+?) \.\.\.* *(?:\*\*\*)?(.+?)[:* ]*[0-9.]+ sec$").captures(line)
+    };
+    let ends = |line: &str| line.trim_start().starts_with("Start ") || line.contains("% tests passed");
+    for block in blocks(lines, result, ends) {
+        let (name, status) = (&block.header[1], &block.header[2]);
+        let outcome = match status {
+            "Passed" => "1 passed",
+            "Skipped" | "Not Run (Disabled)" => "1 skipped",
+            _ => "1 failed",
+        };
+        report.add_summary(block.start, outcome);
+        if outcome == "1 failed" {
+            report.failures.extend(failures(name, status, block.body));
+        }
+    }
+    let is_last = |line: &&str| {
+        ["Errors while running CTest", "No tests were found", "Use \"--rerun-failed"]
+            .iter()
+            .any(|start| line.starts_with(start))
+    };
+    if let Some(index) = lines.iter().rposition(is_last) {
+        report.add_counts(index, Counts::default());
+    }
+    report
+}
+
+fn failures(name: &str, status: &str, output: &[&str]) -> Vec<Failure> {
+    let mut failures = googletest::failures(output);
+    if failures.is_empty() {
+        let status = status.split("***").next().unwrap_or(status);
+        failures.push(googletest::unstructured([status].into_iter().chain(output.iter().copied())));
+    }
+    for failure in &mut failures {
+        let inner = failure.test.take().map(|test| test.name).filter(|inner| inner != name);
+        failure.test = Some(Test::new(name, &inner.unwrap_or_default()));
+    }
+    failures
+}
+
+fn arguments(tests: &[&Test]) -> Vec<String> {
+    let pattern = format!("^({})$", any_of(containers(tests).iter().map(String::as_str)));
+    vec!["--output-on-failure".into(), "-R".into(), pattern]
+}

@@ -1,0 +1,123 @@
+//! `go test`, plain or verbose, and Go's panics.
+
+use std::collections::HashMap;
+
+use super::{Format, any_of, blocks, containers, group, names, until};
+use crate::digest::report::{Counts, Failure, Frame, Report, Test};
+use crate::digest::rerun::Rerun;
+
+pub(super) const FORMAT: Format = Format {
+    marks: &["ok  \t", "FAIL\t", "\t[no test files]"],
+    parse,
+    rerun: Some(Rerun { programs: &["go test"], default: Some("go test"), arguments }),
+};
+
+pub(super) const CRASH: Format = Format {
+    marks: &["\ngoroutine "],
+    parse: |lines| Report { failures: panic(lines).into_iter().collect(), end: lines.len(), ..Report::default() },
+    rerun: None,
+};
+
+fn parse(lines: &[&str]) -> Report {
+    let (mut report, mut start) = (Report::default(), 0);
+    for (index, line) in lines.iter().enumerate() {
+        let Some((verdict @ ("ok  " | "FAIL" | "?   "), rest)) = line.split_once('\t') else { continue };
+        let output = &lines[std::mem::replace(&mut start, index + 1)..index];
+        let mut counts = count(output);
+        if verdict == "FAIL" {
+            let package = rest.split(['\t', ' ']).next().unwrap_or(rest);
+            let failures = if rest.ends_with("[build failed]") { Vec::new() } else { failures(package, output) };
+            counts.errors = u64::from(counts.failed == 0);
+            report.failures.extend(failures);
+        } else if verdict == "ok  " && counts == Counts::default() && !rest.contains("[no tests to run]") {
+            counts.packages_passed = 1;
+        }
+        report.add_counts(index, counts);
+    }
+    report
+}
+
+fn count(output: &[&str]) -> Counts {
+    let count = |mark| output.iter().filter(|line| line.trim_start().starts_with(mark)).count() as u64;
+    Counts {
+        passed: count("--- PASS: "),
+        failed: count("--- FAIL: "),
+        skipped: count("--- SKIP: "),
+        ..Counts::default()
+    }
+}
+
+fn failures(package: &str, output: &[&str]) -> Vec<Failure> {
+    let before_panic = until(output, is_panic);
+    let marker = |line| pattern!(r"^ *(?:=== [A-Z]+ +|--- ([A-Z]+): )([^ ]*)").captures(line);
+    // A test's lines follow its verdict, or with -v each of the markers before it.
+    let (mut logged, mut failed) = (HashMap::<&str, Vec<&str>>::new(), Vec::new());
+    for block in blocks(before_panic, marker, |line| line == "FAIL" || line.starts_with("exit status ")) {
+        let name = block.header.get(2).map_or("", |name| name.as_str());
+        logged.entry(name).or_default().extend(block.body);
+        failed.extend(block.header.get(1).filter(|verdict| verdict.as_str() == "FAIL").map(|_| name));
+    }
+    let of_test = |name: &&str| {
+        complaints(package, &logged[name])
+            .into_iter()
+            .map(|failure| failure.of(Test::new(package, name)))
+            .collect::<Vec<_>>()
+    };
+    let mut failures: Vec<_> = failed.iter().flat_map(of_test).collect();
+    if let Some(panic) = panic(&output[before_panic.len()..]) {
+        let timed_out = panic.message.get(2).filter(|_| panic.message[1].contains("running tests:"));
+        let name = timed_out.and_then(|line| line.split_whitespace().next()).or(failed.last().copied());
+        let test = Test::new(package, name.unwrap_or_default());
+        failures.push(panic.of(test));
+    }
+    if failures.is_empty() {
+        failures.push(
+            Failure::new(output.iter().copied(), Vec::new()).of(Test::new(package, failed.last().unwrap_or(&""))),
+        );
+    }
+    failures
+}
+
+/// One for each place that a test logged from, since `t.Log` and `t.Error` look alike.
+fn complaints(package: &str, lines: &[&str]) -> Vec<Failure> {
+    let entry = |line| pattern!(r"^ +([^ :]+\.go):([0-9]+):(?: (.*))?$").captures(line);
+    let entries = blocks(lines, entry, |line| !line.is_empty() && !line.starts_with(' '));
+    let unindented: Vec<_> = lines.iter().copied().filter(|line| !line.starts_with(' ')).collect();
+    if entries.is_empty() || lines.contains(&"WARNING: DATA RACE") {
+        let has_text = lines.iter().any(|line| !line.is_empty());
+        return has_text.then(|| Failure::new(lines.iter().copied(), frames(lines))).into_iter().collect();
+    }
+    let complaint = |block: &super::Block<regex::Captures>| {
+        let frame = Frame { folder_hint: package.to_owned(), ..Frame::new(&block.header[1], &block.header[2]) };
+        let first = block.header.get(3).map_or("", |text| text.as_str());
+        let indent = lines[block.start].len() - lines[block.start].trim_start().len() + 4;
+        let rest = block.body.iter().map(|line| line.get(indent..).unwrap_or(line));
+        Failure::new([first].into_iter().chain(rest), vec![frame])
+    };
+    let mut complaints: Vec<_> = entries.iter().map(complaint).collect();
+    complaints[0].output = unindented.into_iter().map(String::from).collect();
+    complaints
+}
+
+fn panic(lines: &[&str]) -> Option<Failure> {
+    let lines = &lines[lines.iter().position(|line| is_panic(line))?..];
+    let message = until(lines, str::is_empty)
+        .iter()
+        .filter(|line| !line.starts_with("[signal ") && !line.starts_with("\tpanic: "));
+    Some(Failure::new(message.copied(), frames(lines)))
+}
+
+fn frames(lines: &[&str]) -> Vec<Frame> {
+    lines.iter().filter_map(|line| Frame::matching(pattern!(r"^[ \t]+(.+\.go):([0-9]+)(?: \+0x|$)"), line)).collect()
+}
+
+fn is_panic(line: &str) -> bool {
+    line.starts_with("panic: ") || line.starts_with("fatal error: ")
+}
+
+fn arguments(tests: &[&Test]) -> Vec<String> {
+    let functions = names(tests).filter_map(|name| group(pattern!(r"^([^/]+)"), name));
+    let filter =
+        names(tests).all(|name| !name.is_empty()).then(|| ["-run".into(), format!("^({})$", any_of(functions))]);
+    containers(tests).into_iter().chain(filter.into_iter().flatten()).collect()
+}

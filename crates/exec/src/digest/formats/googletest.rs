@@ -1,0 +1,60 @@
+//! GoogleTest.
+
+use super::{Format, blocks, group, names};
+use crate::digest::report::{Counts, Failure, Frame, Report, Test};
+use crate::digest::rerun::Rerun;
+
+pub(super) const FORMAT: Format = Format {
+    marks: &["[==========] "],
+    parse,
+    rerun: Some(Rerun {
+        programs: &[],
+        default: None,
+        arguments: |tests| vec![format!("--gtest_filter={}", names(tests).collect::<Vec<_>>().join(":"))],
+    }),
+};
+
+fn parse(lines: &[&str]) -> Report {
+    let mut report = Report { failures: failures(lines), ..Report::default() };
+    for (index, line) in lines.iter().enumerate() {
+        if let Some(found) = pattern!(r"^\[  (PASSED|FAILED|SKIPPED) +\] ([0-9]+) tests?[.,]").captures(line) {
+            report.add_summary(index, &format!("{} {}", &found[2], found[1].to_lowercase()));
+        } else if line.starts_with("[  FAILED  ]") || line.ends_with(" FAILED TESTS") || line.ends_with(" FAILED TEST")
+        {
+            report.add_counts(index, Counts::default());
+        }
+    }
+    report
+}
+
+pub(super) fn failures(lines: &[&str]) -> Vec<Failure> {
+    let is_verdict =
+        |line: &str| ["[       OK ]", "[  FAILED  ]", "[  SKIPPED ]"].iter().any(|mark| line.contains(mark));
+    let mut failures = Vec::new();
+    for run in blocks(lines, |line| line.strip_prefix("[ RUN      ] "), is_verdict) {
+        // With no verdict, the process died in this test.
+        let verdict = lines.get(run.end());
+        if verdict.is_some_and(|line| !line.contains("[  FAILED  ]")) {
+            continue;
+        }
+        let place = |line| group(pattern!(r"^(.+): Failure$"), line);
+        let checks = blocks(run.body, place, |_| false);
+        let test = Test::new("", run.header);
+        for check in &checks {
+            let frames = check.header.rsplit_once(':').map(|(path, line)| Frame::new(path, line));
+            let failure = Failure::new(check.body.iter().copied(), frames.into_iter().collect());
+            failures.push(failure.printing(&run.body[..checks[0].start]).of(test.clone()));
+        }
+        if checks.is_empty() {
+            let stopped = verdict.is_none().then_some("the process ended in this test");
+            failures.push(unstructured(stopped.into_iter().chain(run.body.iter().copied())).of(test));
+        }
+    }
+    failures
+}
+
+/// What a native program printed as it failed, with any source places that it named, as `assert` and sanitizers do.
+pub(super) fn unstructured<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Failure {
+    let place = pattern!(r"([^ :(]+\.(?:c|cc|cpp|cxx|h|hh|hpp))(?::|\(| on line )([0-9]+)");
+    Failure::new(lines.clone(), lines.filter_map(|line| Frame::matching(place, line)).collect())
+}

@@ -1,0 +1,156 @@
+//! Writes causes as text, within a budget, and says what it left out.
+
+use std::fmt::{self, Write};
+
+use super::causes::{Cause, Variant};
+use super::excerpt::clip;
+use super::sources::Place;
+
+const FULL_CAUSES: usize = 12;
+/// Past this many bytes, the remaining causes get one line each.
+const FULL_BYTES: usize = 8_000;
+const BRIEF_CAUSES: usize = 40;
+const VARIANTS: usize = 2;
+const TESTS: usize = 3;
+const MESSAGE_LINES: usize = 14;
+const OUTPUT_LINES: usize = 5;
+const FRAMES: usize = 5;
+const OTHER_PLACES: usize = 20;
+const WIDTH: usize = 280;
+
+pub(super) fn write_causes(text: &mut String, causes: &[Cause]) -> fmt::Result {
+    let mut full = 0;
+    while full < causes.len().min(FULL_CAUSES) && text.len() < FULL_BYTES {
+        let is_shown = causes[..full].iter().any(|earlier| is_in_window(&causes[full], earlier));
+        write_cause(text, &causes[full], is_shown)?;
+        full += 1;
+    }
+    write_briefly(text, &causes[full..], "causes")
+}
+
+fn is_in_window(cause: &Cause, earlier: &Cause) -> bool {
+    let places = cause.frames.first().zip(earlier.frames.first());
+    places.is_some_and(|(place, shown)| {
+        place.file == shown.file && earlier.source.iter().any(|line| line.0 == place.line)
+    })
+}
+
+/// One line for each.
+pub(super) fn write_briefly(text: &mut String, causes: &[Cause], noun: &str) -> fmt::Result {
+    for cause in causes.iter().take(BRIEF_CAUSES) {
+        let tests: Vec<_> = cause.variants.iter().flat_map(|variant| &variant.tests).collect();
+        let subject = [list(&tests, 1), places(cause)].join(" ");
+        let message = cause.variants[0].message.first().map_or("", String::as_str);
+        writeln!(text, "{} {}", subject.trim(), clip(message, WIDTH / 2, 0))?;
+    }
+    match causes.len().saturating_sub(BRIEF_CAUSES) {
+        0 => Ok(()),
+        more => writeln!(text, "… {more} more {noun} in the log"),
+    }
+}
+
+fn write_cause(text: &mut String, cause: &Cause, is_source_shown: bool) -> fmt::Result {
+    cause.variants.iter().take(VARIANTS).try_for_each(|variant| write_variant(text, variant))?;
+    let alike: Vec<_> = cause.variants.iter().skip(VARIANTS).flat_map(|variant| &variant.tests).collect();
+    if !alike.is_empty() {
+        writeln!(text, "{}: alike, with other values", list(&alike, 1))?;
+    }
+    if let Some(origin) = &cause.origin {
+        writeln!(text, " after {}", clip(origin, WIDTH, 0))?;
+    }
+    let skipped = cause.output.len().saturating_sub(OUTPUT_LINES);
+    for (index, line) in cause.output[skipped..].iter().enumerate() {
+        writeln!(
+            text,
+            " printed{}: {}",
+            if index == 0 && skipped > 0 { " last" } else { "" },
+            clip(line, WIDTH / 2, 0)
+        )?;
+    }
+    let Some(place) = cause.frames.first() else { return Ok(()) };
+    writeln!(text, " at {}{}", places(cause), callers(&cause.frames))?;
+    for (number, line) in cause.source.iter().filter(|(_, line)| !is_source_shown && !line.trim().is_empty()) {
+        writeln!(text, "{number}{} {}", if *number == place.line { '>' } else { ':' }, clip(line, WIDTH * 2 / 3, 0))?;
+    }
+    Ok(())
+}
+
+fn write_variant(text: &mut String, variant: &Variant) -> fmt::Result {
+    let indent = if variant.tests.is_empty() { "" } else { " " };
+    if !variant.tests.is_empty() {
+        writeln!(text, "{}", list(&variant.tests.iter().collect::<Vec<_>>(), TESTS))?;
+    }
+    let lines = essential_lines(&variant.message);
+    for (index, line) in lines.iter().enumerate() {
+        let neighbours = [index.checked_sub(1), Some(index + 1)].into_iter().filter_map(|index| lines.get(index?));
+        let focus = neighbours.map(|other| first_difference(line, other)).max().unwrap_or(0);
+        writeln!(text, "{indent}{}", clip(line, WIDTH, focus))?;
+    }
+    match variant.message.len() - lines.len() {
+        0 => Ok(()),
+        more => writeln!(text, " … {more} more lines"),
+    }
+}
+
+/// A long message gives up the unchanged lines of its diff first, then its middle.
+fn essential_lines(message: &[String]) -> Vec<&str> {
+    let mut lines: Vec<_> = message.iter().map(String::as_str).collect();
+    let is_change = |line: &str| line.trim_start().starts_with(['+', '-']);
+    if lines.len() > MESSAGE_LINES && lines.iter().any(|line| is_change(line)) {
+        let is_kept = |&index: &usize| index < 3 || lines[index..].iter().take(2).any(|line| is_change(line));
+        lines = (0..lines.len()).filter(is_kept).map(|index| lines[index]).collect();
+    }
+    if lines.len() > MESSAGE_LINES {
+        lines.drain(MESSAGE_LINES * 2 / 3..lines.len() - MESSAGE_LINES.div_ceil(3));
+    }
+    lines
+}
+
+/// Where two labelled values, such as `left: …` and `right: …`, part.
+fn first_difference(line: &str, other: &str) -> usize {
+    let label =
+        |line: &str| line.bytes().take(16).position(|byte| byte == b':').map_or(2.min(line.len()), |colon| colon + 1);
+    let [value, other] = [line, other].map(|line| line.as_bytes()[label(line)..].trim_ascii_start());
+    line.len() - value.len() + value.iter().zip(other).take_while(|(left, right)| left == right).count()
+}
+
+/// The first few names, each without what it shares with the first, and the number of the rest.
+fn list(tests: &[&String], limit: usize) -> String {
+    let Some(first) = tests.first() else { return String::new() };
+    let separators = [" > ", "::", "."].iter().flat_map(|separator| first.match_indices(separator));
+    let prefixes: Vec<_> = separators.map(|(at, separator)| &first[..at + separator.len()]).collect();
+    let is_scope =
+        |prefix: &&&str| !prefix.contains(['[', '(']) && (!prefix.ends_with('.') || !first.contains([':', '>', '/']));
+    let short = |test: &'_ str| {
+        let rests = prefixes.iter().filter(is_scope).filter_map(|prefix| test.strip_prefix(prefix));
+        clip(rests.min_by_key(|rest| rest.len()).unwrap_or(test), WIDTH / 2, 0)
+    };
+    let names = [clip(first, WIDTH, 0)].into_iter().chain(tests[1..].iter().take(limit - 1).map(|test| short(test)));
+    names.collect::<Vec<_>>().join(", ") + &rest(tests.len(), limit)
+}
+
+fn places(cause: &Cause) -> String {
+    let all: Vec<_> = cause.frames.first().into_iter().chain(&cause.also_at).collect();
+    chain(&all[..all.len().min(OTHER_PLACES)], None, ", ") + &rest(all.len(), OTHER_PLACES)
+}
+
+/// The frames next to the innermost, and the outermost, which is the test's.
+fn callers(frames: &[Place]) -> String {
+    let mut callers: Vec<_> = frames[1..].iter().collect();
+    let outermost = (callers.len() >= FRAMES).then(|| callers.split_off(FRAMES - 2).pop()).flatten();
+    let gap = outermost.map(|place| format!(" < … < {}:{}", place.file, place.line)).unwrap_or_default();
+    if callers.is_empty() { String::new() } else { format!(" < {}{gap}", chain(&callers, frames.first(), " < ")) }
+}
+
+/// A place in the same file as the one before it is just its line.
+fn chain<'a>(places: &[&'a Place], mut previous: Option<&'a Place>, separator: &str) -> String {
+    let name = |place: &&'a Place| match previous.replace(place) {
+        Some(previous) if previous.file == place.file => format!(":{}", place.line),
+        _ => format!("{}:{}", place.file, place.line),
+    };
+    places.iter().map(name).collect::<Vec<_>>().join(separator)
+}
+
+fn rest(total: usize, shown: usize) -> String {
+    if total > shown { format!(" +{} more", total - shown) } else { String::new() }
+}

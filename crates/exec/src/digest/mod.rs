@@ -1,0 +1,208 @@
+//! Shortens a log to what the next step needs.
+//!
+//! The verdict is never ours: it comes from the exit status. Whatever is not understood is shown rather than dropped,
+//! and the result is never longer than the log.
+
+mod causes;
+mod excerpt;
+mod formats;
+mod layout;
+mod report;
+mod rerun;
+mod sources;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::Serialize;
+
+pub use causes::{Cause, Variant};
+pub use excerpt::clip;
+pub use report::Counts;
+pub use sources::Place;
+
+use crate::run::Ending;
+use formats::Format;
+use report::Report;
+use sources::Sources;
+
+const RERUN_TESTS: usize = 3;
+const STRAY_ERRORS: usize = 8;
+
+/// Programs that are run for what they print, even if that happens to look like a test report.
+const VIEWERS: &[&str] = &[
+    "cat", "git", "gh", "grep", "rg", "sed", "awk", "head", "tail", "ls", "find", "jq", "diff", "curl", "nl", "tree",
+    "type",
+];
+
+/// What tools say about a failure that was reported above.
+const ECHOES: &[&str] = &[
+    "make: ",
+    "make[",
+    "gmake",
+    "ninja: ",
+    "npm error",
+    "npm ERR!",
+    "ELIFECYCLE",
+    "error Command failed",
+    "FAIL",
+    "error: test ",
+    "error: doctest failed",
+    "error: could not compile",
+    "warning: build failed",
+    "For more information about",
+    "Some errors have",
+    "Found ",
+    "Build FAILED",
+    " Error(s)",
+    " errors generated",
+    " error generated",
+    "collect2: ",
+    "✖ ",
+    "potentially fixable",
+    "target failed",
+    "targets failed",
+    "Errors  ",
+    "Type Errors",
+];
+
+/// A command's output, as [`crate::run::clean`] leaves it, with what is known of the run.
+#[derive(Clone, Copy)]
+pub struct Log<'a> {
+    pub text: &'a str,
+    pub command: &'a str,
+    /// `None` while the command runs.
+    pub ending: Option<Ending>,
+    pub root: &'a Path,
+    /// Where the command ran.
+    pub folder: &'a Path,
+    /// The number by which a handle knows the first line.
+    pub first_line: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Digest {
+    /// Present if a test runner reported.
+    pub counts: Option<Counts>,
+    pub causes: Vec<Cause>,
+    pub warnings: Vec<Cause>,
+    /// Runs the first test of each of the first causes.
+    pub rerun: Option<String>,
+    pub failed_files: BTreeSet<String>,
+    /// What to show under the verdict; empty for a plain pass.
+    pub text: String,
+    /// Whether `text` is the log itself, so that there is nothing more to fetch.
+    pub is_whole: bool,
+}
+
+impl Log<'_> {
+    pub fn digest(&self) -> Digest {
+        let is_success = self.ending.is_some_and(Ending::is_success);
+        let mut digest = if is_success && is_viewer(self.command) {
+            Digest { text: excerpt::excerpt(self.text, excerpt::ANSWER, self.first_line), ..Digest::default() }
+        } else {
+            self.understand(is_success)
+        };
+        if digest.text.len() >= self.text.len() {
+            digest.text = self.text.to_owned();
+            digest.is_whole = true;
+        }
+        digest
+    }
+
+    fn understand(&self, is_success: bool) -> Digest {
+        let lines: Vec<_> = self.text.lines().collect();
+        let sources = Sources::new(self.root, self.folder);
+        let (report, runner) = self.read(&lines, is_success);
+        let causes = causes::group(&report.failures, &sources);
+        let tests: Vec<_> = causes.iter().filter_map(|cause| cause.first_test.as_ref()).take(RERUN_TESTS).collect();
+        let rerun = runner.and_then(|runner| runner.rerun.as_ref()).filter(|_| !tests.is_empty());
+        let mut digest = Digest {
+            counts: report.counts,
+            rerun: rerun.and_then(|rerun| rerun.command(self.command, &tests)),
+            warnings: causes::group(&report.warnings, &sources),
+            failed_files: causes::test_files(&report.failures, &sources),
+            causes,
+            ..Digest::default()
+        };
+        digest.text = self.write(&digest, &lines[report.end.min(lines.len())..], is_success).unwrap_or_default();
+        digest
+    }
+
+    /// What all the formats find, and the first runner with a failure.
+    fn read(&self, lines: &[&str], is_success: bool) -> (Report, Option<&'static Format>) {
+        let parse = |format: &'static Format| {
+            let report = format.marks.iter().any(|mark| self.text.contains(mark)).then(|| (format.parse)(lines))?;
+            (report.end > 0 || !report.failures.is_empty()).then_some((format, report))
+        };
+        let (mut all, mut runner) = (Report::default(), None);
+        for (format, report) in formats::RUNNERS.iter().filter_map(|alternatives| alternatives.iter().find_map(parse)) {
+            runner = runner.or((!report.failures.is_empty()).then_some(format));
+            all.absorb(report);
+        }
+        // What passing tests print is their own affair.
+        if !(is_success && all.counts.is_some()) {
+            for (_, mut report) in formats::DIAGNOSTICS.iter().filter_map(parse) {
+                report.failures.retain(|diagnostic| !all.quotes(diagnostic));
+                all.absorb(report);
+            }
+        }
+        if all.failures.is_empty() && matches!(self.ending, Some(Ending::Exited(1..) | Ending::Signalled(_))) {
+            all.absorb(formats::CRASHES.iter().find_map(parse).map(|(_, report)| report).unwrap_or_default());
+        }
+        (all, runner)
+    }
+
+    fn write(&self, digest: &Digest, unread: &[&str], is_success: bool) -> Result<String, std::fmt::Error> {
+        let mut text = String::new();
+        let excerpt = |shape| excerpt::excerpt(self.text, shape, self.first_line);
+        layout::write_causes(&mut text, &digest.causes)?;
+        if !matches!(self.ending, Some(Ending::Exited(_) | Ending::Signalled(_))) {
+            return Ok(text + &excerpt(excerpt::LAST_LINES));
+        }
+        if !digest.causes.is_empty() {
+            let is_news = |line: &&str| !ECHOES.iter().any(|echo| line.contains(echo)) && !text.contains(line.trim());
+            let stray = excerpt::error_lines(unread).map(|index| unread[index]).filter(is_news).take(STRAY_ERRORS);
+            let stray: String = stray.map(|line| excerpt::clip(line, 240, 0) + "\n").collect();
+            return Ok(text
+                + &stray
+                + &digest.rerun.as_ref().map(|rerun| format!("rerun: {rerun}\n")).unwrap_or_default());
+        }
+        match digest.counts {
+            Some(counts) if is_success && !counts.has_failures() => {}
+            None if is_success && !digest.warnings.is_empty() => {
+                layout::write_briefly(&mut text, &digest.warnings, "warnings")?;
+                // The command may have gone on to run what it built.
+                let rest = unread.iter().filter(|line| !line.trim().is_empty() && !is_build_chatter(line));
+                text.extend(
+                    rest.rev().take(20).collect::<Vec<_>>().iter().rev().map(|line| excerpt::clip(line, 240, 0) + "\n"),
+                );
+            }
+            None if is_success && self.text.lines().all(is_build_chatter) => {}
+            _ => text = excerpt(if is_success { excerpt::SUCCESS } else { excerpt::FAILURE }),
+        }
+        Ok(text)
+    }
+}
+
+/// Whether one of the command's pipelines starts with a viewer.
+fn is_viewer(command: &str) -> bool {
+    let programs = command
+        .split([';', '\n'])
+        .flat_map(|list| list.split("&&"))
+        .filter_map(|pipeline| pipeline.split_whitespace().next());
+    programs.into_iter().any(|program| VIEWERS.contains(&program))
+}
+
+/// The progress lines of cargo, CMake and ninja.
+fn is_build_chatter(line: &str) -> bool {
+    let after_count = line.strip_prefix('[').and_then(|line| line.split_once("] ")).map(|(_, rest)| rest);
+    let cargo =
+        ["Compiling ", "Checking ", "Finished ", "Downloading ", "Downloaded ", "Blocking ", "Updating ", "Locking "];
+    after_count.is_some_and(|rest| ["Building ", "Linking ", "Built "].iter().any(|verb| rest.starts_with(verb)))
+        || line.starts_with(' ') && cargo.iter().any(|verb| line.trim_start().starts_with(verb))
+        || line.starts_with("warning: `") && line.contains(" generated ")
+}
+
+#[cfg(test)]
+mod tests;

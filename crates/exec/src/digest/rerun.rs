@@ -1,0 +1,70 @@
+//! The command that runs only some failed tests again, in the way that the user started their runner.
+
+use super::report::Test;
+use crate::words::join;
+
+pub(super) struct Rerun {
+    /// How a command names the runner. Empty for a test program, which goes by its own path.
+    pub(super) programs: &'static [&'static str],
+    /// For a command that does not name it, such as `make test`.
+    pub(super) default: Option<&'static str>,
+    pub(super) arguments: fn(&[&Test]) -> Vec<String>,
+}
+
+/// Options that decide how tests are built or found, and take the next word.
+const SETTINGS: &[&str] = &[
+    "--features",
+    "-F",
+    "--manifest-path",
+    "-tags",
+    "--config",
+    "--settings",
+    "--project",
+    "--test-dir",
+    "--import",
+    "--require",
+];
+const SWITCHES: &[&str] = &["--all-features", "--no-default-features", "--release", "-race"];
+
+/// It names no project, so the user's own arguments have to stay.
+const NARROWING_FLAG: &str = "--filter";
+
+impl Rerun {
+    pub(super) fn command(&self, original: &str, tests: &[&Test]) -> Option<String> {
+        let (runner, rest) = self.split(original).or(self.default.map(|default| (default, "")))?;
+        let arguments = (self.arguments)(tests);
+        let only_narrows = arguments.first().is_some_and(|flag| flag == NARROWING_FLAG);
+        let words = kept_options(rest, only_narrows).into_iter().chain(arguments);
+        Some(format!("{runner} {}", join(words)))
+    }
+
+    /// The command up to the runner's name, and what follows it.
+    fn split<'a>(&self, command: &'a str) -> Option<(&'a str, &'a str)> {
+        if self.programs.is_empty() {
+            return Some(command.split_once(' ').unwrap_or((command, ""))).filter(|(program, _)| program.contains('/'));
+        }
+        let ends =
+            self.programs.iter().flat_map(|name| command.rmatch_indices(name).map(|(at, _)| (at, at + name.len())));
+        let mut whole_words = ends.filter(|&(start, end)| {
+            (start == 0 || command[..start].ends_with([' ', '/']))
+                && (end == command.len() || command[end..].starts_with(' '))
+        });
+        whole_words.next().map(|(_, end)| command.split_at(end))
+    }
+}
+
+fn kept_options(arguments: &str, only_narrows: bool) -> Vec<String> {
+    let words = shlex::split(arguments).unwrap_or_default();
+    let words: Vec<_> =
+        words.into_iter().take_while(|word| !["|", "&&", "||", ";", "--"].contains(&word.as_str())).collect();
+    if only_narrows {
+        return words.into_iter().take_while(|word| !word.starts_with(NARROWING_FLAG)).collect();
+    }
+    let is_kept = |index: usize| {
+        let name = words[index].split('=').next().unwrap_or_default();
+        SETTINGS.contains(&name)
+            || SWITCHES.contains(&name)
+            || index > 0 && SETTINGS.contains(&words[index - 1].as_str())
+    };
+    (0..words.len()).filter(|&index| is_kept(index)).map(|index| words[index].clone()).collect()
+}

@@ -1,0 +1,120 @@
+//! Ties the paths in a log to the project's own files.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use graphflow_base::redact::redact;
+use serde::Serialize;
+
+use super::report::Frame;
+
+const DEPENDENCY_FOLDERS: &[&str] =
+    &["node_modules", "site-packages", "dist-packages", ".venv", ".cargo", "_deps", ".git"];
+const LARGEST_SOURCE: u64 = 8 << 20;
+const WINDOW_RADIUS: u32 = 2;
+
+/// A line of a project file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+}
+
+pub(super) struct Sources<'a> {
+    root: &'a Path,
+    folder: &'a Path,
+    located: RefCell<HashMap<(String, String), Option<String>>>,
+    listed: OnceCell<Vec<PathBuf>>,
+}
+
+impl<'a> Sources<'a> {
+    /// `folder` is where the command ran.
+    pub(super) fn new(root: &'a Path, folder: &'a Path) -> Sources<'a> {
+        Sources { root, folder, located: RefCell::default(), listed: OnceCell::new() }
+    }
+
+    /// The frames that lie in the project, without repeats.
+    pub(super) fn places(&self, frames: &[Frame]) -> Vec<Place> {
+        let place = |frame: &Frame| Some(Place { file: self.file(&frame.path, &frame.folder_hint)?, line: frame.line });
+        let mut seen = std::collections::HashSet::new();
+        frames.iter().filter_map(place).filter(|place| seen.insert(place.clone())).collect()
+    }
+
+    pub(super) fn file(&self, path: &str, folder_hint: &str) -> Option<String> {
+        let mut located = self.located.borrow_mut();
+        located
+            .entry((path.to_owned(), folder_hint.to_owned()))
+            .or_insert_with(|| self.locate(path, folder_hint))
+            .clone()
+    }
+
+    /// The lines around a place, with their numbers.
+    pub(super) fn window(&self, place: &Place) -> Vec<(u32, String)> {
+        let path = self.root.join(&place.file);
+        let is_small = fs::metadata(&path).is_ok_and(|metadata| metadata.len() <= LARGEST_SOURCE);
+        let bytes = if is_small { fs::read(path).unwrap_or_default() } else { Vec::new() };
+        let text = String::from_utf8_lossy(&bytes);
+        let lines = (1u32..).zip(text.trim_start_matches('\u{feff}').lines());
+        let near = lines.filter(|(number, _)| number.abs_diff(place.line) <= WINDOW_RADIUS);
+        near.map(|(number, line)| (number, redact(line))).collect()
+    }
+
+    /// The text with the project's files named as from the folder of the command.
+    pub(super) fn shorten(&self, text: &str) -> String {
+        text.replace(&format!("{}{}", self.folder.display(), std::path::MAIN_SEPARATOR), "")
+    }
+
+    fn locate(&self, path: &str, folder_hint: &str) -> Option<String> {
+        let path = Path::new(path.trim_start_matches("file://"));
+        if is_dependency(path.strip_prefix(self.root).unwrap_or(path))
+            || path.to_str()?.starts_with(['<', '['])
+            || path.starts_with("node:")
+        {
+            return None;
+        }
+        // Cargo names files from the workspace's root, wherever it was started.
+        let folders = self.folder.ancestors().take_while(|folder| folder.starts_with(self.root));
+        let direct = folders.filter(|_| folder_hint.is_empty()).find_map(|folder| self.inside(&folder.join(path)));
+        direct.or_else(|| self.by_ending(path, folder_hint))
+    }
+
+    fn inside(&self, path: &Path) -> Option<String> {
+        let real = fs::canonicalize(path).ok().filter(|real| real.is_file())?;
+        let relative = real.strip_prefix(fs::canonicalize(self.root).ok()?).ok().filter(|path| !is_dependency(path))?;
+        Some(relative.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    /// For a command that changed its folder: the one file that ends so, and is most like the hint.
+    fn by_ending(&self, path: &Path, folder_hint: &str) -> Option<String> {
+        if path.is_absolute() || path.to_str()?.contains(':') {
+            return None;
+        }
+        let ending: PathBuf =
+            path.components().skip_while(|part| !matches!(part, std::path::Component::Normal(_))).collect();
+        let hinted = Path::new(folder_hint).join(&ending);
+        let likeness = |file: &Path| {
+            let shared = file.iter().rev().zip(hinted.iter().rev()).take_while(|(left, right)| left == right).count();
+            // A package at a module's root has a folder that need not be named like it.
+            (shared, !folder_hint.is_empty() && file.with_file_name("go.mod").is_file())
+        };
+        let listed = self.listed.get_or_init(|| {
+            ignore::WalkBuilder::new(self.root)
+                .require_git(false)
+                .build()
+                .flatten()
+                .map(ignore::DirEntry::into_path)
+                .collect()
+        });
+        let mut candidates: Vec<_> =
+            listed.iter().filter(|file| file.ends_with(&ending)).map(|file| (likeness(file), file)).collect();
+        candidates.sort();
+        let (likeness, best) = candidates.pop()?;
+        candidates.last().is_none_or(|second| second.0 < likeness).then(|| self.inside(best))?
+    }
+}
+
+fn is_dependency(path: &Path) -> bool {
+    path.iter().any(|part| DEPENDENCY_FOLDERS.iter().any(|folder| part == *folder))
+}

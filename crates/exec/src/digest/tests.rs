@@ -1,0 +1,134 @@
+//! Digests of logs that the real tools wrote; `benches/record_logs.py` records them and describes the fixtures.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::PathBuf;
+
+use super::*;
+use crate::run::clean;
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures")
+}
+
+fn digest(root: &Path, command: &str, status: i32, text: &str) -> Digest {
+    Log { text, command, ending: Some(Ending::Exited(status)), root, folder: root, first_line: 1 }.digest()
+}
+
+/// Checks what each receipt of a project must keep, and compares them all with the snapshot.
+fn check(project: &str) {
+    let archive = fs::read_to_string(fixtures().join(format!("{project}.txt"))).unwrap();
+    let (files, cases) = archive.split_once("//$ ").unwrap();
+    let root = tempfile::tempdir().unwrap();
+    for (path, text) in files.split("//- ").filter_map(|file| file.split_once('\n')) {
+        fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
+        fs::write(root.path().join(path), text).unwrap();
+    }
+    let (mut receipts, mut lost) = (String::new(), Vec::new());
+    for case in cases.split("//$ ") {
+        let (header, kept) = case.split_once('\n').unwrap();
+        let (name, command) = header.split_once(": ").unwrap();
+        let recorded = clean(&fs::read(fixtures().join(format!("logs/{name}.log"))).unwrap());
+        let (status, log) = recorded.split_once('\n').unwrap();
+        let log = log.replace("/project", root.path().to_str().unwrap());
+        let digest = digest(root.path(), command, status.parse().unwrap(), &log);
+        assert!(digest.text.len() <= log.len());
+        let places = digest
+            .causes
+            .iter()
+            .chain(&digest.warnings)
+            .flat_map(|cause| cause.frames.iter().take(1).chain(&cause.also_at));
+        let places: Vec<_> = places.map(|place| format!("{}:{}", place.file, place.line)).collect();
+        let text = if digest.is_whole { format!("(whole) {}\n", places.join(" ")) } else { digest.text.clone() };
+        let receipt = format!("{}\n{text}", digest.counts.map(|counts| counts.to_string()).unwrap_or_default());
+        let is_kept = |text: &&str| {
+            receipt.contains(text) || digest.text.contains(text) || places.iter().any(|place| place == text)
+        };
+        lost.extend(
+            kept.trim_start_matches("//> ")
+                .trim_end()
+                .split(" | ")
+                .filter(|text| !is_kept(text))
+                .map(|text| (name, text)),
+        );
+        writeln!(receipts, "== {name}: {receipt}").unwrap();
+    }
+    expect_test::expect_file![fixtures().join(format!("receipts/{project}.txt"))].assert_eq(&receipts);
+    assert_eq!(lost, []);
+}
+
+#[test]
+fn python() {
+    check("python");
+}
+
+#[test]
+fn javascript() {
+    check("javascript");
+}
+
+#[test]
+fn go() {
+    check("go");
+}
+
+#[test]
+fn rust() {
+    check("rust");
+}
+
+#[test]
+fn native() {
+    check("native");
+}
+
+#[test]
+fn dotnet() {
+    check("dotnet");
+}
+
+#[test]
+fn any_part_of_any_log_is_ordinary_input() {
+    let root = tempfile::tempdir().unwrap();
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut paths: Vec<_> = fs::read_dir(fixtures().join("logs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    for log in paths.iter().map(|path| clean(&fs::read(path).unwrap())) {
+        for _ in 0..6 {
+            let text: String = log.split_inclusive('\n').filter(|_| random.u8(..5) > 0).collect();
+            let text = &text[..text.floor_char_boundary(random.usize(text.len() / 2..=text.len() * 2))];
+            let digest = digest(root.path(), "make", 1, text);
+            assert!(digest.text.len() <= text.len() && digest.text.is_empty() == text.is_empty());
+        }
+    }
+}
+
+#[test]
+fn output_that_is_the_answer_comes_through() {
+    let log = "=== 3 passed in 0.01s ===\nsrc/a.c:1:1: error: quoted\n";
+    assert_eq!(digest(Path::new("."), "cd logs && cat last.txt", 0, log).text, log);
+    assert_eq!(digest(Path::new("."), "./report", 0, "42\n").text, "42\n");
+}
+
+#[test]
+fn unknown_output_keeps_its_head_its_tail_and_its_errors() {
+    let step =
+        |number| if number == 200 { "out: no such directory\n".into() } else { format!("step {number} of 400\n") };
+    let text = digest(Path::new("."), "./build", 1, &(1..=400).map(step).collect::<String>()).text;
+    assert!(text.starts_with("step 1 of") && text.ends_with("step 400 of 400\n"));
+    assert!(text.contains("… 9-199\nout: no such directory\n… 201-380\n"), "{text}");
+}
+
+#[test]
+fn an_error_after_the_tests_is_not_hidden_by_them() {
+    let log = clean(&fs::read(fixtures().join("logs/pytest-deep.log")).unwrap()) + "upload: permission denied\n";
+    assert!(digest(Path::new("."), "make", 2, &log).text.contains("upload: permission denied"));
+}
+
+#[test]
+fn a_long_value_is_cut_around_its_difference() {
+    let value = |middle| format!("{}{middle}{}", "茶".repeat(300), "x".repeat(900));
+    let log = format!("thread 'main' panicked at a.rs:1:1:\n  left: {}\n right: {}\n", value("ONE"), value("TWO"));
+    let text = digest(Path::new("."), "cargo run", 101, &log).text;
+    assert!(text.contains("茶ONEx") && text.contains("茶TWOx") && text.len() < 700, "{text}");
+}

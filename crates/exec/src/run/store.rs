@@ -1,0 +1,123 @@
+//! The folder of jobs: starting one, finding one by its handle, and pruning old ones.
+
+use std::fmt;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::{Duration, SystemTime};
+
+use graphflow_base::files::Lock;
+use graphflow_base::{IoContext, Scratch};
+
+use super::supervise::supervise;
+use super::{Job, Plan, Record};
+use crate::ExecError;
+
+pub(super) const LOCK_FILE: &str = "lock";
+pub(super) const STOP_FILE: &str = "stop";
+pub(super) const COLLECTED_FILE: &str = "collected";
+
+const HANDLE_PREFIX: &str = "gfo:";
+const HANDLE_DIGITS: usize = 6;
+const KEPT_JOBS: usize = 60;
+const KEPT_BYTES: u64 = 100 << 20;
+const KEPT_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// Names a job, such as `gfo:3fa09c`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Handle(String);
+
+impl fmt::Display for Handle {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{HANDLE_PREFIX}{}", self.0)
+    }
+}
+
+/// The jobs of one workspace.
+#[derive(Clone, Debug)]
+pub struct Jobs {
+    folder: PathBuf,
+}
+
+impl Jobs {
+    /// A read-only checkout keeps its jobs in the user's cache directory.
+    pub fn open(root: &Path) -> Result<Jobs, ExecError> {
+        let in_folder = |base: &Path| Scratch::open(base)?.area("logs");
+        let folder = in_folder(root).or_else(|error| {
+            let name = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(root.as_os_str().as_encoded_bytes()));
+            let base = dirs::cache_dir().ok_or(error)?.join("graphflow").join(name);
+            fs::create_dir_all(&base).at(&base)?;
+            in_folder(&base)
+        })?;
+        Ok(Jobs { folder })
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Starts a job that lives no longer than this process.
+    pub fn start(&self, plan: Plan) -> Result<Job, ExecError> {
+        let (handle, folder) = self.new_folder()?;
+        let lock = Lock::acquire(&folder.join(LOCK_FILE))?;
+        let record = Record::new(&plan);
+        record.save(&folder)?;
+        let (sender, finished) = mpsc::channel();
+        let job = Job { handle, folder: folder.clone(), finished: Some(finished) };
+        std::thread::spawn(move || {
+            supervise(&folder, &plan, record, |result| drop(sender.send(result)));
+            drop(lock);
+        });
+        self.prune();
+        Ok(job)
+    }
+
+    pub fn find(&self, handle: &str) -> Result<Job, ExecError> {
+        let digits = handle.trim().trim_start_matches(HANDLE_PREFIX);
+        let folder = self.folder.join(digits);
+        if !is_handle(digits) || !folder.is_dir() {
+            return Err(ExecError::UnknownHandle(handle.to_owned()));
+        }
+        Ok(Job { handle: Handle(digits.to_owned()), folder, finished: None })
+    }
+
+    fn new_folder(&self) -> Result<(Handle, PathBuf), ExecError> {
+        loop {
+            let digits: String = (0..HANDLE_DIGITS).map(|_| fastrand::digit(16)).collect();
+            let folder = self.folder.join(&digits);
+            match fs::create_dir(&folder) {
+                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+                result => return Ok(result.at(&folder).map(|()| (Handle(digits), folder))?),
+            }
+        }
+    }
+
+    /// Removes the oldest finished jobs. What cannot be removed now is tried again by the next job.
+    fn prune(&self) {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut jobs: Vec<(SystemTime, PathBuf)> = entries
+            .filter(|entry| entry.file_name().to_str().is_some_and(is_handle))
+            .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+            .collect();
+        jobs.sort_by(|left, right| right.cmp(left));
+        let mut bytes = 0;
+        for (rank, (modified, folder)) in jobs.iter().enumerate() {
+            let sizes = (0..).map_while(|step| fs::metadata(log_path(folder, step)).ok());
+            bytes += sizes.map(|log| log.len()).sum::<u64>();
+            let is_old = modified.elapsed().is_ok_and(|age| age > KEPT_AGE);
+            if (rank >= KEPT_JOBS || bytes > KEPT_BYTES || is_old)
+                && matches!(Lock::try_acquire(&folder.join(LOCK_FILE)), Ok(Some(_)))
+            {
+                fs::remove_dir_all(folder).ok();
+            }
+        }
+    }
+}
+
+pub(super) fn log_path(job_folder: &Path, step: usize) -> PathBuf {
+    job_folder.join(format!("{step}.log"))
+}
+
+fn is_handle(digits: &str) -> bool {
+    digits.len() == HANDLE_DIGITS && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
