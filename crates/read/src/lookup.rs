@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use crate::miss::{Miss, MissKind};
 use crate::naming::name_offset;
 use crate::paths;
+use crate::skeleton::is_data;
 use crate::target::{SymbolName, Target};
 
 /// How many lines `FILE:10` gives after the one it names.
@@ -18,7 +19,7 @@ const LINES_AFTER_LONE_START: u32 = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Found {
-    /// At least one, in source order, with those in tests last.
+    /// At least one: the likeliest first, and those in tests last.
     Symbols(Vec<Symbol>),
     File(FileId),
     /// Lines that the file has.
@@ -89,8 +90,16 @@ pub(crate) fn symbols_anywhere(resolver: &Resolver, name: &SymbolName) -> Vec<Sy
     let matches = files.into_par_iter().flat_map_iter(|file| matches_in(resolver, file, name));
     let mut symbols: Vec<_> = matches.map(|found| found.symbol).collect();
     prefer_types(snapshot, &mut symbols);
-    symbols.sort_by_cached_key(|symbol| is_test_path(snapshot.path(symbol.file)));
+    symbols.sort_by_cached_key(|symbol| {
+        let path = snapshot.path(symbol.file);
+        (is_test_path(path), is_borrowed_path(path), is_data(snapshot.facts(symbol.file), symbol.def))
+    });
     symbols
+}
+
+/// Whether a path holds a copy of someone else's code, which is seldom what a bare name means.
+fn is_borrowed_path(path: &str) -> bool {
+    path.contains(".min.") || path.split('/').any(|part| ["vendor", "third_party", "node_modules"].contains(&part))
 }
 
 struct Match {

@@ -204,14 +204,19 @@ impl<'s> Source<'s> {
         Row { line: first.place.line, last, depth: first.depth, text: names.join(" ") }
     }
 
-    /// A name after the names of its decorators, which often say more than a signature does.
+    /// A name after the names of its decorators, which often say more than a signature does, and after its type
+    /// if it is declared outside that.
     fn decorated_name(&self, def: DefId) -> String {
         let name = self.facts.def_name(def);
         let decorators = decorators(self.facts, self.snapshot.text(self.file), def);
         let lines = String::from_utf8_lossy(decorators);
         let marks = lines.lines().map(str::trim).filter(|line| line.starts_with('@'));
         let marks = marks.map(|line| line.split(['(', ' ']).next().unwrap_or(line));
-        let name = if name.contains(' ') { format!("{name:?}") } else { name.to_owned() };
+        let name = match self.facts.expr(self.facts.def(def).owner).token() {
+            _ if name.contains(' ') => format!("{name:?}"),
+            Some(owner) => format!("{}.{name}", self.facts.name(owner.name)),
+            None => name.to_owned(),
+        };
         marks.chain([name.as_str()]).collect::<Vec<_>>().join(" ")
     }
 

@@ -8,7 +8,7 @@ use graphflow_resolve::Symbol;
 use graphflow_syntax::Lines;
 use rayon::prelude::*;
 
-use super::page::Page;
+use super::page::{Page, up_to_about};
 use super::text::Writer;
 use crate::wording::{counted, first_few};
 
@@ -20,9 +20,10 @@ const TYPICAL_ROW_BYTES: usize = 40;
 
 impl Writer<'_, '_> {
     pub(super) fn tree(&self, page: &mut Page, target: &str, folder: Option<&str>, files: &[FileId]) {
-        page.state(format!("### {target} {}", counted(files.len(), "file")));
+        let title = if folder == Some("") { "." } else { target };
+        page.state(format!("### {title} {}", counted(files.len(), "file")));
         let entries = tree::entries(self.snapshot, folder, files);
-        let shown = self.window(page, &entries, ENTRIES_AT_A_GLANCE + ENTRIES_AT_A_GLANCE / 2);
+        let shown = self.window(page, &entries, ENTRIES_AT_A_GLANCE);
         let rows: Vec<_> = shown.par_iter().map(|entry| self.entry_row(entry)).collect();
         let (mut current, mut covered) = (None, 0);
         for (entry, row) in shown.iter().zip(rows) {
@@ -64,12 +65,11 @@ impl Writer<'_, '_> {
 
     /// The part of a list that this call may show.
     fn window<'a, T>(&self, page: &Page, items: &'a [T], at_a_glance: usize) -> &'a [T] {
-        let limit = match self.request.result_limit() {
-            usize::MAX if self.is_first_glance() => at_a_glance,
-            limit => limit.min(page.room() / TYPICAL_ROW_BYTES + 1),
-        };
         let rest = items.get(self.request.offset as usize..).unwrap_or_default();
-        &rest[..rest.len().min(limit)]
+        match self.request.result_limit() {
+            usize::MAX if self.is_first_glance() => up_to_about(rest, at_a_glance),
+            limit => &rest[..rest.len().min(limit).min(page.room() / TYPICAL_ROW_BYTES + 1)],
+        }
     }
 
     fn entry_row(&self, entry: &Entry) -> String {

@@ -113,8 +113,8 @@ impl Writer<'_, '_> {
         let allowance = if self.request.budget.is_some() { page.room() } else { modest.min(page.room()) };
         let skeleton = Skeleton::new(self.snapshot, file, span, allowance);
         page.state(match skeleton.detail {
-            Detail::Declarations | Detail::Signatures => "Skeleton; read #name or :lines for bodies",
-            Detail::Names => "Names only; read #name or :lines for bodies, or set a budget for signatures",
+            Detail::Declarations | Detail::Signatures => "Skeleton; read FILE#name or FILE:lines for bodies",
+            Detail::Names => "Names only; read FILE#name or FILE:lines for bodies, or set a budget for signatures",
         });
         if let Some(row) = skeleton.rows.iter().find(|row| !page.offer(row_text(row))) {
             let (path, last) = (self.snapshot.path(file), Lines::new(self.snapshot.text(file)).lines_of(span).1);

@@ -77,7 +77,7 @@ fn a_long_class_is_folded_and_a_long_function_is_not() {
         &["job.py#Job"],
         expect![[r#"
         ### job.py#Job class 1-202
-        Skeleton; read #name or :lines for bodies
+        Skeleton; read FILE#name or FILE:lines for bodies
         1 class Job:
         2   def run(self):
         Uses: 0 resolved, 0 possible, 0 mentions in 1 file; other projects and computed names are not seen

@@ -25,7 +25,7 @@ fn a_small_file_is_whole_unless_a_skeleton_is_asked_for() {
     );
     expect![[r#"
         ### cart.py 8 lines
-        Skeleton; read #name or :lines for bodies
+        Skeleton; read FILE#name or FILE:lines for bodies
         1 class Cart:
         2   RATE = (1, 2)
         5   @property def total(self):
@@ -50,7 +50,7 @@ fn a_skeleton_notes_code_outside_any_symbol() {
         &["run.py"],
         expect![[r#"
         ### run.py 302 lines
-        Skeleton; read #name or :lines for bodies
+        Skeleton; read FILE#name or FILE:lines for bodies
         1 def main():
         3-302 (other lines)
     "#]],
