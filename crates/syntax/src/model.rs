@@ -217,7 +217,8 @@ bitflags::bitflags! {
         /// Its members also belong to the enclosing scope: a C enum, an anonymous union, an inline namespace.
         const TRANSPARENT = 1 << 12;
         const SETTER = 1 << 13;
-        /// Hides a base's member of the same name instead of overriding it: C#'s `new`.
+        /// Hides a base's member of the same name instead of overriding it: C#'s `new`. On a narrowing, `ty` is
+        /// what the variable is not.
         const HIDES = 1 << 14;
         /// A test runner calls it.
         const TEST = 1 << 15;
@@ -446,6 +447,8 @@ pub enum Access {
     Path(Space),
     /// A named argument; the object is the callee.
     Keyword,
+    /// A key of a literal whose type is not in sight: a field of the object, or if that is a map, a name in this scope.
+    Key(ScopeId),
     /// A keyword that calls a constructor of the object's type: `super(..)`, `: base(..)`, `: this(..)`, `new(..)`.
     Constructor,
 }

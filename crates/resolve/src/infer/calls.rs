@@ -85,7 +85,10 @@ impl Inference<'_> {
 
     /// An argument's type, with a closure left unread: its parameters may depend on the very call in question.
     pub(crate) fn argument_type(&self, file: FileId, argument: &Argument) -> Ty {
-        self.memo.nested(|| self.value(file, argument.value))
+        match self.memo.nested(|| self.value(file, argument.value)) {
+            Ty::Tuple(results) if self.dialect.spreads_results => results.first().cloned().unwrap_or_default(),
+            ty => ty,
+        }
     }
 
     /// What calling an instance calls.

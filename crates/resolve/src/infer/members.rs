@@ -100,7 +100,9 @@ impl Inference<'_> {
             } else if self.dialect.rebinds && found.symbols().all(|member| self.is_bare_assignment(member)) {
                 // `self.x = ..` in a subclass sets the attribute that a base declares, and keeps its type.
                 let inherited = self.member_of_bases(ty, wanted).hits.into_iter();
-                found.hits.extend(inherited.filter(|hit| !self.def(hit.symbol).kind.is_callable()));
+                found.hits.extend(
+                    inherited.filter(|hit| self.dialect.is_dynamic || !self.def(hit.symbol).kind.is_callable()),
+                );
             }
             found.or_else(|| if self.is_ours(ty) { Meaning::default() } else { Meaning::value(Ty::Unknown) })
         })
@@ -108,7 +110,7 @@ impl Inference<'_> {
 
     fn is_bare_assignment(&self, member: Symbol) -> bool {
         let def = self.def(member);
-        def.has(Flags::UNSCOPED) && !def.ty.is_known()
+        (def.has(Flags::UNSCOPED) || self.dialect.is_dynamic && def.kind == DefKind::Field) && !def.ty.is_known()
     }
 
     pub(crate) fn are_callable(&self, hits: &[Hit]) -> bool {

@@ -194,6 +194,14 @@ impl Inference<'_> {
             |parameter: &&Symbol| !self.def(**parameter).has(Flags::OPTIONAL | Flags::REST | Flags::KEYWORD_REST);
         arguments.iter().any(is_spread)
             || parameters.iter().filter(is_required).all(|parameter| given.contains(parameter))
+            || self.may_spread_results(file, arguments)
+    }
+
+    /// Whether the only argument is a call that may have several results.
+    fn may_spread_results(&self, file: FileId, arguments: &[Argument]) -> bool {
+        matches!(arguments, [only] if self.dialect.spreads_results
+            && matches!(self.facts(file).expr(only.value), Expr::Call { .. })
+            && !matches!(self.value(file, only.value), Ty::Instance(..)))
     }
 
     fn cost_of_passing(&self, argument: &Ty, parameter: Symbol, hit: &Hit) -> Option<Cost> {

@@ -23,8 +23,12 @@ impl Inference<'_> {
             Expr::Member { token, object, access } => {
                 let is_called = token.at.map(|_| matches!(token.parent, Parent::Callee(_)));
                 let by_dot = Wanted { is_called, ..wanted(token, Space::Value) };
-                let object = self.value(file, *object);
+                let (written, object) = (facts.expr(*object), self.value(file, *object));
                 match access {
+                    Access::Dot if let Expr::Super(scope) = written => {
+                        self.member_of_super(&object, file, *scope, by_dot)
+                    }
+                    Access::Key(scope) => self.key(&object, file, *scope, token),
                     Access::Dot => self.member(&object, file, by_dot),
                     Access::Arrow => self.member(&self.pointee(object, file), file, by_dot),
                     Access::Path(space) => self.member(&object, file, wanted(token, *space)),
@@ -34,6 +38,30 @@ impl Inference<'_> {
             }
             _ => Meaning::unknown(),
         })
+    }
+
+    /// A base's member, whose `Self` is still the type that the code is in.
+    fn member_of_super(&self, bases: &Ty, file: FileId, scope: ScopeId, wanted: Wanted) -> Meaning {
+        let (mut found, this) = (self.member(bases, file, wanted), self.this_type(file, scope));
+        found.hits.iter_mut().for_each(|hit| hit.receiver = this.clone());
+        found
+    }
+
+    /// A key in a literal of the type of `object`.
+    fn key(&self, object: &Ty, file: FileId, scope: ScopeId, token: &Use) -> Meaning {
+        let wanted = Wanted::new(self.facts(file).name(token.name), Space::Value);
+        let field = self.member(object, file, wanted);
+        let is_map = || !self.member(object, file, Wanted::new(self.dialect.index, Space::Value)).hits.is_empty();
+        if field.symbols().any(|symbol| self.def(symbol).kind == DefKind::Field) {
+            return field;
+        }
+        let name = self.lookup(file, scope, token.at.unwrap_or(u32::MAX), wanted);
+        let is_value = |symbol| matches!(self.def(symbol).kind, DefKind::Variable | DefKind::Constant);
+        if is_map() {
+            return name;
+        }
+        // A library's type may be a struct or a map.
+        if name.symbols().any(is_value) { Meaning::unknown() } else { field }
     }
 
     fn constructor_meaning(&self, object: Ty) -> Meaning {
@@ -177,6 +205,11 @@ impl Inference<'_> {
         let objects = self.memo.nested(|| self.value(file, object));
         Ty::either(objects.cases().iter().map(|case| match (case, facts.expr(index)) {
             (Ty::Tuple(items), Expr::Integer(position)) => items.get(*position as usize).cloned().unwrap_or_default(),
+            (Ty::Instance(..) | Ty::This(_), Expr::Integer(position))
+                if let Some(Ty::Tuple(items)) = self.ancestors(case).find(|base| matches!(base, Ty::Tuple(_))) =>
+            {
+                items.get(*position as usize).cloned().unwrap_or_default()
+            }
             (Ty::Class(_) | Ty::Function(_), written) => {
                 let arguments = if let Expr::Tuple(items) = written { &items[..] } else { &[index] };
                 self.instantiated(file, object, &arguments.iter().map(|&ty| ty.into()).collect::<Vec<_>>())
@@ -218,7 +251,14 @@ impl Inference<'_> {
         let is_declared = |hit: &Hit| self.def(hit.symbol).ty.is_known() && !self.def(hit.symbol).has(Flags::SETTER);
         let is_spoken_for = |hit: &Hit| {
             let def = self.def(hit.symbol);
-            let is_beside = |other: &Hit| !hit.receiver.is_unknown() && other.receiver == hit.receiver;
+            // A subclass's own class attribute may be of a narrower type than its base declares.
+            let is_own = |other: &Hit| {
+                self.dialect.is_dynamic
+                    && !def.has(Flags::UNSCOPED)
+                    && self.parent(other.symbol) != self.parent(hit.symbol)
+            };
+            let is_beside =
+                |other: &Hit| !hit.receiver.is_unknown() && other.receiver == hit.receiver && !is_own(other);
             meaning.hits.len() > 1
                 && (def.has(Flags::SETTER)
                     || !def.ty.is_known() && meaning.hits.iter().any(|other| is_beside(other) && is_declared(other)))
@@ -241,6 +281,12 @@ impl Inference<'_> {
                 None => self.value(symbol.file, def.value),
             },
             DefKind::Macro => self.rules.macro_value(self, symbol),
+            DefKind::Parameter if def.has(Flags::REST) && !self.dialect.rest.is_empty() => {
+                self.builtin(self.dialect.rest, vec![self.def_type(symbol)])
+            }
+            DefKind::Parameter if def.has(Flags::KEYWORD_REST) => {
+                self.builtin(self.dialect.keyword_rest, vec![self.def_type(symbol)])
+            }
             _ if hit.receiver.is_unknown() => self.def_type(symbol),
             _ => {
                 self.rules.read_member(self, hit, self.substitute(&self.def_type(symbol), &hit.bindings, &hit.receiver))

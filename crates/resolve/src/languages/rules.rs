@@ -19,6 +19,9 @@ pub(crate) struct Dialect {
     pub(crate) integer: &'static str,
     /// The prelude's sequence whose members a tuple has.
     pub(crate) tuple: &'static str,
+    /// The prelude's types of a parameter that takes the remaining positional, or named, arguments.
+    pub(crate) rest: &'static str,
+    pub(crate) keyword_rest: &'static str,
     /// The member that `a[i]` uses.
     pub(crate) index: &'static str,
     /// The member that calling an instance uses.
@@ -44,6 +47,8 @@ pub(crate) struct Dialect {
     pub(crate) keeps_kinds_apart: bool,
     /// What a library returns is of its own types, unless a type argument says otherwise.
     pub(crate) libraries_keep_to_themselves: bool,
+    /// In `f(g())`, the results of `g` are the arguments of `f`.
+    pub(crate) spreads_results: bool,
 }
 
 impl Dialect {
@@ -54,6 +59,8 @@ impl Dialect {
         root: "",
         integer: "int",
         tuple: "",
+        rest: "",
+        keyword_rest: "",
         index: "",
         call: "",
         construct: "",
@@ -67,6 +74,7 @@ impl Dialect {
         modules_nest: true,
         keeps_kinds_apart: false,
         libraries_keep_to_themselves: false,
+        spreads_results: false,
     };
 }
 

@@ -49,7 +49,10 @@ impl Goal {
         }
         let (meaning, is_ambiguous) = cx.exact_meaning(file, expr);
         let certain = match self.reached_by(cx, &meaning, file, expr, token) {
-            Verdict::Other if self.may_be_meant(cx, &meaning) && self.is_plausible(cx, file, expr, token) => {
+            Verdict::Other
+                if (self.may_be_meant(cx, &meaning) || self.may_be_of_subclass(cx, &meaning, file, expr))
+                    && self.is_plausible(cx, file, expr, token) =>
+            {
                 return Verdict::Possible(self.likelihood(cx, file, expr));
             }
             verdict => verdict,
@@ -138,6 +141,18 @@ impl Goal {
         }
     }
 
+    /// Whether a member that was put down to a library's base may be the symbol, which a subclass adds.
+    fn may_be_of_subclass(&self, cx: &Inference, meaning: &Meaning, file: FileId, expr: ExprId) -> bool {
+        let (Some(ours), Expr::Member { object, .. }) = (self.receiver, cx.facts(file).expr(expr)) else {
+            return false;
+        };
+        let is_base = |case: &Ty| {
+            let instance = if let Ty::Class(instance) = case { instance } else { case };
+            instance.nominal().is_some_and(|ty| cx.is_ours(ty) && cx.derives(ours, ty))
+        };
+        cx.dialect.is_dynamic && meaning.hits.is_empty() && cx.value(file, *object).cases().iter().any(is_base)
+    }
+
     /// Whether the symbol's type fits the interface of `member` by its shape alone, without saying so.
     fn may_stand_in_for(&self, cx: &Inference, member: Symbol) -> bool {
         let is_interface = |container: &Symbol| cx.def(*container).kind == DefKind::Interface && cx.is_ours(*container);
@@ -178,6 +193,9 @@ impl Goal {
             }
             Expr::Member { access: Access::Path(space), .. } => suits(*space) && (is_member || is_top_level),
             Expr::Member { access: Access::Keyword, .. } => matches!(def.kind, DefKind::Parameter | DefKind::Field),
+            Expr::Member { access: Access::Key(_), .. } => {
+                matches!(def.kind, DefKind::Field | DefKind::Variable | DefKind::Constant | DefKind::Parameter)
+            }
             Expr::Member { object, .. } if is_top_level => {
                 // Only a module has it, and only some languages pass modules around as values.
                 token.role == Role::Import || (cx.dialect.rebinds && self.may_be_module(cx, file, *object))

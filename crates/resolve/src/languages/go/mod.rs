@@ -24,7 +24,9 @@ pub(super) struct Go {
 static DIALECT: Dialect = Dialect {
     prelude_path: "<prelude>.go",
     prelude: include_str!("prelude.go.txt"),
+    rest: "Slice_",
     index: "Index_",
+    spreads_results: true,
     libraries_keep_to_themselves: true,
     ..Dialect::PLAIN
 };

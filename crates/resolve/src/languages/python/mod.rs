@@ -5,6 +5,7 @@ mod modules;
 mod roots;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::cell::RefCell;
 
@@ -28,6 +29,8 @@ static DIALECT: Dialect = Dialect {
     prelude: include_str!("prelude.py.txt"),
     root: "object",
     tuple: "tuple",
+    rest: "tuple",
+    keyword_rest: "Keywords_",
     index: "__getitem__",
     call: "__call__",
     constructor_words: &["cls"],
@@ -88,31 +91,24 @@ impl Rules for Python {
         cx.declared_or_passed_on(place, from, wanted).or_else(|| submodule().unwrap_or_default())
     }
 
-    /// A fixture that yields provides what it yields.
     fn refine(&self, cx: &Inference, symbol: Symbol, ty: Ty) -> Ty {
         let def = cx.def(symbol);
-        if def.kind != DefKind::Parameter || def.ty.is_known() || !def.value.is_known() {
-            return ty;
+        match def.kind {
+            DefKind::Variable if def.has(Flags::HIDES) => values::without(cx, cx.value(symbol.file, def.value), &ty),
+            DefKind::Parameter if !def.ty.is_known() => values::of_parameter(cx, symbol).unwrap_or(ty),
+            _ => ty,
         }
-        let provided = cx.value(symbol.file, def.value);
-        let is_standard = provided.nominal().is_some_and(|ty| !cx.is_ours(ty));
-        let yielded = is_standard.then(|| cx.through(&provided, symbol.file, "__next__")).flatten();
-        Some(yielded.unwrap_or(provided)).filter(|provided| *provided != Ty::Null).unwrap_or(ty)
     }
 
-    /// A descriptor in a class body yields what its `__get__` does, whose last overload is the one for instances.
     fn read_member(&self, cx: &Inference, member: &Hit, ty: Ty) -> Ty {
-        let def = cx.def(member.symbol);
-        if def.kind != DefKind::Field || def.has(Flags::UNSCOPED) || ty.nominal().is_none() {
-            return ty;
-        }
-        let getters = cx.inherited_member(&ty, Wanted::new("__get__", Space::Value)).hits;
-        let mut stubs = getters.iter().filter(|getter| cx.def(getter.symbol).has(Flags::DECLARATION));
-        let stub = if matches!(member.receiver, Ty::Class(_)) { stubs.next() } else { stubs.next_back() };
-        match stub.or(getters.first()) {
-            Some(getter) => cx.result_of_any_call(&Ty::Function([getter.clone()].into())),
-            None => ty,
-        }
+        values::of_attribute(cx, member, ty)
+    }
+
+    /// A mixin uses members that its subclasses get from elsewhere, and a base that only marks it has none of them.
+    fn extend_member(&self, cx: &Inference, found: Meaning, object: &Ty, _from: FileId, _wanted: Wanted) -> Meaning {
+        let is_seen = |ty: Symbol| cx.is_ours(ty) || matches!(cx.name_of(ty), "ABC" | "Generic" | "Protocol");
+        let has_seen_all = || cx.ancestors(object).all(|ancestor| ancestor.nominal().is_some_and(is_seen));
+        if found.hits.is_empty() && has_seen_all() { Meaning::default() } else { found }
     }
 
     /// Those listed in `Generic[..]` or `Protocol[..]`, or else the type variables in the order of their first use.

@@ -35,7 +35,7 @@ impl Modules {
         let top = path.split('/').next().unwrap_or_default();
         if STANDARD.contains(top) {
             // Only a project's own roots are sure to come before the standard library.
-            let is_own = |root: &&String| !is_test_path(&inside(root, "_")) && holds(snapshot, root, top);
+            let is_own = |root: &&String| !holds_tests(root) && holds(snapshot, root, top);
             let own = self.project_roots(snapshot).iter().find(is_own);
             return own.and_then(|root| module_at(snapshot, &inside(root, &path))).unwrap_or(Located::Standard);
         }
@@ -44,8 +44,12 @@ impl Modules {
         }
         let nearby = roots::above(snapshot, folder);
         let roots = nearby.iter().chain(self.project_roots(snapshot)).map(String::as_str);
+        // Tests often put their own folders on the path.
+        let is_test = is_test_path(snapshot.path(from));
+        let test_folders = roots::ancestors(folder).filter(|folder| holds_tests(folder));
+        let loose = self.roots_of_loose_package(snapshot, top).filter(|root| is_test || !holds_tests(root));
         search(snapshot, roots, top, &path)
-            .or_else(|| search(snapshot, self.roots_of_loose_package(snapshot, top), top, &path))
+            .or_else(|| search(snapshot, test_folders.chain(loose), top, &path))
             .unwrap_or(Located::External)
     }
 
@@ -78,7 +82,7 @@ impl Modules {
             let paths = snapshot.files_named("__init__.py").into_iter().map(|file| snapshot.path(file));
             let is_inside_package =
                 |folder| roots::ancestors(folder_of(folder)).any(|up| roots::is_package(snapshot, up));
-            let folders = paths.filter(|path| !is_test_path(path)).map(folder_of);
+            let folders = paths.map(folder_of);
             folders.filter(|folder| !is_inside_package(folder)).map(str::to_owned).collect()
         });
         packages.iter().filter(move |package| name_of(package) == name).map(|package| folder_of(package))
@@ -121,6 +125,10 @@ fn module_at(snapshot: &Snapshot, path: &str) -> Option<Located> {
 fn module_file(path: &str, file: impl Fn(&str) -> Option<FileId>) -> Option<Located> {
     let spell = |form: &str| if path.is_empty() { form[1..].to_owned() } else { [path, form].concat() };
     FILE_FORMS.iter().find_map(|form| file(&spell(form))).map(Located::File)
+}
+
+fn holds_tests(folder: &str) -> bool {
+    is_test_path(&inside(folder, "module.py"))
 }
 
 fn has_source(snapshot: &Snapshot, folder: &str) -> bool {

@@ -23,7 +23,7 @@ const SOURCE_SETTINGS: &[&[&str]] = &[
 ];
 
 /// A folder, then each one above it.
-pub(super) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+pub(super) fn ancestors(folder: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
 }
 

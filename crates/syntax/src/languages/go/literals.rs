@@ -1,6 +1,6 @@
 //! Composite literals, whose keys are fields or values depending on a type that the source may leave out.
 
-use super::Lowering;
+use super::{Lowering, is_exported};
 use crate::model::*;
 use crate::tree::Node;
 
@@ -23,7 +23,11 @@ impl<'t> Lowering<'_, '_, 't> {
     {
         let spelled = spelled.map(|ty| self.underlying(ty));
         let item_type = spelled.and_then(|ty| ty.field("element").or_else(|| ty.field("value")));
-        let has_fields = item_type.is_none() && body.children().all(could_be_field);
+        let is_struct = spelled.is_some_and(|ty| ty.kind() == "struct_type");
+        // Another package's fields can be set only if they are exported.
+        let is_imported = spelled.is_some_and(|ty| ty.kind() == "qualified_type");
+        let is_field = |key: Node| !is_imported || is_exported(self.text(key));
+        let has_fields = item_type.is_none() && body.children().all(|element| field_key(element).is_some_and(is_field));
         let mut item = None;
         for element in body.children() {
             let (key, value) = match element.kind() {
@@ -32,7 +36,8 @@ impl<'t> Lowering<'_, '_, 't> {
             };
             match key {
                 Some(key) if has_fields => {
-                    let field = self.builder.member(instance, key, Access::Dot);
+                    let access = if is_struct { Access::Dot } else { Access::Key(self.builder.current()) };
+                    let field = self.builder.member(instance, key, access);
                     self.builder.set_role(field, Role::Write);
                 }
                 Some(key) if key.kind() == "literal_value" => {
@@ -68,9 +73,9 @@ impl<'t> Lowering<'_, '_, 't> {
 }
 
 /// A field's key is a bare name, and its value never leaves out its type.
-fn could_be_field(element: Node) -> bool {
-    element.field("key").and_then(Node::first_child).is_some_and(|key| key.kind() == "identifier")
-        && element.field("value").and_then(elided_literal).is_none()
+fn field_key(element: Node) -> Option<Node> {
+    let key = element.field("key")?.first_child().filter(|key| key.kind() == "identifier")?;
+    element.field("value").and_then(elided_literal).is_none().then_some(key)
 }
 
 fn elided_literal(element: Node) -> Option<Node> {

@@ -50,8 +50,8 @@ impl<'s> Lowering<'_, 's, '_> {
     /// Defines a name that another package can see if it is capitalised.
     fn define(&mut self, name: Node, kind: DefKind) -> DefId {
         let def = self.builder.define(name, kind);
-        let first = self.text(name).utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-        self.builder.def_mut(def).flags.set(Flags::EXPORTED, first.is_some_and(char::is_uppercase));
+        let is_exported = is_exported(self.text(name));
+        self.builder.def_mut(def).flags.set(Flags::EXPORTED, is_exported);
         def
     }
 
@@ -76,6 +76,10 @@ impl<'s> Lowering<'_, 's, '_> {
     fn symbol(&mut self, def: DefId, declaration: Node, body: Option<Span>) {
         self.builder.symbol(def, declaration, None, |_| false).body = body.unwrap_or_default();
     }
+}
+
+fn is_exported(name: &[u8]) -> bool {
+    name.utf8_chunks().next().is_some_and(|chunk| chunk.valid().starts_with(char::is_uppercase))
 }
 
 /// The nodes in a field that also holds the commas between them.

@@ -28,6 +28,14 @@ impl<'s> Lowering<'_, 's> {
             }
             def
         };
+        // At the top level a definition holds throughout, which lets overloads and alternatives all count.
+        match self.frame_kind() {
+            ScopeKind::Function => self.track(def, self.text(name), node.end(), true),
+            ScopeKind::Type if node.kind() == "function_definition" => {
+                self.builder.def_mut(def).live = Some(Span::new(node.end(), self.frame.block_end));
+            }
+            _ => {}
+        }
         let body = node.field("body");
         let extent = self.symbol(def, statement, body);
         if let Some(docstring) = body.and_then(docstring) {
@@ -115,7 +123,8 @@ impl<'s> Lowering<'_, 's> {
         let mut later_flags = Flags::empty();
         for (position, parameter) in node.field("parameters").into_iter().flat_map(Node::children).enumerate() {
             let ty = self.in_scope(annotations, |this| this.optional_type(parameter.field("type")));
-            self.in_scope(outside, |this| parameter.fields("value").for_each(|default| this.visit(default)));
+            let default = parameter.field("value").filter(|default| default.kind() != "none");
+            let default = self.in_scope(outside, |this| this.optional_value(default));
             let (token, mut flags) = parameter_shape(parameter);
             flags |= if flags.contains(Flags::KEYWORD_REST) { Flags::empty() } else { later_flags };
             if flags.contains(Flags::REST) {
@@ -129,8 +138,8 @@ impl<'s> Lowering<'_, 's> {
                 self.frame.receiver = Some(Receiver { name, class });
             }
             let parameter = self.define(token, DefKind::Parameter);
-            self.builder.def_mut(parameter).flags = flags;
-            self.builder.def_mut(parameter).ty = ty;
+            let defined = self.builder.def_mut(parameter);
+            (defined.flags, defined.ty, defined.value) = (flags, ty, default);
             self.track(parameter, name, body_start.saturating_sub(1), false);
         }
         self.builder.def_mut(def).ty = self.in_scope(annotations, |this| this.optional_type(node.field("return_type")));
@@ -166,6 +175,17 @@ impl<'s> Lowering<'_, 's> {
         self.classes.push(Class { scope, is_enum: kind == Some(DefKind::Enum), methods, fields: Default::default() });
         statements.for_each(|statement| self.visit(statement));
         self.classes.pop();
+        if node
+            .field("superclasses")
+            .into_iter()
+            .flat_map(Node::children)
+            .any(|base| self.last_name(base) == b"NamedTuple")
+        {
+            let members = self.builder.scope(scope).defs.iter().map(|&member| self.builder.def(member));
+            let items = members.filter(|member| member.kind == DefKind::Field).map(|field| field.ty).collect();
+            let tuple = self.builder.expr(Expr::Tuple(items));
+            self.builder.base(tuple);
+        }
         self.close_frame();
         def
     }

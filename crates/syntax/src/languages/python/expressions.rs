@@ -173,13 +173,17 @@ impl Lowering<'_, '_> {
 
     fn yield_expression(&mut self, node: Node) -> ExprId {
         let mut item = node.first_child().map_or(self.null, |value| self.value(value));
-        if node.child_of_kind("from").is_some() {
+        let delegates = node.child_of_kind("from").is_some();
+        if delegates {
             item = self.item_of(item, false);
         }
         if self.frame.yields.len() < MAX_ITEMS {
             self.frame.yields.push(item);
         }
-        ExprId::UNKNOWN
+        let declared = self.builder.scope(self.frame.scope).owner.map(|function| self.builder.def(function).ty);
+        let Some(declared) = declared.filter(|ty| ty.is_known() && !delegates) else { return ExprId::UNKNOWN };
+        let generator = self.builder.expr(Expr::Instance(declared));
+        self.builder.through(generator, "sent_")
     }
 
     fn tuple(&mut self, node: Node) -> ExprId {

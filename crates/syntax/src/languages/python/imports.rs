@@ -49,5 +49,8 @@ impl Lowering<'_, '_> {
     fn bind_import(&mut self, name: Node, value: ExprId) {
         let def = self.define(name, DefKind::Import);
         self.builder.def_mut(def).value = value;
+        if self.frame_kind() == ScopeKind::Function {
+            self.track(def, self.text(name), name.end(), true);
+        }
     }
 }

@@ -80,31 +80,38 @@ impl Lowering<'_, '_> {
                 condition.children().for_each(|part| self.narrow_within(depth, part, outcome, range));
             }
             _ => {
-                if let Some(&test) = self.tests.get(&condition.span())
-                    && test.holds_if == outcome
-                {
-                    self.narrow_to(test.spelled, test.subject, test.ty, range);
+                match self.tests.get(&condition.span()).copied() {
+                    Some(test) if test.holds_if == outcome => {
+                        self.narrow_to(test.spelled, test.subject, test.ty, range)
+                    }
+                    // A value whose class is not exactly the one compared may still be an instance of it.
+                    Some(test) if condition.kind() == "call" => {
+                        self.narrow_name(test.subject, test.ty, Flags::HIDES, range)
+                    }
+                    _ => {}
                 }
             }
         }
     }
 
     pub(super) fn narrow_to(&mut self, spelled: Span, subject: ExprId, ty: ExprId, range: Span) {
-        match *self.builder.get(subject) {
-            _ if !ty.is_known() => {}
-            Expr::Name { token, .. } => {
-                let def = self.builder.push_def(self.builder.current(), token.name, None, DefKind::Variable);
-                let def = self.builder.def_mut(def);
-                (def.flags, def.ty, def.value, def.live) = (Flags::NARROWING, ty, subject, Some(range));
-            }
-            Expr::Member { .. } => {
-                let (path, value) = (self.text(spelled), self.builder.expr(Expr::Instance(ty)));
-                if self.frame.narrowed_attributes.len() == MAX_NARROWED_ATTRIBUTES {
-                    self.frame.narrowed_attributes.remove(0);
-                }
-                self.frame.narrowed_attributes.push(NarrowedAttribute { path, range, value });
-            }
-            _ => {}
+        if !ty.is_known() || !matches!(self.builder.get(subject), Expr::Member { .. }) {
+            return self.narrow_name(subject, ty, Flags::empty(), range);
+        }
+        let (path, value) = (self.text(spelled), self.builder.expr(Expr::Instance(ty)));
+        if self.frame.narrowed_attributes.len() == MAX_NARROWED_ATTRIBUTES {
+            self.frame.narrowed_attributes.remove(0);
+        }
+        self.frame.narrowed_attributes.push(NarrowedAttribute { path, range, value });
+    }
+
+    fn narrow_name(&mut self, subject: ExprId, ty: ExprId, flags: Flags, range: Span) {
+        if let Expr::Name { token, .. } = *self.builder.get(subject)
+            && ty.is_known()
+        {
+            let def = self.builder.push_def(self.builder.current(), token.name, None, DefKind::Variable);
+            let def = self.builder.def_mut(def);
+            (def.flags, def.ty, def.value, def.live) = (Flags::NARROWING | flags, ty, subject, Some(range));
         }
     }
 
