@@ -45,7 +45,9 @@ impl Workspace {
             let snapshot = Snapshot::new(self.cache.clone(), self.catalog(&suspects)?, pinned.clone());
             // What a changed file leads to is thrown away, even if it is a panic.
             let answered = catch_unwind(AssertUnwindSafe(|| answer(&snapshot)));
-            let Some(changed) = snapshot.moment.take_surprises() else {
+            let surprises = snapshot.moment.take_surprises();
+            snapshot.retire();
+            let Some(changed) = surprises else {
                 return Ok(answered.unwrap_or_else(|panic| resume_unwind(panic)));
             };
             self.note_write();

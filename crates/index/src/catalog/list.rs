@@ -44,6 +44,12 @@ impl<Record: FromBytes + IntoBytes + Immutable> PathList<Record> {
         str::from_utf8(self.path_bytes(index)).expect("paths are written from text")
     }
 
+    /// The last component of a path.
+    pub(crate) fn name_bytes(&self, index: usize) -> &[u8] {
+        let path = self.path_bytes(index);
+        &path[memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1)..]
+    }
+
     pub(crate) fn record(&self, index: usize) -> Record {
         Record::read_from_prefix(&self.records.bytes()[index * size_of::<Record>()..]).expect("each path has one").0
     }

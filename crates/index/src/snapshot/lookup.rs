@@ -8,7 +8,6 @@ use super::Snapshot;
 use crate::FileId;
 use crate::content::Kind;
 use crate::full::SYMBOLS;
-use crate::paths::name_of;
 use crate::terms::Terms;
 use crate::words::{terms_of, word_offsets};
 
@@ -57,18 +56,19 @@ impl Snapshot {
 
     /// The listed files with this last path component.
     pub fn files_named(&self, name: &str) -> Vec<FileId> {
+        let name_of = |file: FileId| self.catalog.files.name_bytes(file.index());
         let names = self.names.get_or_init(|| {
             let count = self.catalog.files.len();
             let mut names =
                 Names { first: FxHashMap::with_capacity_and_hasher(count, FxBuildHasher), next: vec![None; count] };
             for file in (0..count).rev().map(FileId::new) {
-                names.next[file.index()] = names.first.insert(FxBuildHasher.hash_one(name_of(self.path(file))), file);
+                names.next[file.index()] = names.first.insert(FxBuildHasher.hash_one(name_of(file)), file);
             }
             names
         });
-        let first = names.first.get(&FxBuildHasher.hash_one(name)).copied();
+        let first = names.first.get(&FxBuildHasher.hash_one(name.as_bytes())).copied();
         let chain = std::iter::successors(first, |file| names.next[file.index()]);
-        chain.filter(|&file| name_of(self.path(file)) == name).collect()
+        chain.filter(|&file| name_of(file) == name.as_bytes()).collect()
     }
 
     /// The listed text files that may hold `word` as a whole word, in order: all that do, and rarely another.

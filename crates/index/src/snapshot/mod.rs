@@ -77,7 +77,7 @@ impl Snapshot {
     }
 
     pub(crate) fn new(cache: Arc<Cache>, catalog: Arc<Catalog>, overlay: Overlay) -> Snapshot {
-        Snapshot::assemble(Arc::new(Moment::new(cache, catalog.clone())), &catalog, overlay)
+        Snapshot::assemble(Arc::new(Moment::new(cache)), &catalog, overlay)
     }
 
     fn assemble(moment: Arc<Moment>, base: &Arc<Catalog>, overlay: Overlay) -> Snapshot {
@@ -93,6 +93,13 @@ impl Snapshot {
         let mut snapshot = Snapshot { moment, catalog, overlay, slots, unlisted, unlisted_ids, words, symbols, names };
         snapshot.words = snapshot.terms(&words::TABLE).into();
         snapshot
+    }
+
+    /// Stores the facts that were parsed for it. Freeing what a wide question decoded takes milliseconds, which the
+    /// answer need not wait for.
+    pub(crate) fn retire(self) {
+        self.moment.shards.publish(&self.catalog);
+        rayon::spawn(move || drop(self));
     }
 
     pub fn root(&self) -> &Path {

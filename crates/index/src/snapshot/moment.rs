@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::Bytes;
 
-use crate::catalog::Catalog;
 use crate::content::Content;
 use crate::shards::Shards;
 use crate::store::Cache;
@@ -16,14 +15,12 @@ pub(crate) type Overlay = BTreeMap<String, Option<(Content, Bytes)>>;
 pub(crate) struct Moment {
     pub(crate) cache: Arc<Cache>,
     pub(crate) shards: Shards,
-    /// The files on disk, whose facts are the ones worth keeping.
-    catalog: Arc<Catalog>,
     surprises: Mutex<Option<Overlay>>,
 }
 
 impl Moment {
-    pub(crate) fn new(cache: Arc<Cache>, catalog: Arc<Catalog>) -> Moment {
-        Moment { shards: Shards::new(&cache), cache, catalog, surprises: Mutex::default() }
+    pub(crate) fn new(cache: Arc<Cache>) -> Moment {
+        Moment { shards: Shards::new(&cache), cache, surprises: Mutex::default() }
     }
 
     /// A lookup may have missed files.
@@ -46,13 +43,5 @@ impl Moment {
 
     fn surprises(&self) -> MutexGuard<'_, Option<Overlay>> {
         self.surprises.lock().expect("nothing panics under this lock")
-    }
-}
-
-impl Drop for Moment {
-    fn drop(&mut self) {
-        if !std::thread::panicking() {
-            self.shards.publish(&self.catalog);
-        }
     }
 }
