@@ -228,6 +228,10 @@ bitflags::bitflags! {
         const PARTIAL = 1 << 17;
         /// Marked as open to overriding, in a language where members are not by default.
         const VIRTUAL = 1 << 18;
+        /// A C++ constructor that converts nothing by itself.
+        const EXPLICIT = 1 << 24;
+        /// What it holds, points or refers to is `const` in C++. Of a method: the object that it is called on.
+        const READ_ONLY = 1 << 25;
     }
 }
 
@@ -432,6 +436,8 @@ pub enum Space {
     Value,
     /// Types, modules and namespaces only; also the left of a `::`.
     Type,
+    /// A name after `struct`, `union` or `enum` in C, which a typedef of that name does not hide.
+    Tag,
     Macro,
     /// All that bear the name, as in an import.
     Any,

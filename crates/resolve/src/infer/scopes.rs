@@ -74,8 +74,16 @@ impl Inference<'_> {
         let def = self.def(owner);
         if def.kind.is_nominal() {
             let is_in_header = def.extent.as_ref().is_some_and(|extent| at < extent.body.start);
-            return if is_in_header { Meaning::default() } else { self.inherited_member(&Ty::This(owner), wanted) };
+            let own = if is_in_header { Meaning::default() } else { self.inherited_member(&Ty::This(owner), wanted) };
+            return own.or_better(|| self.member_of_owner(owner, at, wanted));
         }
+        // A macro may be expanded inside any class.
+        if def.kind == DefKind::Macro { Meaning::unknown() } else { self.member_of_owner(owner, at, wanted) }
+    }
+
+    /// What a definition sees for being a member of a type that it is written outside of.
+    fn member_of_owner(&self, owner: Symbol, at: u32, wanted: Wanted) -> Meaning {
+        let def = self.def(owner);
         if !def.owner.is_known() || def.at.is_some_and(|name| at < name) {
             return Meaning::default();
         }
@@ -110,6 +118,7 @@ impl Inference<'_> {
             (_, Space::Any) | (DefKind::Import, _) => Some(0),
             (DefKind::Macro, space) => (space == Space::Macro || !self.dialect.keeps_kinds_apart).then_some(0),
             (_, Space::Macro) => None,
+            (_, Space::Tag) => kind.is_nominal().then_some(0),
             _ if self.dialect.is_dynamic => Some(0),
             (_, Space::Type) => (kind.is_type() || is_container || kind == DefKind::Variant).then_some(0),
             _ if self.dialect.keeps_kinds_apart => match wanted.is_called {

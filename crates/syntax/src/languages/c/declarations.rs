@@ -22,6 +22,11 @@ impl Lowering<'_, '_> {
         }
     }
 
+    pub(super) fn constness(&self, declaration: Node) -> Flags {
+        let is_const = self.has_specifier(declaration, "const") || self.has_specifier(declaration, "constexpr");
+        if is_const { Flags::READ_ONLY } else { Flags::empty() }
+    }
+
     /// Defines a name that may be qualified, and is then a member of something else.
     pub(super) fn define_path(&mut self, scope: ScopeId, path: Node, kind: DefKind) -> DefId {
         let mut owner = None;
@@ -98,11 +103,11 @@ impl Lowering<'_, '_> {
         let place = self.builder.scope(scope).kind;
         if matches!(place, ScopeKind::Function | ScopeKind::Block) && !is_extern {
             let value = self.initial_value(&declared, true);
-            return self.bind(name, declared.ty, value);
+            return self.bind(name, declared.ty, value, self.constness(declaration));
         }
 
         let is_field = place == ScopeKind::Type;
-        let mut flags = self.linkage(declaration);
+        let mut flags = self.linkage(declaration) | self.constness(declaration);
         let is_const = self.has_specifier(declaration, "constexpr")
             || self.has_specifier(declaration, "const") && !self.is_plain_pointer(declarator);
         let kind = match (is_field && !flags.contains(Flags::STATIC), is_const) {
@@ -149,16 +154,22 @@ impl Lowering<'_, '_> {
     }
 
     /// Defines a local, or those of a structured binding.
-    pub(super) fn bind(&mut self, name: Node, ty: ExprId, value: ExprId) {
+    pub(super) fn bind(&mut self, name: Node, ty: ExprId, value: ExprId, flags: Flags) {
         if name.kind() == "structured_binding_declarator" {
+            let is_pair = name.children().count() == 2;
             for (position, part) in name.children().enumerate() {
-                let element = self.builder.nth(value, position);
-                self.bind(part, ExprId::UNKNOWN, element);
+                let element = if is_pair {
+                    self.builder.implied_member(value, ["first", "second"][position])
+                } else {
+                    ExprId::UNKNOWN
+                };
+                self.bind(part, ExprId::UNKNOWN, element, flags);
             }
         } else if !name.is_leaf() {
             self.path(None, name, Space::Value);
         } else {
             let local = self.define_local(name.span(), ty);
+            self.builder.def_mut(local).flags = flags;
             if !ty.is_known() {
                 self.builder.def_mut(local).value = value;
             }
@@ -167,22 +178,14 @@ impl Lowering<'_, '_> {
 
     pub(super) fn typedef(&mut self, node: Node) {
         let base = self.type_of_field(node);
-        let tag = node.field("type").filter(|ty| ty.kind().ends_with("_specifier"));
         for declarator in node.fields("declarator") {
             let declared = self.declarator(base, Some(declarator));
             let ty = declared.function.map_or(declared.ty, |function| self.signature(declared.ty, function));
             let Some(name) = declared.name.filter(|name| name.is_leaf() && !name.span().is_empty()) else { continue };
-            // `typedef struct pool pool` is no new name, only one more declaration of `pool`.
-            let repeated =
-                tag.filter(|tag| ty == base && tag.field("name").is_some_and(|tag| self.text(tag) == self.text(name)));
-            let def = self.builder.define(name, repeated.map_or(DefKind::TypeAlias, super::records::record_kind));
+            let def = self.builder.define(name, DefKind::TypeAlias);
             let entry = self.builder.def_mut(def);
-            entry.flags = self.visibility;
-            match repeated {
-                Some(_) => entry.flags |= Flags::DECLARATION,
-                None => entry.ty = ty,
-            }
-            self.symbol(def, node, tag.and_then(|tag| tag.field("body")));
+            (entry.ty, entry.flags) = (ty, self.visibility);
+            self.symbol(def, node, node.field("type").and_then(|record| record.field("body")));
         }
     }
 
@@ -240,7 +243,11 @@ impl Lowering<'_, '_> {
         if node.child_of_kind("namespace").or_else(|| node.child_of_kind("enum")).is_some() {
             let source = self.path(None, target, Space::Type);
             self.builder.set_role(source, Role::Import);
-            return self.builder.glob(source, Flags::EXPORTED);
+            // The library's names must not hide the project's, and are found without this.
+            if self.text(target) != b"std" {
+                self.builder.glob(source, Flags::EXPORTED);
+            }
+            return;
         }
         let value = self.path(None, target, Space::Any);
         let qualifier =

@@ -1,4 +1,5 @@
-//! Lowers preprocessor directives. Macros and includes belong to the file, wherever they stand.
+//! Lowers preprocessor directives. Macros and includes belong to the file, wherever they stand; a macro's body is
+//! read as if it were expanded where it is defined.
 
 use super::Lowering;
 use super::tokens::{Directive, Kind, Token};
@@ -29,7 +30,7 @@ impl Lowering<'_, '_> {
             }
             _ => return self.tested_macros(operands),
         };
-        self.builder.glob(module, Flags::EXPORTED);
+        self.builder.scope_mut(ScopeId::FILE).globs.push(Glob { source: module, flags: Flags::EXPORTED });
     }
 
     fn tested_macros(&mut self, operands: &[Token]) {
@@ -42,7 +43,7 @@ impl Lowering<'_, '_> {
 
     fn define_macro(&mut self, span: Span, operands: &[Token]) {
         let [name, rest @ ..] = operands else { return };
-        let def = self.builder.define(name.span, DefKind::Macro);
+        let def = self.builder.define_in(ScopeId::FILE, name.span, DefKind::Macro);
         self.builder.def_mut(def).flags = Flags::EXPORTED;
         let has_parameters = rest.first().is_some_and(|next| next.is(b'(') && next.span.start == name.span.end);
         let parameters_end = rest.iter().position(|token| token.is(b')')).filter(|_| has_parameters);
@@ -51,6 +52,7 @@ impl Lowering<'_, '_> {
         let is_long = self.text(body_span).contains(&b'\n');
         self.symbol_at(def, span, if is_long { body_span } else { Span::default() });
 
+        self.namespaces_opened_by(body);
         let value = if has_parameters {
             self.builder.open(ScopeKind::Function, Some(def));
             self.macro_parameters(parameters);
@@ -58,13 +60,28 @@ impl Lowering<'_, '_> {
         } else if self.is_field_list(body) {
             self.builder.open(ScopeKind::Type, Some(def));
             self.loose_scope(body)
-        } else if body.iter().any(|token| token.is(b';')) {
-            self.builder.open(ScopeKind::Block, None);
+        } else if body.iter().any(|token| token.kind == Kind::Name) {
+            self.builder.open(ScopeKind::Block, Some(def));
             self.loose_scope(body)
         } else {
             self.loose(body)
         };
         self.builder.def_mut(def).value = value;
+    }
+
+    /// What stands between such a macro and its closing one seems to be global, so the namespace is the global one too.
+    fn namespaces_opened_by(&mut self, body: &[Token]) {
+        let leaves_them_open = body.iter().map(|token| token.nesting()).sum::<i32>() > 0;
+        for run in body.windows(3).filter(|_| leaves_them_open) {
+            if run[0].text(self.source) == b"namespace" && run[1].kind == Kind::Name && run[2].is(b'{') {
+                let name = self.builder.intern_token(run[1].span);
+                let def = self.builder.push_def(ScopeId::FILE, name, None, DefKind::Namespace);
+                self.builder.def_mut(def).flags = Flags::EXPORTED | Flags::TRANSPARENT;
+                let inside = self.builder.switch_to(ScopeId::FILE);
+                self.builder.open(ScopeKind::Module, Some(def));
+                self.builder.switch_to(inside);
+            }
+        }
     }
 
     fn macro_parameters(&mut self, tokens: &[Token]) {

@@ -54,7 +54,7 @@ impl Lowering<'_, '_> {
             "lambda_expression" => self.lambda(node),
             "sizeof_expression" | "alignof_expression" => {
                 self.children(node);
-                self.builder.builtin("long", Vec::new())
+                self.builder.builtin("unsigned long", Vec::new())
             }
             "requires_expression" | "compound_statement"
                 if node.field_name() != "body" && node.field_name() != "consequence" =>
@@ -75,13 +75,19 @@ impl Lowering<'_, '_> {
 
     pub(super) fn number(&mut self, token: Span) -> ExprId {
         let text = self.text(token);
-        let is_hexadecimal = text.iter().any(|byte| b"xX".contains(byte));
+        let has = |letters: &[u8]| text.iter().any(|byte| letters.contains(byte));
+        let is_hexadecimal = has(b"xX");
         let name = match text.last().map(u8::to_ascii_lowercase) {
             Some(b'f') if !is_hexadecimal => "float",
-            _ if text.iter().any(|byte| *byte == b'.' || !is_hexadecimal && b"eE".contains(byte)) => "double",
-            _ if text.iter().any(|byte| b"lL".contains(byte)) => "long",
-            Some(b'u') => "unsigned",
-            _ => "int",
+            _ if has(b".") || !is_hexadecimal && has(b"eE") => "double",
+            _ => match (has(b"uU"), text.iter().filter(|byte| b"lL".contains(byte)).count()) {
+                (false, 0) => "int",
+                (false, 1) => "long",
+                (false, _) => "long long",
+                (true, 0) => "unsigned int",
+                (true, 1) => "unsigned long",
+                (true, _) => "unsigned long long",
+            },
         };
         self.builder.builtin(name, Vec::new())
     }
@@ -170,7 +176,7 @@ impl Lowering<'_, '_> {
         arguments.extend(list.children().nth(position + 1).map(|path| Argument::from(self.field_path(object, path))));
         self.builder.call(callee, arguments);
         Some(match (position, count) {
-            (0, _) => self.builder.builtin("long", Vec::new()),
+            (0, _) => self.builder.builtin("unsigned long", Vec::new()),
             (_, 2) => object,
             _ => self.pointer_to(object),
         })

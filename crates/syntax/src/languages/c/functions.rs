@@ -30,13 +30,15 @@ impl Lowering<'_, '_> {
         let name = last_part(path);
         let def = self.define_function(node, path);
         let body = node.field("body").or_else(|| node.child_of_kind("try_statement"));
-        let is_defaulted = node.child_of_kind("default_method_clause").is_some();
-        if body.is_none() && !is_defaulted {
-            self.builder.def_mut(def).flags |= Flags::DECLARATION;
-        }
-        if self.has_specifier(node, "virtual") || function.child_of_kind("virtual_specifier").is_some() {
-            self.builder.def_mut(def).flags |= Flags::VIRTUAL;
-        }
+        let mut flags = Flags::empty();
+        flags.set(Flags::DECLARATION, body.is_none() && node.child_of_kind("default_method_clause").is_none());
+        flags.set(
+            Flags::VIRTUAL,
+            self.has_specifier(node, "virtual") || function.child_of_kind("virtual_specifier").is_some(),
+        );
+        flags.set(Flags::READ_ONLY, function.child_of_kind("type_qualifier").is_some());
+        flags.set(Flags::EXPLICIT, node.child_of_kind("explicit_function_specifier").is_some());
+        self.builder.def_mut(def).flags |= flags;
         self.symbol(def, node, body);
         self.name_destroyed_type(name);
 
@@ -113,7 +115,9 @@ impl Lowering<'_, '_> {
 
     fn rest_parameter(&mut self) {
         let def = self.builder.define_implied("", DefKind::Parameter);
-        self.builder.def_mut(def).flags = Flags::REST;
+        let ty = self.builder.builtin("ellipsis", Vec::new());
+        let entry = self.builder.def_mut(def);
+        (entry.ty, entry.flags) = (ty, Flags::REST);
     }
 
     pub(super) fn parameter(&mut self, node: Node) {
@@ -131,32 +135,31 @@ impl Lowering<'_, '_> {
             None => self.builder.define_implied("", DefKind::Parameter),
         };
         let default = node.field("default_value").map(|default| self.value(default));
+        // A `const` on what is passed by value is no part of the function's type.
+        let is_const = self.has_specifier(node, "const")
+            && node.field("declarator").is_some_and(|declarator| !declarator.is_leaf());
         let entry = self.builder.def_mut(def);
         entry.ty = ty;
+        entry.flags.set(Flags::READ_ONLY, is_const);
         entry.flags.set(Flags::OPTIONAL, default.is_some());
         entry.flags.set(Flags::REST, declared.is_variadic);
         // `void f(pool* pool)`: the parameter hides the type only after its own declaration.
         entry.live = self.block_end.map(|end| Span::new(node.end(), end));
     }
 
-    /// `field(a)` and `Base(a)` look alike, so both are names: a member's, or a type's that is called.
+    /// `field(a)` and `Base(a)` look alike. Both are members of the class, which a parameter does not hide.
     pub(super) fn field_initializer(&mut self, node: Node) {
         let (Some(name), Some(list)) = (node.first_child(), node.children().last()) else { return };
-        let text = self.text(name);
-        let is_field = name.is_leaf() && (!text.first().is_some_and(u8::is_ascii_uppercase) || text.ends_with(b"_"));
-        let is_parameter = |lowering: &Self, def: &DefId| {
-            let at = lowering.builder.def(*def).at.unwrap_or(0);
-            lowering.text(Span::new(at, at + text.len() as u32)) == text
-        };
-        if is_field || self.builder.scope(self.builder.current()).defs.iter().any(|def| is_parameter(self, def)) {
-            let this = self.builder.expr(Expr::This(self.builder.current()));
-            let field = self.builder.member(this, name, Access::Dot);
-            self.builder.set_role(field, Role::Write);
-            self.initializers(field, list);
+        let target = if name.is_leaf() {
+            let class = self.builder.expr(Expr::ThisClass(self.builder.current()));
+            self.builder.member(class, name, Access::Path(Space::Value))
         } else {
-            let base = self.path(None, name, Space::Value);
-            let arguments = self.arguments(list);
-            self.builder.call(base, arguments);
+            self.path(None, name, Space::Type)
+        };
+        let arguments = self.arguments(list);
+        self.builder.call(target, arguments);
+        if name.is_leaf() && !self.text(name).first().is_some_and(u8::is_ascii_uppercase) {
+            self.builder.set_role(target, Role::Write);
         }
     }
 
@@ -175,7 +178,7 @@ impl Lowering<'_, '_> {
                 .flat_map(Node::children)
                 .for_each(|parameter| lowering.template_parameter(parameter));
             node.field("declarator").into_iter().for_each(|declarator| lowering.parameters(def, declarator, node));
-            copies.into_iter().for_each(|(name, value)| lowering.bind(name, ExprId::UNKNOWN, value));
+            copies.into_iter().for_each(|(name, value)| lowering.bind(name, ExprId::UNKNOWN, value, Flags::empty()));
             node.field("constraint").into_iter().chain(node.field("body")).for_each(|part| lowering.body(part));
         });
         self.builder.expr(Expr::Def(def))

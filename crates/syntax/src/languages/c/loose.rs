@@ -3,7 +3,7 @@
 //! It knows names, members, calls, casts and simple declarations, and passes over everything else.
 
 use super::Lowering;
-use super::tokens::{Keyword, Kind, Token};
+use super::tokens::{Keyword, Kind, Token, is_macro_like};
 use super::types::primitive_name;
 use crate::model::*;
 
@@ -84,6 +84,10 @@ impl Lowering<'_, '_> {
 
     /// Reads up to the next `,`, `;` or closing bracket.
     fn loose_item(&mut self, cursor: &mut Cursor) -> Item {
+        while self.is_at_field_list(cursor) {
+            let list = self.builder.name(cursor.take(), Space::Macro);
+            self.include_fields(list);
+        }
         if cursor.is_at_item_end() {
             return Item::Value(ExprId::UNKNOWN);
         }
@@ -135,6 +139,18 @@ impl Lowering<'_, '_> {
         Some(Item::Type(ty))
     }
 
+    /// Whether, in a macro that lists fields, the next word is another such macro rather than a type.
+    fn is_at_field_list(&self, cursor: &Cursor) -> bool {
+        let is_word = |ahead: usize| matches!(cursor.kind(ahead), Kind::Name | Kind::Keyword(_));
+        let is_whole = cursor.kind(1) == Kind::Mark(0)
+            || is_word(1) && (is_word(2) || matches!(cursor.kind(2), Kind::Mark(b'*' | 0)));
+        self.block_end.is_some()
+            && self.scope_kind() == ScopeKind::Type
+            && cursor.kind(0) == Kind::Name
+            && is_whole
+            && is_macro_like(cursor.tokens[cursor.at].text(self.source))
+    }
+
     fn is_at_type(&self, cursor: &Cursor) -> bool {
         if matches!(cursor.kind(0), Kind::Keyword(Keyword::Primitive | Keyword::Tag | Keyword::Qualifier)) {
             return true;
@@ -168,7 +184,7 @@ impl Lowering<'_, '_> {
                     // A parameter of the macro may be what names the type.
                     let is_tag = cursor.kind_before() == Kind::Keyword(Keyword::Tag);
                     let space = if is_tag && !self.is_macro_parameter(cursor.tokens[cursor.at]) {
-                        Space::Type
+                        Space::Tag
                     } else {
                         Space::Value
                     };
@@ -276,7 +292,7 @@ impl Lowering<'_, '_> {
                 Kind::Scope if cursor.at > 1 && cursor.tokens[cursor.at - 2].is(b'>') => {
                     self.builder.member(ExprId::UNKNOWN, cursor.take(), Access::Path(Space::Value))
                 }
-                Kind::Keyword(Keyword::Tag) => self.loose_path(cursor, Space::Type),
+                Kind::Keyword(Keyword::Tag) => self.loose_path(cursor, Space::Tag),
                 _ => self.loose_path(cursor, Space::Value),
             },
             Kind::Mark(b'(') => self.loose_parentheses(cursor),

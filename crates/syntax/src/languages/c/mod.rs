@@ -66,11 +66,12 @@ fn lower(builder: &mut Builder, dialect: Option<Dialect>) {
         comments: &parsed.comments,
         asides: &parsed.asides,
         asides_read: 0,
+        directives: &parsed.directives,
         visibility: Flags::EXPORTED,
         block_end: None,
         string_type: ExprId::UNKNOWN,
     };
-    parsed.directives.iter().for_each(|directive| lowering.directive(directive));
+
     lowering.statement(parsed.tree.root());
     lowering.read_asides(u32::MAX);
     builder.account_for(&parsed.tree, |kind| kind.ends_with("identifier") && kind != "qualified_identifier");
@@ -83,6 +84,8 @@ struct Lowering<'a, 's> {
     comments: &'a [Span],
     asides: &'a [Aside],
     asides_read: usize,
+    /// Those that have not been read yet.
+    directives: &'a [Directive],
     /// The flags that the place gives a definition: by an access label, or in an unnamed namespace.
     visibility: Flags,
     /// Inside a function, where the innermost block ends.
@@ -96,8 +99,12 @@ impl<'s> Lowering<'_, 's> {
         self.builder.text(span)
     }
 
-    /// Lowers, in the current scope, what was set aside before an offset.
+    /// Lowers, in the current scope, the directives and what was set aside before an offset.
     fn read_asides(&mut self, before: u32) {
+        while let Some((directive, rest)) = self.directives.split_first().filter(|(next, _)| next.span.start < before) {
+            self.directives = rest;
+            self.directive(directive);
+        }
         while let Some(aside) = self.asides.get(self.asides_read).filter(|aside| aside.start() < before) {
             self.asides_read += 1;
             if self.block_end.is_none() && aside.tokens.iter().any(|token| token.is(b'{')) {
@@ -108,10 +115,15 @@ impl<'s> Lowering<'_, 's> {
             }
             let value = self.loose(&aside.tokens);
             if aside.purpose == Purpose::Members && self.scope_kind() == ScopeKind::Type && self.dialect == Dialect::C {
-                let scope = self.builder.current();
-                self.builder.scope_mut(scope).bases.push(value);
+                self.include_fields(value);
             }
         }
+    }
+
+    /// A macro that lists fields counts as a base of the struct that it stands in.
+    fn include_fields(&mut self, list: ExprId) {
+        let scope = self.builder.current();
+        self.builder.scope_mut(scope).bases.push(list);
     }
 
     /// Takes what was set aside exactly here, for the caller to lower.

@@ -6,7 +6,7 @@ use super::tokens::Dialect;
 use crate::model::*;
 use crate::tree::Node;
 
-pub(super) fn record_kind(specifier: Node) -> DefKind {
+fn record_kind(specifier: Node) -> DefKind {
     match specifier.kind() {
         "class_specifier" => DefKind::Class,
         "enum_specifier" => DefKind::Enum,
@@ -27,10 +27,23 @@ impl Lowering<'_, '_> {
     pub(super) fn record(&mut self, node: Node) -> ExprId {
         let (name, body, kind) = (node.field("name"), node.field("body"), record_kind(node));
         if body.is_none() && !stands_alone(node) {
-            return name.map_or(ExprId::UNKNOWN, |name| self.path(None, name, Space::Type));
+            let tag = name.map_or(ExprId::UNKNOWN, |name| self.path(None, name, Space::Tag));
+            self.builder.set_role(tag, Role::Type);
+            return tag;
         }
+        if name.is_none() && kind != DefKind::Enum {
+            return self.define_record(node);
+        }
+        let inside = self.builder.switch_to(self.scope_of_tags());
+        let record = self.define_record(node);
+        self.builder.switch_to(inside);
+        record
+    }
+
+    fn define_record(&mut self, node: Node) -> ExprId {
+        let (name, body, kind) = (node.field("name"), node.field("body"), record_kind(node));
         let def = match name {
-            Some(name) => self.define_path(self.scope_of_tags(), name, kind),
+            Some(name) => self.define_path(self.builder.current(), name, kind),
             None => self.builder.define_implied("", kind),
         };
         let is_scoped_enum = node.child_of_kind("class").or_else(|| node.child_of_kind("struct")).is_some();
@@ -47,7 +60,11 @@ impl Lowering<'_, '_> {
         if body.is_some() || templates(node).next().is_some() {
             self.scoped(ScopeKind::Type, Some(def), node.span(), |lowering| lowering.members(node));
         }
-        self.builder.expr(Expr::Def(def))
+        let record = self.builder.expr(Expr::Def(def));
+        if flags.contains(Flags::TRANSPARENT) && self.block_end.is_some() {
+            self.builder.glob(record, Flags::empty());
+        }
+        record
     }
 
     /// In C a struct is no scope for the tags inside it.

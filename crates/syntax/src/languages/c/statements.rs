@@ -61,7 +61,10 @@ impl Lowering<'_, '_> {
         // The range does not see the variable, so that is defined in a scope of the body alone.
         self.scoped(ScopeKind::Block, None, body.unwrap_or(node).span(), |lowering| {
             let loop_end = lowering.block_end.take();
-            declared.name.into_iter().for_each(|name| lowering.bind(name, declared.ty, element));
+            declared
+                .name
+                .into_iter()
+                .for_each(|name| lowering.bind(name, declared.ty, element, lowering.constness(node)));
             lowering.block_end = loop_end;
             body.into_iter().for_each(|body| lowering.statement(body));
         });

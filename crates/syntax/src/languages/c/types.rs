@@ -17,13 +17,22 @@ pub(super) struct Declared<'t> {
     pub(super) is_variadic: bool,
 }
 
-/// The prelude's type for a keyword, or for several such as `unsigned long`. `None` for `void` and `auto`.
+/// The one name of a built-in type, which has several spellings. `None` for `void` and `auto`.
 pub(super) fn primitive_name(words: &[u8]) -> Option<&'static str> {
-    let has = |word: &str| memchr::memmem::find(words, word.as_bytes()).is_some();
-    let name = ["bool", "char", "float", "double", "long", "unsigned", "short", "signed", "int"]
-        .into_iter()
-        .find(|word| has(word));
-    name.map(|name| if matches!(name, "short" | "signed") { "int" } else { name })
+    const NAMES: [(&str, &str, &str); 9] = [
+        ("bool", "bool", "bool"),
+        ("float", "float", "float"),
+        ("double", "double", "double"),
+        ("char", "char", "unsigned char"),
+        ("short", "short", "unsigned short"),
+        ("long long", "long long", "unsigned long long"),
+        ("long", "long", "unsigned long"),
+        ("int", "int", "unsigned int"),
+        ("signed", "int", "unsigned int"),
+    ];
+    let has = |word: &str| words.windows(word.len()).any(|part| part == word.as_bytes());
+    let (_, signed, unsigned) = NAMES.into_iter().find(|(word, ..)| has(word))?;
+    Some(if has("unsigned") { unsigned } else { signed })
 }
 
 /// The next declarator inside this one.

@@ -199,7 +199,9 @@ impl<'s> Repair<'s> {
         }
         let (from, to) = (self.tokens[start].span.start as usize, self.tokens[head.end - 1].span.end as usize);
         match (unit.part, self.kind(head.end)) {
-            (Part::Call, Kind::Mark(b'{')) if to - from >= FUNCTION_STAND_IN.len() => {
+            (Part::Call | Part::Name, Kind::Mark(b'{'))
+                if to - from >= FUNCTION_STAND_IN.len() && (unit.is_macro || unit.part == Part::Call) =>
+            {
                 self.set_aside(start..head.end, Purpose::FunctionHead);
                 self.text[from..from + FUNCTION_STAND_IN.len()].copy_from_slice(FUNCTION_STAND_IN);
                 Some(self.block(head.end))

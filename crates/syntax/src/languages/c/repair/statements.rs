@@ -210,6 +210,8 @@ impl Repair<'_> {
             Kind::Mark(b'*' | b')') if before == Kind::Keyword(Keyword::Primitive) && !has_arguments => {
                 self.is_macro(at)
             }
+            Kind::Mark(b'*') if before == Kind::Name && !has_arguments => self.is_macro(at) && !self.is_macro(at - 1),
+            Kind::Keyword(Keyword::Primitive | Keyword::Tag) => self.is_macro(at),
             _ => false,
         };
         if is_surplus {

@@ -1,0 +1,209 @@
+//! Names at the level of namespaces: first what a file and its includes declare, then what the linker would find.
+
+use std::sync::Arc;
+
+use graphflow_index::FileId;
+use graphflow_syntax::{DefKind, Expr, Flags, ScopeId, Space};
+
+use super::super::namespaces::{self, path_of_scope};
+use super::includes;
+use crate::Symbol;
+use crate::infer::Inference;
+use crate::meaning::{Meaning, Wanted};
+use crate::memo::{Key, Query};
+use crate::types::{Place, Ty};
+
+/// Libraries whose containers and pointers the prelude describes.
+const STANDARD_NAMESPACES: [&str; 4] = ["std", "absl", "boost", "eastl"];
+
+/// The declarations of a name, in any namespace, that a file and its includes hold.
+fn visible(cx: &Inference, from: FileId, name: &str) -> Arc<[Symbol]> {
+    cx.memo.shared(Query::Rules("visible", from, Key::name(name)), || {
+        let files = includes::closure(cx, from);
+        let bindings = files.iter().flat_map(|&file| cx.bindings_of(file, name));
+        bindings.filter(|&symbol| namespace_of(cx, symbol).is_some()).collect()
+    })
+}
+
+/// `None` for a member, a local, and a definition that only repeats a declaration made elsewhere.
+fn namespace_of(cx: &Inference, symbol: Symbol) -> Option<String> {
+    let def = cx.def(symbol);
+    if def.has(Flags::UNSCOPED) { None } else { path_of_scope(cx, symbol.file, def.scope) }
+}
+
+/// What a namespace declares or takes in by `using`, as far as `from` sees it.
+pub(super) fn in_namespace(cx: &Inference, path: &str, from: FileId, wanted: Wanted) -> Meaning {
+    cx.memo.shared(Query::Rules("in namespace", from, Key::of((path, Key::from(wanted)))), || {
+        let own = declared_in(cx, path, from, wanted);
+        if STANDARD_NAMESPACES.contains(&wanted.name) || !own.is_missing() && !cx.are_callable(&own.hits) {
+            return own;
+        }
+        let used = used_namespaces(cx, path, from);
+        let mut found = own;
+        for source in used.iter() {
+            match source {
+                Ty::Module(Place::Namespace(other)) => found.add(in_namespace(cx, other, from, wanted)),
+                Ty::Class(_) => found.hits.extend(cx.inherited_member(source, wanted).hits),
+                _ => {}
+            }
+        }
+        found
+    })
+}
+
+fn declared_in(cx: &Inference, path: &str, from: FileId, wanted: Wanted) -> Meaning {
+    let mut has_namespace = false;
+    let is_wanted = |symbol: &Symbol| {
+        let is_namespace = cx.def(*symbol).kind == DefKind::Namespace;
+        let is_here = !(is_namespace && has_namespace) && namespace_of(cx, *symbol).as_deref() == Some(path);
+        has_namespace |= is_here && is_namespace;
+        is_here
+    };
+    select(cx, visible(cx, from, wanted.name).iter().copied().filter(is_wanted).collect(), wanted)
+}
+
+/// A typedef hides a struct of the same name, unless the word `struct` comes first.
+fn select(cx: &Inference, mut symbols: Vec<Symbol>, wanted: Wanted) -> Meaning {
+    if wanted.space != Space::Tag && symbols.iter().any(|&symbol| cx.def(symbol).kind == DefKind::TypeAlias) {
+        symbols.retain(|&symbol| !cx.def(symbol).kind.is_nominal());
+    }
+    cx.select(symbols, wanted)
+}
+
+/// What `using namespace` brings into any block of a namespace that `from` sees.
+fn used_namespaces(cx: &Inference, path: &str, from: FileId) -> Arc<[Ty]> {
+    cx.memo.shared(Query::Rules("used namespaces", from, Key::name(path)), || {
+        let blocks: Vec<(FileId, ScopeId)> = match path.rsplit('.').next().filter(|name| !name.is_empty()) {
+            None => includes::closure(cx, from).iter().map(|&file| (file, ScopeId::FILE)).collect(),
+            Some(name) => {
+                let namesakes = visible(cx, from, name);
+                let blocks = namesakes.iter().filter_map(|&block| Some((block.file, cx.def(block).inner?)));
+                blocks.filter(|&(file, scope)| path_of_scope(cx, file, scope).as_deref() == Some(path)).collect()
+            }
+        };
+        let sources = blocks.into_iter().flat_map(|(file, scope)| {
+            let globs = cx.facts(file).scope(scope).globs.iter();
+            let usings = globs.filter(move |glob| !matches!(cx.facts(file).expr(glob.source), Expr::Module { .. }));
+            usings.map(move |glob| cx.memo.shared(Query::Glob(file, glob.source), || cx.value(file, glob.source)))
+        });
+        sources.filter(|source| matches!(source, Ty::Module(_) | Ty::Class(_))).collect()
+    })
+}
+
+/// `path::name`.
+pub(super) fn qualified(cx: &Inference, path: &str, from: FileId, wanted: Wanted) -> Meaning {
+    in_namespace(cx, path, from, wanted).or_else(|| {
+        // A project opens `std` only to specialise its templates.
+        if STANDARD_NAMESPACES.contains(&path) {
+            return cx.inherited_member(&library(path), wanted);
+        }
+        not_included(cx, from, wanted, |namespace| namespace == path)
+    })
+}
+
+/// A bare name that nothing in sight declares.
+pub(super) fn undeclared(cx: &Inference, from: FileId, wanted: Wanted) -> Meaning {
+    let of_a_library = || cx.in_prelude(wanted).or_else(|| Meaning::value(library(wanted.name)));
+    if STANDARD_NAMESPACES.contains(&wanted.name) || from == cx.prelude_file() {
+        return of_a_library();
+    }
+    cx.memo.shared(Query::Rules("undeclared", from, wanted.into()), || {
+        let is_opened = |path: &str| path.rsplit('.').next().is_some_and(|name| cx.facts(from).name_id(name).is_some());
+        by_arguments(cx, from, wanted).or_else(|| not_included(cx, from, wanted, is_opened)).or_else(of_a_library)
+    })
+}
+
+fn library(name: &str) -> Ty {
+    Ty::ForeignName { name: name.into(), is_standard: STANDARD_NAMESPACES.contains(&name) }
+}
+
+/// The functions that an argument could lead to: those that take a type of their own namespace.
+fn by_arguments(cx: &Inference, from: FileId, wanted: Wanted) -> Meaning {
+    let takes_own_type = |function: &Symbol| {
+        let path = namespace_of(cx, *function);
+        let is_own =
+            |ty: &Ty| ty.nominal().is_some_and(|ty| cx.is_ours(ty) && Some(enclosing_namespace(cx, ty)) == path);
+        cx.def(*function).kind.is_callable()
+            && cx.parameters(*function).iter().any(|&parameter| cx.declared_type(parameter).any(&is_own))
+    };
+    if wanted.space != Space::Value {
+        return Meaning::default();
+    }
+    visible(cx, from, wanted.name).iter().copied().filter(takes_own_type).collect()
+}
+
+/// What the rest of the workspace declares, since a header may lean on its includer and a build may add includes.
+///
+/// It is certain only for a single symbol, and in a source file only for one that the linker would find.
+fn not_included(cx: &Inference, from: FileId, wanted: Wanted, is_in_reach: impl Fn(&str) -> bool) -> Meaning {
+    let in_sight = includes::closure(cx, from);
+    // `struct s` in a header declares it, for the one source file that defines it and for all that do not.
+    let is_declared_by_mention = |symbol: Symbol| {
+        let mentions_it = |&header: &FileId| {
+            cx.facts(header).name_id(wanted.name).is_some() && includes::sees(cx, symbol.file, header)
+        };
+        wanted.space == Space::Tag && in_sight.iter().any(mentions_it)
+    };
+    let is_candidate = |symbol: &Symbol| {
+        !in_sight.contains(&symbol.file)
+            && namespace_of(cx, *symbol).is_some_and(|path| is_in_reach(&path))
+            && (may_reach(cx, *symbol, from) || is_declared_by_mention(*symbol))
+    };
+    let found = select(cx, cx.declared(wanted.name).iter().copied().filter(is_candidate).collect(), wanted);
+    let Some(first) = found.symbols().next() else { return found };
+    let twins = cx.twins(first);
+    let is_overload = |symbol: Symbol| cx.def(symbol).kind.is_callable() && symbol.file == first.file;
+    let is_one = found.symbols().all(|symbol| twins.contains(&symbol) || is_overload(symbol));
+    let is_in_a_namespace = || namespace_of(cx, first).is_some_and(|path| !path.is_empty());
+    let is_likely =
+        includes::is_header(cx, from) || is_linked(cx, first) || is_in_a_namespace() || is_declared_by_mention(first);
+    if is_one && is_likely { found } else { Meaning::unknown() }
+}
+
+fn is_linked(cx: &Inference, symbol: Symbol) -> bool {
+    let def = cx.def(symbol);
+    matches!(def.kind, DefKind::Function | DefKind::Variable | DefKind::Constant) && !def.has(Flags::INTERNAL)
+}
+
+/// Whether code in `from` could name a symbol, given the right includes.
+pub(super) fn may_reach(cx: &Inference, symbol: Symbol, from: FileId) -> bool {
+    // A template in a header can be given a class that the header does not see.
+    let may_be_an_argument = includes::is_header(cx, from) && cx.def(symbol).kind == DefKind::Method;
+    includes::is_header(cx, symbol.file)
+        || is_linked(cx, symbol)
+        || may_be_an_argument
+        || includes::share_a_unit(cx, symbol.file, from)
+}
+
+/// A bare name in `A::B::f` or `class A::B`: each class outward, then each namespace but the global one.
+pub(super) fn around_owner(cx: &Inference, member: Symbol, wanted: Wanted) -> Meaning {
+    let classes = outward(cx, member).skip(1);
+    let in_classes = classes
+        .fold(Meaning::default(), |found, class| found.or_better(|| cx.inherited_member(&Ty::This(class), wanted)));
+    in_classes.or_better(|| declared_by_macro(cx, member, wanted)).or_better(|| {
+        let path = enclosing_namespace(cx, member);
+        let paths = std::iter::successors(Some(&*path), |path| path.rsplit_once('.').map(|(outer, _)| outer));
+        let meanings = paths.filter(|path| !path.is_empty()).map(|path| in_namespace(cx, path, member.file, wanted));
+        meanings.into_iter().find(|found| !found.is_missing()).unwrap_or_default()
+    })
+}
+
+/// The members defined beside `member` that their class does not seem to declare.
+fn declared_by_macro(cx: &Inference, member: Symbol, wanted: Wanted) -> Meaning {
+    let is_sibling = |other: &Symbol| {
+        cx.def(*other).owner.is_known()
+            && cx.def(*other).kind == DefKind::Method
+            && cx.container(*other).is_some_and(|class| Some(class) == cx.container(member))
+    };
+    cx.select(cx.bindings_of(member.file, wanted.name).filter(is_sibling), wanted)
+}
+
+/// A symbol, then the classes around it.
+fn outward(cx: &Inference, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+    const MAX_NESTING: usize = 16;
+    std::iter::successors(Some(symbol), |&inner| cx.container(inner)).take(MAX_NESTING)
+}
+
+fn enclosing_namespace(cx: &Inference, symbol: Symbol) -> String {
+    outward(cx, symbol).last().and_then(|outermost| namespaces::path_around(cx, outermost)).unwrap_or_default()
+}

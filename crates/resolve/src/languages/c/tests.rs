@@ -1,0 +1,4 @@
+//! References in C and C++, as marked-up projects.
+
+mod c;
+mod cpp;

@@ -1,0 +1,146 @@
+//! Which declarations are one symbol.
+//!
+//! A workspace may hold several programs, so one name with external linkage can be several symbols. A declaration
+//! belongs to the definitions that are compiled with it, or failing those to all; definitions are one symbol if they
+//! share a header's declaration, or are alternatives for different platforms.
+
+use graphflow_syntax::{DefKind, Expr, ExprId, Flags, Language};
+
+use super::super::namespaces::path_around;
+use super::includes::{are_alternatives, is_header, sees, share_a_unit};
+use crate::Symbol;
+use crate::infer::Inference;
+
+pub(super) fn of(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
+    let def = cx.def(symbol);
+    if !cx.is_ours(symbol) || def.extent.is_none() || def.kind == DefKind::Test {
+        return Vec::new();
+    }
+    let mut namesakes = cx.declared(cx.name_of(symbol)).to_vec();
+    if !cx.snapshot.is_listed(symbol.file) {
+        namesakes.extend(cx.bindings_of(symbol.file, cx.name_of(symbol)));
+    }
+    namesakes.retain(|&other| sort_of(cx.def(other).kind) == sort_of(def.kind));
+    if let Some(path) = path_around(cx, symbol) {
+        namesakes.retain(|&other| path_around(cx, other).as_ref() == Some(&path));
+        return if def.kind == DefKind::Namespace {
+            namesakes
+        } else {
+            linked(cx, symbol, &same_overload(cx, symbol, namesakes))
+        };
+    }
+    let classes = cx.container(symbol).map(|class| cx.twins(class)).unwrap_or_default();
+    let is_in_class =
+        |other: Symbol| !classes.is_empty() && cx.container(other).is_some_and(|class| classes.contains(&class));
+    namesakes.retain(|&other| {
+        let is_beside = other.file == symbol.file && cx.def(other).scope == def.scope;
+        is_beside && !def.owner.is_known() && !cx.def(other).owner.is_known() || is_in_class(other)
+    });
+    same_overload(cx, symbol, namesakes)
+}
+
+/// Kinds that the declarations of one symbol may differ in count as the same.
+fn sort_of(kind: DefKind) -> DefKind {
+    match kind {
+        DefKind::Method => DefKind::Function,
+        DefKind::Constant | DefKind::Field => DefKind::Variable,
+        DefKind::Class => DefKind::Struct,
+        _ => kind,
+    }
+}
+
+fn linked(cx: &Inference, symbol: Symbol, namesakes: &[Symbol]) -> Vec<Symbol> {
+    let (declarations, definitions): (Vec<Symbol>, Vec<Symbol>) =
+        namesakes.iter().partition(|&&one| cx.def(one).has(Flags::DECLARATION));
+    let is_external = |one: &Symbol| !cx.def(*one).has(Flags::INTERNAL);
+    let definitions_of = |declaration: Symbol| {
+        let is_compiled_with = |one: &Symbol| share_a_unit(cx, one.file, declaration.file);
+        let near: Vec<Symbol> = definitions.iter().copied().filter(is_compiled_with).collect();
+        let is_linkable = |one: &Symbol| is_external(one) && is_external(&declaration);
+        if near.is_empty() { definitions.iter().copied().filter(is_linkable).collect() } else { near }
+    };
+    let is_same_definition = |other: &Symbol| {
+        let is_shared =
+            |one: &Symbol| is_header(cx, one.file) && sees(cx, symbol.file, one.file) && sees(cx, other.file, one.file);
+        share_a_unit(cx, symbol.file, other.file)
+            || is_external(&symbol) && is_external(other) && declarations.iter().any(is_shared)
+            || are_alternatives(cx, symbol.file, other.file)
+    };
+    let mut twins = if declarations.contains(&symbol) {
+        definitions_of(symbol)
+    } else {
+        definitions.iter().copied().filter(is_same_definition).collect()
+    };
+    let declares_it = |other: &&Symbol| match &definitions_of(**other)[..] {
+        [] => twins.is_empty() && (is_external(other) && is_external(&symbol) || other.file == symbol.file),
+        theirs => theirs.iter().any(|definition| twins.contains(definition)),
+    };
+    let own_declarations: Vec<Symbol> = declarations.iter().filter(declares_it).copied().collect();
+    twins.extend(own_declarations);
+    twins
+}
+
+/// Of the functions of one name, those with the parameters of `function`.
+///
+/// Spelling settles it where it can, since types that are not known would match any. Only a declaration and a
+/// definition that both lack such a match are compared by type.
+fn same_overload(cx: &Inference, function: Symbol, mut namesakes: Vec<Symbol>) -> Vec<Symbol> {
+    let is_c = |one: Symbol| cx.snapshot.language(one.file) == Some(Language::C);
+    if !cx.def(function).kind.is_callable() || namesakes.len() < 2 || is_c(function) {
+        return namesakes;
+    }
+    let is_declaration = |one: Symbol| cx.def(one).has(Flags::DECLARATION);
+    let spellings: Vec<(Symbol, String)> = namesakes.iter().map(|&one| (one, spelled_parameters(cx, one))).collect();
+    let spelling = |one: Symbol| spellings.iter().find(|(other, _)| *other == one).map(|(_, spelling)| spelling);
+    let is_unmatched = |one: Symbol| {
+        let own = spelling(one);
+        !spellings.iter().any(|(other, theirs)| Some(theirs) == own && is_declaration(*other) != is_declaration(one))
+    };
+    let is_alone = is_unmatched(function);
+    namesakes.retain(|&other| {
+        is_c(other)
+            || spelling(other) == spelling(function)
+            || is_alone
+                && is_declaration(other) != is_declaration(function)
+                && is_unmatched(other)
+                && may_override(cx, function, other)
+    });
+    namesakes
+}
+
+/// Whether two functions take the same parameters, and are both `const` or both not.
+pub(super) fn may_override(cx: &Inference, one: Symbol, other: Symbol) -> bool {
+    cx.def(one).has(Flags::READ_ONLY) == cx.def(other).has(Flags::READ_ONLY) && cx.same_parameters(one, other)
+}
+
+/// The types of a function's parameters as they are written, without qualifiers before the names.
+fn spelled_parameters(cx: &Inference, function: Symbol) -> String {
+    let mut spelling = String::new();
+    for symbol in cx.parameters(function).into_iter().chain([function]) {
+        let def = cx.def(symbol);
+        spelling.push(if def.has(Flags::READ_ONLY) { '!' } else { ',' });
+        if symbol != function {
+            spell(cx, symbol, def.ty, &mut spelling);
+        }
+    }
+    spelling
+}
+
+fn spell(cx: &Inference, parameter: Symbol, ty: ExprId, spelling: &mut String) {
+    let facts = cx.facts(parameter.file);
+    let parts: Vec<ExprId> = match facts.expr(ty) {
+        Expr::Name { token, .. } | Expr::Member { token, .. } => return spelling.push_str(facts.name(token.name)),
+        Expr::Builtin { name, arguments } => {
+            spelling.push_str(facts.name(*name));
+            arguments.clone()
+        }
+        Expr::Generic { base, arguments } => [*base].into_iter().chain(arguments.iter().map(|one| one.value)).collect(),
+        Expr::Signature { parameters, returns } => parameters.iter().chain([returns]).copied().collect(),
+        _ => Vec::new(),
+    };
+    for part in parts {
+        spelling.push('<');
+        cx.memo.nested(|| spell(cx, parameter, part, spelling));
+        spelling.push('>');
+    }
+}
