@@ -44,6 +44,10 @@ impl Engine {
         let report = |graphflow_index::Progress { done, total }| {
             context.report(Progress { done, total: Some(total), message: "indexing" });
         };
-        self.workspace.index_all(report, || context.cancellation.is_cancelled())
+        let summary = self.workspace.index_all(report, || context.cancellation.is_cancelled())?;
+        if summary.is_complete {
+            self.workspace.with_snapshot(graphflow_read::prepare_search)?;
+        }
+        Ok(summary)
     }
 }

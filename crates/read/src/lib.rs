@@ -1,5 +1,6 @@
 //! Finds what a target names, and gathers what a reader needs around it: slices, skeletons and search.
 
+mod document;
 mod hash;
 mod lookup;
 mod miss;
@@ -21,7 +22,7 @@ pub use miss::{Miss, MissKind};
 pub use naming::{Place, label_of, place_of, target_of};
 pub use paths::find_file;
 pub use radius::{BlastRadius, Tier};
-pub use search::Matches;
+pub use search::{Matches, Search, prepare_search};
 pub use section::{Question, Section, read};
 pub use sites::{Site, enclosing_symbol, sites_of};
 pub use survey::Survey;

@@ -8,6 +8,7 @@ use graphflow_resolve::{Resolver, Symbol};
 use graphflow_syntax::{DefKind, Lines};
 use rayon::prelude::*;
 
+use crate::document::sections_linked_as;
 use crate::miss::{Miss, MissKind};
 use crate::naming::name_offset;
 use crate::paths;
@@ -81,12 +82,16 @@ pub(crate) fn symbols_in(resolver: &Resolver, file: FileId, name: &SymbolName) -
     prefer(&mut matches, |found| found.is_whole);
     let mut symbols = matches.into_iter().map(|found| found.symbol).collect();
     prefer_types(resolver.snapshot(), &mut symbols);
+    if symbols.is_empty() && resolver.snapshot().language(file).is_none() {
+        return sections_linked_as(resolver, file, &name.dotted);
+    }
     symbols
 }
 
 pub(crate) fn symbols_anywhere(resolver: &Resolver, name: &SymbolName) -> Vec<Symbol> {
     let snapshot = resolver.snapshot();
-    let files = snapshot.files_defining(name.last());
+    let mut files = snapshot.files_defining(name.last());
+    files.retain(|&file| snapshot.language(file).is_some());
     let matches = files.into_par_iter().flat_map_iter(|file| matches_in(resolver, file, name));
     let mut symbols: Vec<_> = matches.map(|found| found.symbol).collect();
     prefer_types(snapshot, &mut symbols);

@@ -46,8 +46,17 @@ pub enum MissKind {
     NoText { path: String, reason: String },
     #[error("no line or symbol matches {query}")]
     Text { query: String },
+    #[error("a search is narrowed by a file, a folder or a glob, not by {target}")]
+    Scope { target: String },
     #[error("{reason}")]
     Pattern { reason: String },
+}
+
+impl MissKind {
+    /// Whether the question was put wrongly, rather than having no answer.
+    pub fn is_bad_request(&self) -> bool {
+        matches!(self, MissKind::Pattern { .. } | MissKind::Scope { .. })
+    }
 }
 
 impl Miss {
@@ -69,7 +78,7 @@ impl Miss {
         let snapshot = resolver.snapshot();
         let path = file.map(|file| snapshot.path(file).to_owned());
         let kind = match path {
-            Some(path) if file.and_then(|file| snapshot.language(file)).is_none() => MissKind::PlainText { path },
+            Some(path) if !file.is_some_and(|file| snapshot.has_symbols(file)) => MissKind::PlainText { path },
             _ => MissKind::Symbol { path, name: name.clone() },
         };
         let mut nearest: Vec<String> = Vec::new();

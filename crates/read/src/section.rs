@@ -3,20 +3,19 @@
 use graphflow_index::FileId;
 use graphflow_resolve::{Resolver, Symbol};
 
-use crate::lookup::{Found, find, symbols_anywhere};
+use crate::lookup::{Found, find};
 use crate::miss::Miss;
-use crate::search::{Matches, search};
+use crate::search::{Matches, Search};
 use crate::survey::Survey;
-use crate::target::SymbolName;
 
 /// A name with more definitions than these is answered with a list to choose from.
 const MAX_SYMBOLS_IN_ONE_FILE: usize = 12;
-const MAX_SYMBOLS_ACROSS_FILES: usize = 3;
+pub(crate) const MAX_SYMBOLS_ACROSS_FILES: usize = 3;
 
 #[derive(Clone, Debug)]
 pub enum Question {
     Targets(Vec<String>),
-    Search(String),
+    Search(Search),
 }
 
 pub enum Section {
@@ -38,6 +37,10 @@ pub enum Section {
         folder: Option<String>,
         files: Vec<FileId>,
     },
+    /// A symbol that a search found, shown without its surroundings.
+    Hit(Symbol),
+    /// The further symbols that it found, the best first.
+    OtherHits(Vec<Symbol>),
     Matches(Matches),
     Miss(Miss),
 }
@@ -49,7 +52,7 @@ pub fn read(resolver: &Resolver, question: &Question, is_cancelled: impl Fn() ->
             let unique = targets.iter().enumerate().filter(|(index, target)| !targets[..*index].contains(target));
             unique.take_while(|_| !is_cancelled()).flat_map(|(_, target)| read_target(resolver, target)).collect()
         }
-        Question::Search(query) => read_query(resolver, query.trim()),
+        Question::Search(search) => search.answer(resolver).unwrap_or_else(|miss| vec![Section::Miss(miss)]),
     }
 }
 
@@ -64,20 +67,10 @@ fn read_target(resolver: &Resolver, target: &str) -> Vec<Section> {
     vec![section]
 }
 
-fn read_symbols(resolver: &Resolver, target: &str, symbols: Vec<Symbol>) -> Vec<Section> {
+pub(crate) fn read_symbols(resolver: &Resolver, target: &str, symbols: Vec<Symbol>) -> Vec<Section> {
     let is_one_file = symbols.iter().all(|symbol| symbol.file == symbols[0].file);
     if symbols.len() > if is_one_file { MAX_SYMBOLS_IN_ONE_FILE } else { MAX_SYMBOLS_ACROSS_FILES } {
         return vec![Section::Choices { target: target.to_owned(), symbols }];
     }
     Survey::of_each(resolver, symbols).into_iter().map(|survey| Section::Symbol(Box::new(survey))).collect()
-}
-
-/// The exact name of a symbol gives that symbol, and any other query the lines that match it.
-fn read_query(resolver: &Resolver, query: &str) -> Vec<Section> {
-    let is_name = query.chars().all(|letter| letter.is_alphanumeric() || "_$.:".contains(letter));
-    let symbols = if is_name { symbols_anywhere(resolver, &SymbolName::parse(query)) } else { Vec::new() };
-    if symbols.is_empty() {
-        return vec![search(resolver.snapshot(), query).map_or_else(Section::Miss, Section::Matches)];
-    }
-    read_symbols(resolver, query, symbols)
 }

@@ -71,6 +71,9 @@ impl Skeleton {
 /// A symbol's declaration on one line, after its decorators and without its body.
 pub fn signature(snapshot: &Snapshot, file: FileId, def: DefId) -> String {
     let (facts, text) = (snapshot.facts(file), snapshot.text(file));
+    if facts.def(def).kind == DefKind::Section {
+        return facts.def_name(def).to_owned();
+    }
     let extent = facts.extent(def);
     // Without its value, `x = f(1)` would read as `x = f`.
     let (end, limit) = match extent.body {
@@ -95,6 +98,7 @@ pub fn children(facts: &Facts, def: DefId) -> impl Iterator<Item = DefId> {
 pub fn is_container(kind: DefKind) -> bool {
     kind.is_nominal()
         || matches!(kind, DefKind::Impl | DefKind::Module | DefKind::Namespace | DefKind::Object | DefKind::Test)
+        || kind == DefKind::Section
 }
 
 pub(crate) fn is_data(facts: &Facts, def: DefId) -> bool {

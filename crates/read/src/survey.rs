@@ -6,6 +6,7 @@ use graphflow_index::{Snapshot, is_test_path};
 use graphflow_resolve::{Kin, Resolver, Symbol};
 use graphflow_syntax::{DefKind, Span};
 
+use crate::document::code_named_in;
 use crate::radius::BlastRadius;
 use crate::skeleton::is_container;
 
@@ -19,6 +20,8 @@ pub struct Survey {
     pub members: Vec<Symbol>,
     pub types: Vec<Symbol>,
     pub callees: Vec<Symbol>,
+    /// The code that a section of a document names.
+    pub named: Vec<Symbol>,
     pub radius: BlastRadius,
 }
 
@@ -44,7 +47,9 @@ impl Survey {
         let (references, (members, types, callees, kin)) = rayon::join(|| resolver.references(symbols[0]), neighbours);
         let own = symbols.iter().chain(&members).filter_map(|&symbol| Some((symbol.file, subject.span(symbol)?)));
         let radius = BlastRadius::new(subject.snapshot, &references, &own.collect::<Vec<_>>());
-        Survey { twins: subject.worth_showing(twins), kin, members, types, callees, radius, symbols }
+        let is_section = resolver.snapshot().facts(symbols[0].file).def(symbols[0].def).kind == DefKind::Section;
+        let named = if is_section { code_named_in(resolver, symbols[0]) } else { Vec::new() };
+        Survey { twins: subject.worth_showing(twins), named, kin, members, types, callees, radius, symbols }
     }
 }
 

@@ -73,6 +73,11 @@ impl SymbolName {
         SymbolName { dotted: name.replace("::", "."), line }
     }
 
+    /// Whether a text is made only of identifiers and what joins them.
+    pub(crate) fn is_plain(text: &str) -> bool {
+        !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "_$.:".contains(letter))
+    }
+
     /// The whole name, then what follows each dot. A symbol's own name is among them even if it holds dots.
     pub(crate) fn tails(&self) -> impl Iterator<Item = &str> {
         let starts = self.dotted.match_indices('.').map(|(at, _)| at + 1);

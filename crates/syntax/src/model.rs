@@ -143,6 +143,8 @@ pub enum DefKind {
     Import,
     /// A `describe` or `test` block, named by its title.
     Test,
+    /// A Markdown heading with the text under it.
+    Section,
 }
 
 impl DefKind {
@@ -183,6 +185,7 @@ impl DefKind {
             DefKind::Macro => "macro",
             DefKind::Import => "import",
             DefKind::Test => "test",
+            DefKind::Section => "section",
         }
     }
 }

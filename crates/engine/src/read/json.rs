@@ -53,6 +53,8 @@ struct Surroundings<'s> {
     members: Vec<String>,
     types: Vec<String>,
     callees: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    names: Vec<String>,
     partly_parsed: Vec<&'s str>,
 }
 
@@ -92,9 +94,8 @@ pub(super) fn render<'s>(resolver: &Resolver<'s>, request: &Request, sections: &
     for section in sections {
         match section {
             Section::Symbol(survey) => answer.symbols.extend(surveyed(resolver, survey)),
-            Section::Choices { symbols, .. } if request.query.is_some() => {
-                answer.symbols.extend(bare(resolver, &symbols[..symbols.len().min(limit)]));
-            }
+            &Section::Hit(symbol) => answer.symbols.extend(bare(resolver, &[symbol])),
+            Section::OtherHits(symbols) => answer.symbols.extend(bare(resolver, symbols)),
             Section::Choices { symbols, .. } => {
                 let surveys = Survey::of_each(resolver, symbols.clone());
                 answer.symbols.extend(surveys.iter().flat_map(|survey| surveyed(resolver, survey)));
@@ -160,6 +161,7 @@ fn surveyed<'s>(resolver: &Resolver<'s>, survey: &Survey) -> Vec<SymbolEntry<'s>
             members: targets(&survey.members),
             types: targets(&survey.types),
             callees: targets(&survey.callees),
+            names: targets(&survey.named),
             partly_parsed: survey.radius.partly_parsed.iter().map(|&file| snapshot.path(file)).collect(),
         };
         SymbolEntry { surroundings: Some(surroundings), ..entry }

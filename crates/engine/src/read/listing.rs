@@ -14,6 +14,7 @@ use crate::wording::{counted, first_few};
 
 const CHOICES_AT_A_GLANCE: usize = 25;
 const MATCHES_AT_A_GLANCE: usize = 40;
+const HIT_BYTES: usize = 3000;
 const MAIN_SYMBOLS: usize = 5;
 /// Few rows are shorter, which bounds how many files are parsed for one page.
 const TYPICAL_ROW_BYTES: usize = 40;
@@ -47,6 +48,18 @@ impl Writer<'_, '_> {
         self.list_end(page, covered, symbols.len());
     }
 
+    /// A guess gets less room than a symbol that was asked for by name.
+    pub(super) fn hit(&self, symbol: Symbol, room: usize) -> String {
+        let page = &mut Page::new(if self.is_first_glance() { room.min(HIT_BYTES) } else { room });
+        self.symbol(page, symbol);
+        page.take()
+    }
+
+    pub(super) fn other_hits(&self, page: &mut Page, symbols: &[Symbol]) {
+        page.state("### Other matches");
+        symbols.iter().for_each(|&symbol| page.state(target_of(self.resolver, symbol)));
+    }
+
     pub(super) fn matches(&self, page: &mut Page, matches: &Matches) {
         let files = matches.lines.chunk_by(|left, right| left.file == right.file).count();
         let (lines, files) = (counted(matches.lines.len(), "line"), counted(files, "file"));
@@ -77,7 +90,7 @@ impl Writer<'_, '_> {
         let name = name_of(path);
         match *entry {
             Entry::Folder { files, .. } => format!(" {name}/ {}", counted(files, "file")),
-            Entry::File(file) if self.snapshot.language(file).is_none() => format!(" {name}"),
+            Entry::File(file) if !self.snapshot.has_symbols(file) => format!(" {name}"),
             Entry::File(file) => {
                 let lines = Lines::new(self.snapshot.text(file)).count();
                 let symbols = first_few(&tree::main_symbols(self.snapshot, file), MAIN_SYMBOLS);

@@ -12,14 +12,14 @@ mod text;
 mod uses;
 
 use graphflow_index::Snapshot;
-use graphflow_read::{MissKind, Question, Section};
+use graphflow_read::{Question, Search, Section};
 use graphflow_resolve::Resolver;
 
 use crate::{Context, Engine, Format, Reply, Status};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    /// With neither these nor a query, the reply is the root folder.
+    /// With a query, where to search. With neither, the reply is the root folder.
     pub targets: Vec<String>,
     pub query: Option<String>,
     /// The most results of a search.
@@ -35,8 +35,8 @@ pub struct Request {
 
 #[derive(Debug, thiserror::Error)]
 enum RequestError {
-    #[error("give either targets or a query, not both")]
-    TargetsAndQuery,
+    #[error("the query is longer than {} bytes", Search::MAX_QUERY_BYTES)]
+    LongQuery,
     #[error("the query is empty")]
     EmptyQuery,
     #[error("{0} must be at least 1")]
@@ -78,9 +78,12 @@ impl Request {
         match (&self.query, self.targets.is_empty()) {
             _ if self.top_k == Some(0) => Err(RequestError::Zero("topK")),
             _ if self.budget == Some(0) => Err(RequestError::Zero("budget")),
-            (Some(_), false) => Err(RequestError::TargetsAndQuery),
-            (Some(query), true) if query.trim().is_empty() => Err(RequestError::EmptyQuery),
-            (Some(query), true) => Ok(Question::Search(query.clone())),
+            (Some(query), _) if query.len() > Search::MAX_QUERY_BYTES => Err(RequestError::LongQuery),
+            (Some(query), _) if query.trim().is_empty() => Err(RequestError::EmptyQuery),
+            (Some(query), _) => {
+                let count = self.top_k.map(|count| count as usize);
+                Ok(Question::Search(Search { query: query.clone(), within: self.targets.clone(), count }))
+            }
             (None, true) => Ok(Question::Targets(vec![".".to_owned()])),
             (None, false) => Ok(Question::Targets(self.targets.clone())),
         }
@@ -103,7 +106,7 @@ fn status(sections: &[Section]) -> Status {
     let mut misses =
         sections.iter().filter_map(|it| if let Section::Miss(miss) = it { Some(&miss.kind) } else { None });
     match misses.next() {
-        Some(MissKind::Pattern { .. }) => Status::Usage,
+        Some(kind) if kind.is_bad_request() => Status::Usage,
         Some(_) => Status::Failed,
         None => Status::Done,
     }

@@ -37,6 +37,10 @@ impl Writer<'_, '_> {
         self.targets(page, "Calls", &survey.callees, TARGETS_AT_A_GLANCE);
     }
 
+    pub(super) fn named_code(&self, page: &mut Page, survey: &Survey) {
+        self.targets(page, "Names", &survey.named, TARGETS_AT_A_GLANCE);
+    }
+
     /// One line of targets.
     fn targets(&self, page: &mut Page, label: &str, symbols: &[Symbol], at_a_glance: usize) {
         if symbols.is_empty() {

@@ -74,8 +74,10 @@ impl Writer<'_, '_> {
             Section::File(file) => self.file(page, *file),
             Section::Lines { file, first, last } => self.lines(page, *file, *first, *last),
             Section::Tree { target, folder, files } => self.tree(page, target, folder.as_deref(), files),
+            Section::Hit(symbol) => return self.hit(*symbol, room),
+            Section::OtherHits(symbols) => self.other_hits(page, symbols),
             Section::Matches(matches) => self.matches(page, matches),
-            Section::Miss(miss) if matches!(miss.kind, MissKind::Pattern { .. }) => page.state(format!("ERR {miss}")),
+            Section::Miss(miss) if miss.kind.is_bad_request() => page.state(format!("ERR {miss}")),
             Section::Miss(miss) => page.state(format!("MISS {miss}")),
         }
         page.take()
@@ -85,6 +87,10 @@ impl Writer<'_, '_> {
         let page = &mut Page::new(room);
         if self.request.offset > 0 {
             self.uses(page, survey);
+            return page.take();
+        }
+        if self.snapshot.language(survey.symbols[0].file).is_none() {
+            self.named_code(page, survey);
             return page.take();
         }
         let mut part = |write: &mut dyn FnMut(&mut Page)| {
@@ -108,6 +114,7 @@ fn survey_of(section: &Section) -> Option<&Survey> {
 fn searches_every_file(section: &Section) -> bool {
     match section {
         Section::Symbol(_) | Section::Choices { .. } | Section::Matches(_) => true,
+        Section::Hit(_) | Section::OtherHits(_) => true,
         Section::Miss(miss) => matches!(miss.kind, MissKind::Symbol { path: None, .. } | MissKind::Text { .. }),
         Section::File(_) | Section::Lines { .. } | Section::Tree { .. } => false,
     }

@@ -18,7 +18,7 @@ pub(crate) struct Read {
     /// FILE#Class.method, FILE#name@LINE, a bare name, FILE, FILE:10-20, a folder or a glob
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
-    /// Search for a symbol's name, "exact text", a /regular expression/, or text in any case
+    /// Search for words in English or Chinese, a name, "exact text" or a /regular expression/; targets narrow it
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     query: Option<String>,
     /// Give at most this many results of a search

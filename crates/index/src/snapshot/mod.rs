@@ -178,7 +178,13 @@ impl Snapshot {
         self.slot(file).text.get_or_init(|| self.read(file).unwrap_or_else(blanks))
     }
 
-    /// Empty for a file with no language.
+    /// Whether it is source or Markdown that can be parsed.
+    pub fn has_symbols(&self, file: FileId) -> bool {
+        let is_parsed = || self.size(file) <= crate::MAX_PARSE_BYTES && self.moment.cache.settings.tree_sitter;
+        self.language(file).is_some() || (graphflow_syntax::is_markdown(self.path(file)) && is_parsed())
+    }
+
+    /// Empty for a file that has no symbols.
     pub fn facts(&self, file: FileId) -> &Facts {
         static EMPTY: OnceLock<Facts> = OnceLock::new();
         let load = |language: Language| {
@@ -195,6 +201,7 @@ impl Snapshot {
         let slot = &self.slot(file).facts;
         slot.get().unwrap_or_else(|| match self.language(file) {
             Some(language) => slot.get_or_init(|| load(language)),
+            None if self.has_symbols(file) => slot.get_or_init(|| Facts::of_markdown(self.text(file))),
             None => EMPTY.get_or_init(Facts::empty),
         })
     }

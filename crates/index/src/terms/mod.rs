@@ -94,7 +94,7 @@ impl Terms {
     }
 
     /// Calls `visit` once for each file that holds a term, in no order.
-    pub(crate) fn visit(&self, term: &[u8], mut visit: impl FnMut(FileId, u8)) {
+    pub fn visit(&self, term: &[u8], mut visit: impl FnMut(FileId, u8)) {
         let hash = counter::hash(term);
         for (segment, positions) in &self.segments {
             let visit_document = |document: usize, count| {

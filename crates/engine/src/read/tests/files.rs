@@ -198,15 +198,13 @@ fn a_query_is_a_name_a_text_or_a_pattern() {
     ]);
     let search = |query: &str| project.text(Request { query: Some(query.to_owned()), ..Request::default() });
     assert_eq!(search("pay"), project.text(targets(&["pay"])));
-    let queries = ["retry later", "\"Retry\"", r"/later'\)$/", "结算", "never said", "/(/"];
+    let queries = ["\"retry later\"", "\"Retry\"", r"/later'\)$/", "结算", "never said", "/(/"];
     expect![[r####"
-        ### retry later is on 3 lines in 3 files
+        ### "retry later" is on 2 lines in 2 files
         pay.py
          2 pay: log('retry later')
         a_test.py
          1 wait: wait = 'retry later'
-        README.md
-         1: Retry later. 结算服务
         ### "Retry" is on 1 line in 1 file
         README.md
          1: Retry later. 结算服务

@@ -2,6 +2,7 @@
 
 mod budget;
 mod files;
+mod search;
 mod symbols;
 
 use std::fs;

@@ -12,7 +12,7 @@ const MAX_BUDGET: u32 = 10_000;
 pub(super) const TOOL: Tool = Tool {
     name: "gf_read",
     description: "Read a symbol with its types and all callers. targets: file#Class.method, name, file (skeleton if long), \
-        file:10-20, folder, glob. Or q: name, \"text\", /regex/. budget: tokens.",
+        file:10-20, folder, glob. q searches (within targets): words, 中文, \"text\", /regex/. budget: tokens.",
     properties: || {
         json!({
             "targets": {"type": "array", "items": {"type": "string"}},

@@ -15,9 +15,9 @@ pub struct Matches {
 }
 
 /// `"text"` is matched exactly and `/pattern/` as a regular expression; anything else as text in any case.
-pub(crate) fn search(snapshot: &Snapshot, query: &str) -> Result<Matches, Miss> {
+pub(super) fn matching_lines(snapshot: &Snapshot, query: &str, scope: &[FileId]) -> Result<Matches, Miss> {
     let regex = compile(query).map_err(|error| Miss::plain(MissKind::Pattern { reason: error.to_string() }))?;
-    let mut files: Vec<_> = snapshot.files().collect();
+    let mut files = scope.to_vec();
     files.sort_by_cached_key(|&file| (snapshot.language(file).is_none(), is_test_path(snapshot.path(file))));
     let lines: Vec<_> = files.into_par_iter().flat_map_iter(|file| matches_in(snapshot, file, &regex)).collect();
     if lines.is_empty() {
@@ -26,9 +26,16 @@ pub(crate) fn search(snapshot: &Snapshot, query: &str) -> Result<Matches, Miss> 
     Ok(Matches { query: query.to_owned(), lines })
 }
 
+pub(super) fn is_pattern(query: &str) -> bool {
+    between(query, '/').or(between(query, '"')).is_some()
+}
+
+fn between(query: &str, mark: char) -> Option<&str> {
+    query.strip_prefix(mark)?.strip_suffix(mark).filter(|inner| !inner.is_empty())
+}
+
 fn compile(query: &str) -> Result<Regex, regex::Error> {
-    let between = |mark: char| query.strip_prefix(mark)?.strip_suffix(mark).filter(|inner| !inner.is_empty());
-    let pattern = match (between('/'), between('"')) {
+    let pattern = match (between(query, '/'), between(query, '"')) {
         (Some(pattern), _) => pattern.to_owned(),
         (_, Some(text)) => regex::escape(text),
         _ => format!("(?i){}", regex::escape(query)),
