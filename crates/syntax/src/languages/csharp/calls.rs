@@ -82,14 +82,18 @@ impl Lowering<'_, '_> {
         Some(())
     }
 
-    /// `new T(..) { .. }`, or `new(..) { .. }` where a `T` is wanted.
-    pub(super) fn construction(&mut self, node: Node, ty: ExprId) -> ExprId {
+    pub(super) fn construction(&mut self, node: Node) -> ExprId {
+        let ty = self.type_field(node, "type");
         let instance = self.call(ty, node.child_of_kind("argument_list"));
-        node.child_of_kind("initializer_expression").into_iter().for_each(|list| self.initializer(instance, list));
+        self.trailing_initializer(instance, node);
         instance
     }
 
-    pub(super) fn initializer(&mut self, instance: ExprId, list: Node) {
+    pub(super) fn trailing_initializer(&mut self, instance: ExprId, node: Node) {
+        node.child_of_kind("initializer_expression").into_iter().for_each(|list| self.initializer(instance, list));
+    }
+
+    fn initializer(&mut self, instance: ExprId, list: Node) {
         for entry in list.children() {
             let is_setting = entry.kind() == "assignment_expression"
                 && entry.field("left").is_some_and(|name| name.kind() == "identifier");
@@ -110,15 +114,6 @@ impl Lowering<'_, '_> {
         let member = self.member(instance, name, Access::Dot);
         self.builder.set_role(member, Role::Write);
         self.value_like(value, member);
-    }
-
-    /// The value of a declaration. A `new(..)` there counts as a call of the declared type's name.
-    pub(super) fn initial_value(&mut self, node: Node, ty: ExprId) -> ExprId {
-        if node.kind() == "implicit_object_creation_expression" {
-            self.construction(node, ty)
-        } else {
-            self.typed_value(node, ty)
-        }
     }
 
     /// An expression that stands where the type `ty` is wanted.

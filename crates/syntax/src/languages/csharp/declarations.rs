@@ -80,7 +80,7 @@ impl Lowering<'_, '_> {
                 b"public" | b"protected" => Flags::EXPORTED,
                 b"static" | b"const" => Flags::STATIC,
                 b"partial" => Flags::PARTIAL,
-                b"new" => Flags::HIDES,
+                b"new" => Flags::HIDES, b"virtual" | b"override" | b"abstract" => Flags::VIRTUAL,
                 b"file" => Flags::INTERNAL,
                 _ => Flags::empty(),
             };
@@ -115,8 +115,9 @@ impl Lowering<'_, '_> {
         match node.kind() {
             "primary_constructor_base_type" => node.children().for_each(|part| self.base(part, kind)),
             "argument_list" => {
-                let base = self.builder.expr(Expr::Super(self.builder.current()));
-                self.call(base, Some(node));
+                let base = self.builder.scope(self.builder.current()).bases.last().copied().unwrap_or_default();
+ self.call(base, Some(node));
+ self.builder.set_role(base, Role::Base);
             }
             _ if kind == DefKind::Enum => _ = self.ty(node),
             _ => {

@@ -32,10 +32,7 @@ impl Lowering<'_, '_> {
             "this" => self.builder.expr(Expr::This(self.builder.current())),
             "base" => self.builder.expr(Expr::Super(self.builder.current())),
             "invocation_expression" => self.invocation(node),
-            "object_creation_expression" => {
-                let ty = self.type_field(node, "type");
-                self.construction(node, ty)
-            }
+            "object_creation_expression" => self.construction(node),
             "implicit_object_creation_expression" | "collection_expression" => self.value_like(node, ExprId::UNKNOWN),
             "lambda_expression" | "anonymous_method_expression" => self.lambda(node),
             "anonymous_object_creation_expression" => self.anonymous_object(node),
@@ -109,7 +106,7 @@ impl Lowering<'_, '_> {
             "array_creation_expression" | "stackalloc_expression" => {
                 let ty = self.type_field(node, "type");
                 let array = self.instance(ty);
-                node.child_of_kind("initializer_expression").into_iter().for_each(|list| self.initializer(array, list));
+                self.trailing_initializer(array, node);
                 array
             }
             "implicit_array_creation_expression" | "implicit_stackalloc_expression" => {

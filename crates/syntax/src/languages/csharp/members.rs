@@ -103,9 +103,10 @@ impl Lowering<'_, '_> {
 
     fn constructor_initializer(&mut self, node: Node) {
         let scope = self.builder.current();
-        let callee = if node.child_of_kind("base").is_some() { Expr::Super(scope) } else { Expr::ThisClass(scope) };
-        let callee = self.builder.expr(callee);
-        self.call(callee, node.child_of_kind("argument_list"));
+        let Some(keyword) = after(node, ":") else { return };
+let object = self.builder.expr(if keyword.kind() == "base" { Expr::Super(scope) } else { Expr::This(scope) });
+let callee = self.builder.member(object, keyword, Access::Constructor);
+self.call(callee, node.child_of_kind("argument_list"));
     }
 
     /// Defines the parameters in a list, and gives their types.
@@ -178,7 +179,7 @@ impl Lowering<'_, '_> {
             let outer_result = std::mem::replace(&mut this.result, ty);
             accessors.into_iter().for_each(|list| this.body(list));
             match node.field("value") {
-                Some(value) if accessors.is_some() => _ = this.initial_value(value, ty),
+                Some(value) if accessors.is_some() => _ = this.typed_value(value, ty),
                 value => value.into_iter().for_each(|arrow| this.body(arrow)),
             }
             this.result = outer_result;
@@ -197,7 +198,7 @@ impl Lowering<'_, '_> {
             self.builder.def_mut(def).ty = ty;
             declarator.child_of_kind("bracketed_argument_list").into_iter().for_each(|size| self.statement(size));
             if let Some(value) = after(declarator, "=") {
-                self.in_block(|this| this.initial_value(value, ty));
+                self.in_block(|this| this.typed_value(value, ty));
             }
         }
         Some(())

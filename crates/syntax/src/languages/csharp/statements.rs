@@ -57,7 +57,7 @@ impl Lowering<'_, '_> {
         let ty = self.type_field(node, "type");
         for declarator in node.children().filter(|child| child.field_name() != "type") {
             let Some(name) = declarator.field("name") else { continue };
-            let value = after(declarator, "=").map_or(ExprId::UNKNOWN, |value| self.initial_value(value, ty));
+            let value = after(declarator, "=").map_or(ExprId::UNKNOWN, |value| self.typed_value(value, ty));
             self.define_local(name, ty, if ty.is_known() { ExprId::UNKNOWN } else { value });
         }
     }
