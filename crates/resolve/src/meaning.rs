@@ -21,7 +21,7 @@ impl Wanted<'_> {
 }
 
 /// A definition, as reached through some type.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub(crate) struct Hit {
     pub(crate) symbol: Symbol,
     pub(crate) bindings: Bindings,

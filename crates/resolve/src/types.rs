@@ -11,7 +11,7 @@ use crate::meaning::Hit;
 /// A union with more cases than this keeps the first few and an unknown one.
 const MAX_ALTERNATIVES: usize = 12;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) enum Ty {
     #[default]
     Unknown,
@@ -42,7 +42,7 @@ pub(crate) enum Ty {
 }
 
 /// Something that holds names and has no instances.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub(crate) enum Place {
     Scope(FileId, ScopeId),
     Folder(Arc<str>),
@@ -140,7 +140,7 @@ impl Ty {
 }
 
 /// What type parameters and associated types stand for. One that is left out is not known.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) struct Bindings(Option<Arc<[(Symbol, Ty)]>>);
 
 impl Bindings {

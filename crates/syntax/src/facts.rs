@@ -133,6 +133,11 @@ impl Facts {
         (0..self.exprs.len() as u32).map(ExprId)
     }
 
+    /// The expressions made after one, among which is whatever it is part of.
+    pub fn exprs_after(&self, expr: ExprId) -> impl Iterator<Item = ExprId> + use<> {
+        (expr.0 + 1..self.exprs.len() as u32).map(ExprId)
+    }
+
     /// The definitions of a name with their scopes, sorted.
     pub fn bindings(&self, name: NameId) -> &[(ScopeId, DefId)] {
         self.bindings.get(&self.blob, name.index())

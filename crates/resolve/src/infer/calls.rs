@@ -63,6 +63,7 @@ impl Inference<'_> {
 
     pub(crate) fn result_of_call(&self, callee: &Ty, file: FileId, arguments: &[Argument]) -> Ty {
         let again = |callee: &Ty| self.memo.nested(|| self.result_of_call(callee, file, arguments));
+        let passes_ours = || arguments.iter().any(|one| self.involves_ours(&self.argument_type(file, one)));
         match callee {
             Ty::Function(hits) => {
                 let chosen = self.choose(hits, file, arguments);
@@ -74,11 +75,8 @@ impl Inference<'_> {
             Ty::All(parts) => parts.iter().map(again).find(|result| !result.is_unknown()).unwrap_or_default(),
             Ty::Parameter(_) | Ty::Projection(..) => again(&self.bound(callee)),
             Ty::Instance(..) | Ty::This(_) => again(&self.call_operator(callee, file)),
-            Ty::Foreign(_) if self.dialect.libraries_keep_to_themselves => Ty::foreign(),
-            Ty::ForeignName { name, is_standard } => {
-                let passes_ours = || arguments.iter().any(|one| self.involves_ours(&self.argument_type(file, one)));
-                self.rules.foreign_result(name, *is_standard, &passes_ours)
-            }
+            Ty::Foreign(_) if self.dialect.libraries_keep_to_themselves && !passes_ours() => Ty::foreign(),
+            Ty::ForeignName { name, is_standard } => self.rules.foreign_result(name, *is_standard, &passes_ours),
             _ => Ty::Unknown,
         }
     }

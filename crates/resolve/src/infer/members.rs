@@ -53,6 +53,9 @@ impl Inference<'_> {
                 for hit in &mut found.hits {
                     hit.bindings = self.compose(&hit.bindings, bindings);
                 }
+                if found.rest == Rest::Value(Ty::Unknown) && self.holds_nothing_of_ours(ty) {
+                    found.rest = Rest::Value(Ty::foreign());
+                }
                 found
             }
             Ty::Class(instance) => of(instance),
@@ -75,6 +78,18 @@ impl Inference<'_> {
             Ty::Foreign(_) => Meaning::value(Ty::Unknown),
             Ty::Unknown | Ty::Null | Ty::Module(_) => Meaning::unknown(),
         }
+    }
+
+    /// Whether a type is the library's through and through, so that no member of it can yield one of ours.
+    fn holds_nothing_of_ours(&self, ty: &Ty) -> bool {
+        let is_open = |part: &Ty| match part {
+            Ty::Instance(symbol, bindings) => {
+                self.def(*symbol).kind == DefKind::Interface
+                    || bindings.iter().len() < self.type_parameters(*symbol).len()
+            }
+            _ => part.is_unknown(),
+        };
+        self.dialect.libraries_keep_to_themselves && !self.involves_ours(ty) && !ty.any(&is_open)
     }
 
     pub(crate) fn tuple_as_sequence(&self, items: &[Ty]) -> Ty {

@@ -110,6 +110,7 @@ impl Inference<'_> {
         let hits: SmallVec<[Hit; 1]> = hits.cloned().collect();
         let is_rival = |one: &Hit, other: &Hit| {
             one.symbol != other.symbol
+                && !(self.dialect.merges_globs && self.container(one.symbol).is_none())
                 && one.receiver == other.receiver
                 && !self.twins(one.symbol).contains(&other.symbol)
         };

@@ -132,6 +132,12 @@ impl Inference<'_> {
         }
     }
 
+    /// Whether a symbol stands in the body of a macro, and so is defined wherever that is used.
+    pub(crate) fn is_made_by_macro(&self, symbol: Symbol) -> bool {
+        let outer = |symbol: &Symbol| Some(symbol.sibling(self.def(*symbol).extent.as_ref()?.parent?));
+        std::iter::successors(outer(&symbol), outer).any(|outer| self.def(outer).kind == DefKind::Macro)
+    }
+
     /// What an import stands for in the end.
     pub(crate) fn import(&self, import: Symbol) -> Meaning {
         self.memo.shared(Query::Import(import), || {
@@ -161,13 +167,17 @@ impl Inference<'_> {
         let mut next = 0;
         while let Some(source) = sources.get(next).cloned() {
             next += 1;
+            let found_before = found.hits.len();
             match &source {
                 Ty::Module(place) => found.add(self.rules.declared_in(self, place, file, wanted)),
                 Ty::Class(_) => found.hits.extend(self.member(&source, file, wanted).hits),
                 Ty::ForeignName { is_standard: true, .. } => fallback = self.in_prelude(wanted),
                 _ => {}
             }
-            if !found.is_missing() && !self.dialect.has_overloads {
+            if self.dialect.merges_globs && found.hits.len() > found_before {
+                continue;
+            }
+            if !found.is_missing() && !self.dialect.has_overloads && !self.dialect.merges_globs {
                 break;
             }
             if let Ty::Module(Place::Scope(file, scope)) = source {
@@ -186,9 +196,9 @@ impl Inference<'_> {
         let globs = facts.scope(scope).globs.iter().filter(move |glob| keep(glob.flags));
         // An include is no glob of names here: that language finds them by namespace.
         let is_include = move |source| self.dialect.modules_nest && matches!(facts.expr(source), Expr::Module { .. });
-        globs
-            .filter(move |glob| !(self.dialect.has_overloads && is_include(glob.source)))
-            .map(move |glob| self.memo.shared(Query::Glob(file, glob.source), || self.value(file, glob.source)))
+        globs.filter(move |glob| !(self.dialect.has_overloads && is_include(glob.source))).flat_map(move |glob| {
+            self.memo.shared(Query::Glob(file, glob.source), || self.value(file, glob.source)).cases().to_vec()
+        })
     }
 
     pub(crate) fn module(&self, file: FileId, expr: ExprId) -> Ty {

@@ -16,7 +16,7 @@ impl Inference<'_> {
     pub(crate) fn meaning(&self, file: FileId, expr: ExprId) -> Meaning {
         let facts = self.facts(file);
         let wanted = |token: &Use, space| Wanted::new(facts.name(token.name), space);
-        self.memo.nested(|| match facts.expr(expr) {
+        let meaning = self.memo.nested(|| match facts.expr(expr) {
             Expr::Name { token, scope, space } => {
                 self.lookup(file, *scope, token.at.unwrap_or(u32::MAX), wanted(token, *space))
             }
@@ -37,7 +37,8 @@ impl Inference<'_> {
                 }
             }
             _ => Meaning::unknown(),
-        })
+        });
+        self.rules.narrow(self, meaning, file, expr)
     }
 
     /// A base's member, whose `Self` is still the type that the code is in.
@@ -85,7 +86,9 @@ impl Inference<'_> {
                 Rest::Value(class) => class,
                 _ => Ty::Unknown,
             },
-            Expr::Name { .. } | Expr::Member { .. } => self.type_of(&self.meaning(file, expr)),
+            name @ (Expr::Name { .. } | Expr::Member { .. }) => {
+                self.rules.named_value(self, self.type_of(&self.meaning(file, expr)), name)
+            }
             Expr::Module { .. } => self.module(file, expr),
             Expr::This(scope) => self.rules.this_value(self, file, *scope),
             Expr::ThisClass(scope) => Ty::class_of(self.this_type(file, *scope)),

@@ -1,7 +1,7 @@
 //! What the engine asks of a language. Each default suits a language of files as modules and classes with bases.
 
 use graphflow_index::{FileId, Snapshot};
-use graphflow_syntax::{DefKind, ExprId, Flags, ScopeId};
+use graphflow_syntax::{DefKind, Expr, ExprId, Flags, ScopeId};
 
 use crate::infer::{Cost, Inference};
 use crate::meaning::{Hit, Meaning, Wanted};
@@ -43,6 +43,8 @@ pub(crate) struct Dialect {
     pub(crate) sees_members_by_bare_name: bool,
     /// A module sees the names of the module around it.
     pub(crate) modules_nest: bool,
+    /// A name that several globs bring in means them all, since each may hold under another configuration.
+    pub(crate) merges_globs: bool,
     /// A field, a method, a macro and a module may all have one name.
     pub(crate) keeps_kinds_apart: bool,
     /// What a library returns is of its own types, unless a type argument says otherwise.
@@ -72,6 +74,7 @@ impl Dialect {
         inherits_overloads: false,
         sees_members_by_bare_name: false,
         modules_nest: true,
+        merges_globs: false,
         keeps_kinds_apart: false,
         libraries_keep_to_themselves: false,
         spreads_results: false,
@@ -111,6 +114,16 @@ pub(crate) trait Rules: Send + Sync {
     /// A bare name that no scope binds.
     fn global(&self, cx: &Inference, _file: FileId, wanted: Wanted) -> Meaning {
         cx.in_prelude(wanted)
+    }
+
+    /// A last word on what a bare or qualified name means, for what only the code around it settles.
+    fn narrow(&self, _cx: &Inference, meaning: Meaning, _file: FileId, _expr: ExprId) -> Meaning {
+        meaning
+    }
+
+    /// The value of a name whose definitions give it this type.
+    fn named_value(&self, _cx: &Inference, ty: Ty, _name: &Expr) -> Ty {
+        ty
     }
 
     /// A bare name inside a function that is defined outside its `owner`.

@@ -76,7 +76,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn attribute(&mut self, node: Node) -> Option<()> {
         let (name, arguments) = (node.field("name")?, node.child_of_kind("attribute_argument_list"));
-        let ty = self.ty(name);
+        let ty = self.name(name, Space::Macro);
         self.reflected_name(name, arguments);
         self.call(ty, arguments);
         Some(())
@@ -84,7 +84,8 @@ impl Lowering<'_, '_> {
 
     pub(super) fn construction(&mut self, node: Node) -> ExprId {
         let ty = self.type_field(node, "type");
-        let instance = self.call(ty, node.child_of_kind("argument_list"));
+        self.call(ty, node.child_of_kind("argument_list"));
+        let instance = self.instance(ty);
         self.trailing_initializer(instance, node);
         instance
     }
@@ -126,10 +127,10 @@ impl Lowering<'_, '_> {
     pub(super) fn value_like(&mut self, node: Node, wanted: ExprId) -> ExprId {
         match node.kind() {
             "implicit_object_creation_expression" => {
-                self.call(ExprId::UNKNOWN, node.child_of_kind("argument_list"));
-                node.child_of_kind("initializer_expression")
-                    .into_iter()
-                    .for_each(|list| self.initializer(wanted, list));
+                let keyword = node.child_of_kind("new").unwrap_or(node);
+                let callee = self.builder.member(wanted, keyword, Access::Constructor);
+                self.call(callee, node.child_of_kind("argument_list"));
+                self.trailing_initializer(wanted, node);
             }
             "initializer_expression" => self.initializer(wanted, node),
             "collection_expression" => {

@@ -42,7 +42,7 @@ impl Lowering<'_, '_> {
         let outer = self.builder.current();
         for part in node.field("name")?.descendants().filter(|part| part.kind() == "identifier") {
             let def = self.define(part, DefKind::Namespace);
-            self.builder.def_mut(def).flags = Flags::EXPORTED;
+            self.declare(def, node, node.field("body"));
             self.builder.open(ScopeKind::Module, Some(def));
         }
         node.children().filter(|child| child.field_name() != "name").for_each(|child| self.statement(child));
@@ -80,11 +80,13 @@ impl Lowering<'_, '_> {
                 b"public" | b"protected" => Flags::EXPORTED,
                 b"static" | b"const" => Flags::STATIC,
                 b"partial" => Flags::PARTIAL,
-                b"new" => Flags::HIDES, b"virtual" | b"override" | b"abstract" => Flags::VIRTUAL,
-                b"file" => Flags::INTERNAL,
+                b"new" => Flags::HIDES,
+                b"virtual" | b"override" | b"abstract" => Flags::VIRTUAL,
+                b"file" | b"private" => Flags::INTERNAL,
                 _ => Flags::empty(),
             };
         }
+        flags.set(Flags::INTERNAL, flags.contains(Flags::INTERNAL) && !flags.contains(Flags::EXPORTED));
         self.builder.def_mut(def).flags = flags;
         def
     }
@@ -116,8 +118,8 @@ impl Lowering<'_, '_> {
             "primary_constructor_base_type" => node.children().for_each(|part| self.base(part, kind)),
             "argument_list" => {
                 let base = self.builder.scope(self.builder.current()).bases.last().copied().unwrap_or_default();
- self.call(base, Some(node));
- self.builder.set_role(base, Role::Base);
+                self.call(base, Some(node));
+                self.builder.set_role(base, Role::Base);
             }
             _ if kind == DefKind::Enum => _ = self.ty(node),
             _ => {

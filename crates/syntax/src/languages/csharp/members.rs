@@ -104,9 +104,9 @@ impl Lowering<'_, '_> {
     fn constructor_initializer(&mut self, node: Node) {
         let scope = self.builder.current();
         let Some(keyword) = after(node, ":") else { return };
-let object = self.builder.expr(if keyword.kind() == "base" { Expr::Super(scope) } else { Expr::This(scope) });
-let callee = self.builder.member(object, keyword, Access::Constructor);
-self.call(callee, node.child_of_kind("argument_list"));
+        let object = self.builder.expr(if keyword.kind() == "base" { Expr::Super(scope) } else { Expr::This(scope) });
+        let callee = self.builder.member(object, keyword, Access::Constructor);
+        self.call(callee, node.child_of_kind("argument_list"));
     }
 
     /// Defines the parameters in a list, and gives their types.

@@ -55,10 +55,12 @@ impl Lowering<'_, '_> {
 
     fn locals(&mut self, node: Node) {
         let ty = self.type_field(node, "type");
+        let is_inferred =
+            node.field("type").is_some_and(|ty| self.text(ty).ends_with(b"var") || self.text(ty) == b"var?");
         for declarator in node.children().filter(|child| child.field_name() != "type") {
             let Some(name) = declarator.field("name") else { continue };
             let value = after(declarator, "=").map_or(ExprId::UNKNOWN, |value| self.typed_value(value, ty));
-            self.define_local(name, ty, if ty.is_known() { ExprId::UNKNOWN } else { value });
+            self.define_local(name, ty, if is_inferred { value } else { ExprId::UNKNOWN });
         }
     }
 

@@ -18,9 +18,13 @@ impl Lowering<'_, '_> {
             "identifier" | "generic_name" | "qualified_name" | "alias_qualified_name" => self.name(node, Space::Type),
             "predefined_type" if self.text(node) == b"void" => self.null,
             "predefined_type" => self.plain(keyword_type(self.text(node))),
-            "nullable_type" | "ref_type" | "scoped_type" | "function_pointer_parameter" => {
-                self.type_field(node, "type")
+            "ref_type" | "scoped_type" | "function_pointer_parameter" => self.type_field(node, "type"),
+            // Other nullable types are erased; these are kept to tell `F(int)` from `F(int?)`.
+            "nullable_type" if node.first_child().is_some_and(|inner| self.is_primitive_value(inner)) => {
+                let inner = self.type_field(node, "type");
+                self.builder.builtin("Nullable", vec![inner])
             }
+            "nullable_type" => self.type_field(node, "type"),
             "array_type" => {
                 let element = self.element_type(node);
                 self.builder.builtin("__Array", vec![element])
@@ -38,6 +42,10 @@ impl Lowering<'_, '_> {
             }
             _ => ExprId::UNKNOWN,
         }
+    }
+
+    fn is_primitive_value(&self, ty: Node) -> bool {
+        ty.kind() == "predefined_type" && !matches!(self.text(ty), b"string" | b"object")
     }
 
     /// The type of the elements of an array, or of a generic collection such as `params` allows.

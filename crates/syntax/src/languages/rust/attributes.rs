@@ -13,7 +13,7 @@ const INERT: &[&[u8]] = &[
     b"allow", b"warn", b"deny", b"forbid", b"expect", b"cfg", b"doc", b"feature", b"repr", b"inline", b"must_use",
     b"deprecated", b"test", b"bench", b"ignore", b"should_panic", b"path", b"link", b"link_name", b"macro_use",
     b"macro_export", b"non_exhaustive", b"track_caller", b"cold", b"no_mangle", b"unsafe", b"default", b"stable",
-    b"unstable", b"target_feature", b"proc_macro_derive",
+    b"unstable", b"target_feature", b"proc_macro_derive", b"rustfmt", b"clippy",
 ];
 
 /// The keys under which derive macros take the path of a function, a module or a type as a string.
@@ -81,6 +81,7 @@ impl<'l> Lowering<'l, '_> {
                 }
                 self.loose_tokens(&entry[2..]);
             }
+            [flag] if self.text(flag)[0].is_ascii_lowercase() => self.labels([flag].into_iter()),
             [message] if message.kind() == Kind::Text => {
                 for field in captures(self.text(message), message.span().start) {
                     self.builder.stray(field, Role::Text);
@@ -120,22 +121,17 @@ impl<'l> Lowering<'l, '_> {
         trees.iter().take_while(|&&tree| is_in_path(tree)).last().map_or(&[], |&name| self.text(name))
     }
 
-    pub(super) fn has_attribute(&self, item: Node, name: &[u8]) -> bool {
-        self.attributes_of(item).iter().any(|trees| self.attribute_name(trees) == name)
+    pub(super) fn has_attribute(&self, item: Node, is_named: impl Fn(&[u8]) -> bool) -> bool {
+        self.attributes_of(item).iter().any(|trees| is_named(self.attribute_name(trees)))
     }
 
-    pub(super) fn is_test(&self, function: Node) -> bool {
-        let marks_test =
-            |name: &[u8]| name.ends_with(b"test") || matches!(name, b"bench" | b"test_case" | b"quickcheck");
-        self.attributes_of(function).iter().any(|trees| marks_test(self.attribute_name(trees)))
-    }
-
-    /// The `#[path]` of a module.
-    pub(super) fn module_path(&self, module: Node) -> Option<Span> {
-        self.attributes_of(module).iter().find_map(|trees| match trees[..] {
+    /// The `#[path]` of a module, under each configuration.
+    pub(super) fn module_paths(&self, module: Node) -> Vec<Span> {
+        let path = |trees: Vec<TokenTree>| match trees[..] {
             [name, _, path] if self.text(name) == b"path" && path.kind() == Kind::Text => Some(path.interior()),
             _ => None,
-        })
+        };
+        self.attributes_of(module).into_iter().filter_map(path).collect()
     }
 
     /// Adds the traits that a type derives to the bases of the current scope.

@@ -145,7 +145,11 @@ impl Lowering<'_, '_> {
     }
 
     fn call(&mut self, node: Node) -> ExprId {
-        let callee = self.expression_field(node, "function");
+        let mut callee = self.expression_field(node, "function");
+        // `(self.run)()` reads a field, where `self.run()` would call a method.
+        if node.field("function").is_some_and(|function| function.kind() == "parenthesized_expression") {
+            callee = self.builder.expr(Expr::Either(vec![callee]));
+        }
         let values = node.field("arguments").map(|list| self.list(list)).unwrap_or_default();
         self.note_call(node, &values);
         self.builder.call(callee, values.into_iter().map(Argument::from).collect())

@@ -64,7 +64,12 @@ impl Lowering<'_, '_> {
         let has_receiver = parameters.children().any(|parameter| receiver_token(parameter).is_some());
         let is_method = has_receiver || self.is_in_type();
         let def = self.declare(node, if is_method { DefKind::Method } else { DefKind::Function })?;
-        let is_test = self.is_test(node);
+        if self.has_attribute(node, |name| matches!(name, b"proc_macro" | b"proc_macro_attribute")) {
+            self.builder.def_mut(def).kind = DefKind::Macro;
+        }
+        let is_test = self.has_attribute(node, |name| {
+            name.ends_with(b"test") || matches!(name, b"bench" | b"test_case" | b"quickcheck")
+        });
         let flags = &mut self.builder.def_mut(def).flags;
         flags.set(Flags::STATIC, is_method && !has_receiver);
         flags.set(Flags::DECLARATION, node.field("body").is_none());
@@ -210,13 +215,19 @@ impl Lowering<'_, '_> {
             self.builder.close();
             return Some(());
         }
-        self.builder.def_mut(def).value = match self.module_path(node) {
-            Some(path) => {
-                let specifier = self.builder.intern(&format!("./{}", String::from_utf8_lossy(self.text(path))));
-                self.builder.expr(Expr::Module { specifier, at: Some(path.start), scope: self.builder.current() })
-            }
-            None => self.builder.module(self.token(node.field("name")?)),
-        };
+        let mut files = Vec::new();
+        for path in self.module_paths(node) {
+            let specifier = self.builder.intern(&format!("./{}", String::from_utf8_lossy(self.text(path))));
+            files.push(self.builder.expr(Expr::Module {
+                specifier,
+                at: Some(path.start),
+                scope: self.builder.current(),
+            }));
+        }
+        if files.is_empty() {
+            files.push(self.builder.module(self.token(node.field("name")?)));
+        }
+        self.builder.def_mut(def).value = self.builder.either(files);
         Some(())
     }
 }

@@ -23,7 +23,7 @@ impl<'s> Lowering<'_, 's> {
 
     pub(super) fn macro_definition(&mut self, node: Node) -> Option<()> {
         let def = self.declare(node, DefKind::Macro)?;
-        let is_exported = self.has_attribute(node, b"macro_export");
+        let is_exported = self.has_attribute(node, |name| name == b"macro_export");
         let rules = self.last_group(node)?;
         let def = self.builder.def_mut(def);
         def.flags.set(Flags::EXPORTED, is_exported);
@@ -58,8 +58,9 @@ impl<'s> Lowering<'_, 's> {
             b"concat" | b"stringify" | b"env" | b"include_str" => self.builder.builtin("str", Vec::new()),
             b"matches" | b"cfg" => self.builder.builtin("bool", Vec::new()),
             b"panic" | b"unreachable" | b"unimplemented" | b"todo" | b"bail" => self.never,
-            b"try" | b"ready" => self.builder.through(value, "unwrap"),
+            b"try" | b"tri" | b"ready" | b"assert_ok" | b"assert_ready" => self.builder.through(value, "unwrap"),
             b"pin" => self.builder.builtin("Pin", vec![value]),
+            b"write" | b"writeln" => self.builder.builtin("Result", vec![self.never]),
             b"dbg" => value,
             _ => ExprId::UNKNOWN,
         }
@@ -118,7 +119,7 @@ impl<'s> Lowering<'_, 's> {
             extent.span.end = extent.span.end.min(end);
         }
         match macro_name {
-            b"thread_local" | b"task_local" => {
+            _ if macro_name.ends_with(b"thread_local") || macro_name == b"task_local" => {
                 self.builder.def_mut(def).ty = self.builder.builtin("LocalKey", vec![self.builder.def(def).ty]);
             }
             b"pin_project" if self.builder.def(def).kind == DefKind::Struct => {

@@ -1,0 +1,129 @@
+//! Extension methods, and the declarations that are one symbol.
+
+use std::sync::Arc;
+
+use graphflow_index::FileId;
+use graphflow_syntax::{DefKind, Flags, ScopeId};
+
+use super::{names, projects};
+use crate::Symbol;
+use crate::infer::{Cost, Inference};
+use crate::languages::namespaces;
+use crate::meaning::{Hit, Meaning, Rest, Wanted};
+use crate::memo::{Key, Query};
+use crate::types::Ty;
+
+pub(super) fn extend(cx: &Inference, mut found: Meaning, object: &Ty, from: FileId, wanted: Wanted) -> Meaning {
+    if found.hits.is_empty()
+        && let Some(ty) = conventional_member(cx, object, wanted)
+    {
+        return Meaning::value(ty);
+    }
+    if let (Ty::Tuple(items), Some(Ok(position @ 1..))) =
+        (object, wanted.name.strip_prefix("Item").map(str::parse::<usize>))
+    {
+        return Meaning::value(items.get(position - 1).cloned().unwrap_or_default());
+    }
+    let is_instance = !matches!(object, Ty::Class(_) | Ty::ForeignName { .. } | Ty::Unknown);
+    let may_be_method = wanted.is_called == Some(true) || wanted.is_called == Some(false) && found.hits.is_empty();
+    if !is_instance || !may_be_method {
+        return found;
+    }
+    let extensions = extensions_for(cx, object, from, wanted.name);
+    if !extensions.is_empty() {
+        found.hits.retain(|hit| cx.def(hit.symbol).kind.is_callable());
+        found.hits.extend(extensions.into_iter().map(|symbol| Hit { receiver: object.clone(), ..symbol.into() }));
+        found.rest = Rest::Nothing;
+    }
+    found
+}
+
+/// What a library's property of this name is by .NET's conventions, or a member of a `T?` that was lowered to `T`.
+fn conventional_member(cx: &Inference, object: &Ty, wanted: Wanted) -> Option<Ty> {
+    let is_struct = |ty| matches!(cx.def(ty).kind, DefKind::Struct | DefKind::Enum);
+    match (object, wanted.name, wanted.is_called?) {
+        (Ty::Foreign(_), "Message" | "Name" | "FullName" | "Text", false) => Some(cx.builtin("String", Vec::new())),
+        (Ty::Foreign(_), "Count", false) => Some(cx.builtin("Int32", Vec::new())),
+        (_, "Value", false) if object.nominal().is_some_and(is_struct) => Some(object.clone()),
+        (_, "HasValue", false) if object.nominal().is_some_and(is_struct) => Some(cx.builtin("Boolean", Vec::new())),
+        _ => None,
+    }
+}
+
+/// An explicit implementation is reached only through its interface.
+pub(super) fn without_explicit_implementations(cx: &Inference, mut meaning: Meaning) -> Meaning {
+    if meaning.symbols().any(|member| !cx.def(member).has(Flags::UNSCOPED)) {
+        meaning.hits.retain(|hit| !cx.def(hit.symbol).has(Flags::UNSCOPED));
+    }
+    meaning
+}
+
+/// The extension methods in scope that take `object`. Of those with the same parameters, the nearest receiver wins.
+fn extensions_for(cx: &Inference, object: &Ty, from: FileId, name: &str) -> Vec<Symbol> {
+    let fitting = |&method: &Symbol| {
+        let cost = match cx.declared_type(cx.receiver_parameter(method)?) {
+            generic @ Ty::Parameter(_) if cx.bound(&generic).is_unknown() => Cost::Converted(0),
+            receiver => cx.cost(object, &cx.bound(&receiver))?,
+        };
+        let is_in_scope = !cx.is_ours(method) || is_in_scope(cx, method, from);
+        (!matches!(cost, Cost::Doubtful | Cost::Impossible) && is_in_scope).then_some((method, cost))
+    };
+    let candidates: Vec<_> = extensions_named(cx, name).iter().filter_map(fitting).collect();
+    let rank = |(method, cost): (Symbol, Cost)| (!cx.is_ours(method), cost);
+    let is_outranked =
+        |one| candidates.iter().any(|&other| rank(other) < rank(one) && cx.same_parameters(other.0, one.0));
+    candidates.iter().filter(|&&one| !is_outranked(one)).map(|&(method, _)| method).collect()
+}
+
+fn extensions_named(cx: &Inference, name: &str) -> Arc<[Symbol]> {
+    cx.memo.shared(Query::Rules("extensions", cx.prelude_file(), Key::name(name)), || {
+        let declared = cx.declared(name);
+        let all = declared.iter().copied().chain(cx.bindings_of(cx.prelude_file(), name));
+        all.filter(|&method| cx.receiver_parameter(method).is_some()).collect()
+    })
+}
+
+fn is_in_scope(cx: &Inference, extension: Symbol, from: FileId) -> bool {
+    let Some(class) = cx.container(extension) else { return false };
+    let (facts, path) = (cx.facts(from), namespaces::path_around(cx, class).unwrap_or_default());
+    let blocks = facts.symbols().iter().map(|&symbol| facts.def(symbol)).filter(|def| def.kind == DefKind::Namespace);
+    let brings_it =
+        |source: &Ty| names::is_namespace(source, &path) || source.clone().into_instance().nominal() == Some(class);
+    [ScopeId::FILE].into_iter().chain(blocks.filter_map(|block| block.inner)).any(|scope| {
+        namespaces::path_of_scope(cx, from, scope).as_ref() == Some(&path)
+            || names::usings(cx, from, scope).iter().any(brings_it)
+    })
+}
+
+/// The parts of a partial type or method, and what is declared again in another branch of an `#if`.
+pub(super) fn twins(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
+    let (def, name) = (cx.def(symbol), cx.name_of(symbol));
+    let is_alike = |other: &Symbol| {
+        cx.def(*other).kind == def.kind
+            && cx.type_parameters(*other).len() == cx.type_parameters(symbol).len()
+            && !(cx.def(*other).flags | def.flags).contains(Flags::UNSCOPED)
+            && (!def.kind.is_callable() || def.extent.is_some() && signature(cx, *other).eq(signature(cx, symbol)))
+    };
+    if !def.has(Flags::PARTIAL) && def.kind != DefKind::Namespace {
+        return cx.bindings_in(symbol.file, def.scope, name).filter(is_alike).collect();
+    }
+    let is_part = |other: &Symbol| {
+        let is_same_project = projects::project_of(cx, other.file) == projects::project_of(cx, symbol.file);
+        (def.kind == DefKind::Namespace || is_same_project) && outer_names(cx, *other).eq(outer_names(cx, symbol))
+    };
+    cx.declared(name).iter().copied().filter(is_alike).filter(is_part).collect()
+}
+
+fn outer_names<'a>(cx: &Inference<'a>, symbol: Symbol) -> impl Iterator<Item = &'a str> {
+    std::iter::successors(cx.parent(symbol), |&outer| cx.parent(outer)).map(|outer| cx.name_of(outer))
+}
+
+/// The text of a method from its name to its last parameter, without spaces. Unlike the types, it keeps `ref` and `?`.
+fn signature(cx: &Inference, method: Symbol) -> impl Iterator<Item = u8> {
+    let def = cx.def(method);
+    let start = def.at.or(def.extent.as_ref().map(|extent| extent.head)).unwrap_or(0);
+    let last = cx.children_of_kind(method, DefKind::Parameter).filter_map(|parameter| cx.def(parameter).at).last();
+    let text = cx.snapshot.text(method.file).get(start as usize..last.unwrap_or(start) as usize).unwrap_or_default();
+    let is_static = u8::from(def.has(Flags::STATIC));
+    text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).chain([is_static])
+}

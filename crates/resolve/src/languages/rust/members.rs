@@ -1,0 +1,271 @@
+//! The members that a type has through `impl` blocks and traits.
+
+use std::sync::Arc;
+
+use graphflow_index::FileId;
+use graphflow_syntax::{DefKind, Expr, ExprId, ScopeId, Space};
+
+use super::impls::{self, Applied};
+use crate::Symbol;
+use crate::infer::Inference;
+use crate::meaning::{Hit, Meaning, Rest, Wanted};
+use crate::memo::{Key, Query};
+use crate::types::Ty;
+
+/// Types of widely used crates, each with the type of the prelude that it acts like.
+#[rustfmt::skip]
+const LOOKALIKES: &[(&str, &str)] = &[
+    ("Result", "Result"), ("Arc", "Arc"), ("Vec", "Vec"), ("ThinVec", "Vec"), ("ArrayVec", "Vec"), ("HashMap", "HashMap"),
+    ("FxHashMap", "HashMap"), ("FnvHashMap", "HashMap"), ("AHashMap", "HashMap"), ("IndexMap", "HashMap"),
+    ("HashSet", "HashSet"), ("FxHashSet", "HashSet"), ("FnvHashSet", "HashSet"), ("AHashSet", "HashSet"),
+    ("IndexSet", "HashSet"), ("Mutex", "__Lock"), ("RwLock", "__Lock"), ("Lazy", "LazyLock"), ("OnceCell", "OnceLock"),
+    ("Receiver", "Receiver"), ("Future", "Future"), ("BoxFuture", "__Async"), ("SmallVec", "__SmallVec"),
+];
+
+/// The members of the blocks that spell the name of a type.
+pub(super) fn attached(cx: &Inference, ty: Symbol, wanted: Wanted) -> Meaning {
+    in_blocks(cx, impls::of_type(cx, ty, wanted.name), ty, wanted)
+}
+
+fn in_blocks(cx: &Inference, blocks: Vec<Symbol>, ty: Symbol, wanted: Wanted) -> Meaning {
+    let instance = cx.own_instance(ty);
+    let hits_in = |block: Symbol| {
+        let mut bound = Vec::new();
+        let members = cx.own_members(block, wanted).hits;
+        if !members.is_empty() {
+            cx.unify(&cx.def_type(block), &instance, &mut bound);
+        }
+        members.into_iter().map(move |hit| Hit { bindings: bound.iter().cloned().collect(), ..hit })
+    };
+    blocks.into_iter().flat_map(hits_in).collect()
+}
+
+pub(super) fn extend(cx: &Inference, mut found: Meaning, receiver: &Ty, from: FileId, wanted: Wanted) -> Meaning {
+    let object = match receiver {
+        Ty::ForeignName { name, is_standard } => return of_library_path(cx, found, (name, *is_standard), from, wanted),
+        Ty::Unknown | Ty::Either(_) | Ty::Module(_) => return found,
+        Ty::Class(instance) => instance,
+        _ => receiver,
+    };
+    // A path, or an operation with no token, never means a field.
+    if wanted.is_called.is_none()
+        && found.symbols().any(|member| is_named_field(cx, member))
+        && wanted.space != Space::Any
+    {
+        found = cx.inherited_member(receiver, Wanted { is_called: Some(true), ..wanted });
+    }
+    keep_applying(cx, &mut found, object);
+    let is_field = wanted.is_called == Some(false);
+    if found.symbols().all(|member| yields_to_our_traits(cx, member)) && !is_field {
+        let mut provided = from_traits(cx, object, from, wanted);
+        if !found.hits.is_empty() {
+            provided.hits.retain(|hit| cx.is_ours(hit.symbol));
+        }
+        provided = provided.or_else(|| under_another_name(cx, &found, object, wanted));
+        provided.hits.iter_mut().for_each(|hit| hit.receiver = receiver.clone());
+        found = provided.or_else(|| found);
+    }
+    if found.hits.is_empty()
+        && !found.is_missing()
+        && cx.involves_ours(object)
+        && found.rest != Rest::Unknown
+        && !matches!(object, Ty::Tuple(_))
+    {
+        found.rest = Rest::Value(derived_member(cx, receiver, wanted.name));
+    }
+    // In `Default::default()`, `Self` is any type that has the trait.
+    if matches!(receiver, Ty::Class(_)) && matches!(object, Ty::Instance(ty, _) if is_trait(cx, *ty)) {
+        let any = Ty::class_of(Ty::all([object.clone(), Ty::Unknown]));
+        found.hits.iter_mut().for_each(|hit| hit.receiver = any.clone());
+    }
+    found
+}
+
+/// What a library's trait or derive macro gives a type of ours. Beyond the usual constructors, it may be anything.
+fn derived_member(cx: &Inference, receiver: &Ty, name: &str) -> Ty {
+    let Ty::Class(instance) = receiver else { return Ty::Unknown };
+    let returns = match name {
+        "parse" | "parse_from" | "from_args" => Ty::clone(instance),
+        "try_parse" | "try_parse_from" | "deserialize" => cx.builtin("Result", vec![Ty::clone(instance)]),
+        _ => return Ty::Unknown,
+    };
+    Ty::Signature(Arc::default(), Arc::new(returns))
+}
+
+/// The `Target` of a type's `Deref`.
+pub(super) fn target(cx: &Inference, object: &Ty) -> Option<Ty> {
+    if !matches!(object, Ty::Instance(..) | Ty::This(_) | Ty::Parameter(_) | Ty::All(_)) {
+        return None;
+    }
+    let is_of_deref = |hit: &Hit| {
+        let owners = cx.container(hit.symbol).into_iter().flat_map(|owner| cx.ancestors(&Ty::This(owner)).take(2));
+        owners.filter_map(|owner| owner.nominal()).any(|owner| Some(owner) == cx.prelude_type("Deref"))
+    };
+    let hit = cx.inherited_member(object, Wanted::new("Target", Space::Type)).hits.into_iter().find(is_of_deref)?;
+    Some(cx.memo.nested(|| cx.denoted_by(&hit, Vec::new())))
+}
+
+/// Settles a member by the expression that it hangs on.
+pub(super) fn by_context(cx: &Inference, mut meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
+    let facts = cx.facts(file);
+    let Expr::Member { token, object, .. } = facts.expr(expr) else { return meaning };
+    match *facts.expr(*object) {
+        // A field of a library's variant is the library's if, and only if, the matched value is.
+        Expr::Matched { value, .. } if !meaning.symbols().any(|field| cx.is_ours(field)) => {
+            match cx.memo.nested(|| cx.value(file, value)) {
+                Ty::Foreign(_) if token.at.is_none() || meaning.hits.is_empty() => return Meaning::value(Ty::foreign()),
+                _ if matches!(meaning.rest, Rest::Value(_)) => meaning.rest = Rest::Value(Ty::Unknown),
+                _ => {}
+            }
+        }
+        // `Self::Error` is that of the block that it is written in.
+        Expr::ThisClass(scope) if meaning.hits.len() > 1 => {
+            let is_beside = |member| {
+                cx.def(member).kind.is_type()
+                    && member.file == file
+                    && facts.scope_chain(scope).any(|it| it == cx.def(member).scope)
+            };
+            if meaning.symbols().any(is_beside) {
+                meaning.hits.retain(|hit| is_beside(hit.symbol));
+            }
+        }
+        _ => {}
+    }
+    meaning
+}
+
+/// Some types of the prelude are declared as empty traits, so as to inherit their members.
+fn is_trait(cx: &Inference, ty: Symbol) -> bool {
+    cx.def(ty).kind == DefKind::Interface && (cx.is_ours(ty) || cx.children(ty).any(|it| cx.def(it).kind.is_callable()))
+}
+
+fn is_named_field(cx: &Inference, member: Symbol) -> bool {
+    cx.def(member).kind == DefKind::Field && cx.def(member).at.is_some()
+}
+
+/// The prelude declares the methods of well-known extension traits as if they were the type's own.
+fn yields_to_our_traits(cx: &Inference, member: Symbol) -> bool {
+    !cx.is_ours(member) && matches!(cx.name_of(member), "context" | "with_context")
+}
+
+fn of_library_path(cx: &Inference, found: Meaning, path: (&Arc<str>, bool), from: FileId, wanted: Wanted) -> Meaning {
+    let (name, is_standard) = path;
+    if let Some((_, model)) = LOOKALIKES.iter().find(|(alike, _)| *alike == wanted.name && !is_standard) {
+        return cx.in_prelude(Wanted::new(model, Space::Type));
+    }
+    if let Some(iterator) = collection_iterator(name, wanted.name) {
+        return cx.in_prelude(Wanted::new(iterator, Space::Type));
+    }
+    if !name.starts_with(char::is_uppercase) {
+        return found;
+    }
+    // A function of the flat prelude, such as `take`, is no member of a type.
+    let instance = Ty::Foreign(name.clone());
+    let mut provided = from_traits(cx, &instance, from, wanted);
+    provided.hits.iter_mut().for_each(|hit| hit.receiver = Ty::Class(Arc::new(instance.clone())));
+    provided.or_else(|| Meaning::value(Ty::ForeignName { name: wanted.name.into(), is_standard }))
+}
+
+/// The type of the prelude for an iterator such as `hash_map::Iter`, whose name alone does not say what it yields.
+fn collection_iterator(module: &str, name: &str) -> Option<&'static str> {
+    let is_map = matches!(module, "hash_map" | "btree_map" | "map");
+    let is_sequence = matches!(module, "vec" | "vec_deque" | "hash_set" | "btree_set" | "set" | "option" | "array");
+    match name {
+        "Iter" | "IterMut" | "IntoIter" | "Drain" if is_map => Some("__Pairs"),
+        "Iter" | "IterMut" | "IntoIter" | "Drain" | "Keys" if is_sequence || is_map => Some("__Iter"),
+        "Values" | "ValuesMut" | "IntoValues" if is_map => Some("__Values"),
+        "Entry" if is_map => Some("Entry"),
+        _ => None,
+    }
+}
+
+/// Drops the members of blocks for other type arguments, and those of traits where the type has its own.
+fn keep_applying(cx: &Inference, found: &mut Meaning, object: &Ty) {
+    let block_of = |hit: &Hit| cx.container(hit.symbol).filter(|&block| cx.def(block).kind == DefKind::Impl);
+    if found.hits.iter().all(|hit| block_of(hit).is_none()) || !matches!(object, Ty::Instance(..)) {
+        return;
+    }
+    found.hits.retain(|hit| {
+        let Some(block) =
+            block_of(hit).filter(|&block| object.nominal().is_some_and(|ty| impls::is_for(cx, block, ty)))
+        else {
+            return true;
+        };
+        let applied = impls::apply(cx, block, object).filter(|_| !only_forwards(cx, block, object));
+        applied.map(|applied| hit.bindings = applied.bindings).is_some()
+    });
+    let is_inherent = |hit: &Hit| block_of(hit).is_some_and(|block| cx.bases(block).is_empty());
+    if found.hits.iter().any(is_inherent) {
+        found.hits.retain(|hit| is_inherent(hit));
+    }
+    if found.is_missing() && object.nominal().is_some_and(|ty| !cx.is_ours(ty)) {
+        found.rest = Rest::Value(Ty::Unknown);
+    }
+}
+
+/// A call through `impl Trait for Box<dyn Trait>` is a call of the trait's method, which may run any implementation.
+fn only_forwards(cx: &Inference, block: Symbol, object: &Ty) -> bool {
+    let is_wrapper = object.nominal().is_some_and(|ty| !cx.is_ours(ty));
+    let implemented = cx.bases(block).first().and_then(Ty::nominal).filter(|&it| is_wrapper && cx.is_ours(it));
+    implemented.is_some_and(|implemented| {
+        let target = target(cx, object).unwrap_or_default();
+        cx.ancestors(&target).any(|ancestor| ancestor.nominal() == Some(implemented))
+    })
+}
+
+/// The members of the traits that `object` implements: the block's own, or else the trait's default.
+fn from_traits(cx: &Inference, object: &Ty, from: FileId, wanted: Wanted) -> Meaning {
+    let facts = cx.facts(from);
+    let mut ranked: Vec<(_, Hit)> = Vec::new();
+    for &interface in traits_declaring(cx, wanted.name).iter() {
+        let is_named = facts.name_id(cx.name_of(interface)).is_some();
+        for applied in impls::applying(cx, object, interface) {
+            let is_in_scope = is_named || !facts.scope(ScopeId::FILE).globs.is_empty();
+            let is_blanket = impls::is_blanket(cx, applied.block);
+            if is_blanket && !is_in_scope || applied.is_doubtful && !is_plain_receiver(cx, object) {
+                continue;
+            }
+            if !only_forwards(cx, applied.block, object) {
+                let rank = (applied.is_doubtful, cx.is_ours(interface) && !is_named);
+                ranked.extend(provided_by(cx, &applied, interface, wanted).map(|hit| (rank, hit)));
+            }
+        }
+    }
+    let best = ranked.iter().map(|(rank, _)| *rank).min();
+    ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, hit)| Meaning::from_iter([hit])).sum()
+}
+
+/// Whether nothing else could supply a member: not the target of a wrapper, nor a library's type itself.
+fn is_plain_receiver(cx: &Inference, object: &Ty) -> bool {
+    !matches!(object, Ty::Foreign(_)) && target(cx, object).is_none()
+}
+
+fn provided_by(cx: &Inference, applied: &Applied, interface: Symbol, wanted: Wanted) -> Option<Hit> {
+    match cx.own_members(applied.block, wanted).symbols().next() {
+        Some(own) => Some(Hit { bindings: applied.bindings.clone(), ..own.into() }),
+        None => {
+            let default = cx.own_members(interface, wanted).symbols().next()?;
+            Some(Hit { bindings: applied.trait_bindings(cx), ..default.into() })
+        }
+    }
+}
+
+fn traits_declaring(cx: &Inference, name: &str) -> Arc<[Symbol]> {
+    cx.memo.shared(Query::Rules("traits declaring", cx.prelude_file(), Key::name(name)), || {
+        let members = impls::files_defining(cx, name, "trait").into_iter().flat_map(|file| cx.bindings_of(file, name));
+        let containers = members.filter_map(|member| cx.container(member));
+        containers.filter(|&container| cx.def(container).kind == DefKind::Interface).collect()
+    })
+}
+
+/// The members of blocks that name our type by an alias. Finding them is slow, so it comes last.
+fn under_another_name(cx: &Inference, found: &Meaning, object: &Ty, wanted: Wanted) -> Meaning {
+    let is_sought = |ty: &Symbol| cx.is_ours(*ty) && found.hits.is_empty() && wanted.space != Space::Type;
+    let Some(ty) = object.nominal().filter(is_sought) else { return Meaning::default() };
+    let declared = cx.declared(wanted.name);
+    let blocks = declared.iter().filter_map(|&member| cx.container(member));
+    let is_aliased = |block: &Symbol| cx.def(*block).kind == DefKind::Impl && cx.name_of(*block) != cx.name_of(ty);
+    let applied = blocks.filter(is_aliased).filter(|&block| impls::is_for(cx, block, ty));
+    let applied = applied.filter_map(|block| impls::apply(cx, block, object));
+    applied.filter_map(|applied| provided_by(cx, &applied, applied.block, wanted)).collect()
+}
