@@ -9,7 +9,7 @@ use crate::Symbol;
 use crate::meaning::Hit;
 
 /// A union with more cases than this keeps the first few and an unknown one.
-const MAX_ALTERNATIVES: usize = 12;
+const MAX_ALTERNATIVES: usize = 40;
 
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) enum Ty {

@@ -186,11 +186,22 @@ impl Inference<'_> {
         };
         match self.declared_type(parameter) {
             expected if expected.is_generic() => {
-                let bindings = self.infer_bindings(&hit, file, arguments, position);
-                self.substitute(&expected, &bindings, &hit.receiver)
+                let mut bound = self.infer_bindings(&hit, file, arguments, position).iter().cloned().collect();
+                if let Some(declared) = self.declared_result(file, call) {
+                    self.unify(&self.declared_type(hit.symbol), &declared, &mut bound);
+                }
+                self.substitute(&expected, &bound.into_iter().collect(), &hit.receiver)
             }
             expected => expected,
         }
+    }
+
+    /// The type of the symbol that a call initializes, as in `const a: A = make(..)`.
+    fn declared_result(&self, file: FileId, call: ExprId) -> Option<Ty> {
+        let facts = self.facts(file);
+        let Expr::Call { callee, .. } = facts.expr(call) else { return None };
+        let def = facts.symbols_at(facts.expr(*callee).token()?.at?).next()?;
+        (facts.def(def).value == call).then(|| self.declared_type(Symbol { file, def }))
     }
 
     /// The type of one parameter of whatever can be called as `function`.

@@ -217,6 +217,7 @@ impl Inference<'_> {
                 let arguments = if let Expr::Tuple(items) = written { &items[..] } else { &[index] };
                 self.instantiated(file, object, &arguments.iter().map(|&ty| ty.into()).collect::<Vec<_>>())
             }
+            _ if let Some(member) = self.rules.keyed_member(self, case, file, index) => member,
             _ => {
                 let member = self.member(case, file, Wanted::new(self.dialect.index, Space::Value));
                 match self.type_of(&member) {

@@ -184,6 +184,11 @@ pub(crate) trait Rules: Send + Sync {
         found
     }
 
+    /// The type of `object[key]`, where that names one member rather than indexing.
+    fn keyed_member(&self, _cx: &Inference, _object: &Ty, _file: FileId, _key: ExprId) -> Option<Ty> {
+        None
+    }
+
     /// A member of a function.
     fn function_member(&self, _cx: &Inference, _function: &Ty, _hits: &[Hit], _wanted: Wanted) -> Meaning {
         Meaning::default()

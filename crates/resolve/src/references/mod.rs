@@ -184,6 +184,17 @@ fn search_file(cx: &Inference, goal: &Goal, file: FileId, word: Option<&str>) ->
                 && goal.is_aliased_by(cx, Symbol { file, def }, verdict)
             {
                 findings.aliases.push(Symbol { file, def });
+                // The uses of `exports.pay = pay` are renamed with the symbol, so its binding must be too.
+                if facts.def(def).kind == DefKind::Import
+                    && facts.def(def).name == token.name
+                    && verdict == Verdict::Direct
+                {
+                    facts
+                        .def(def)
+                        .at
+                        .into_iter()
+                        .for_each(|at| add(at, Role::Import, Some(expr), (Certainty::Resolved, 0), false));
+                }
             }
         }
         for key in cx.bindings_of(file, word).filter(|&key| is_own_name && goal.is_set_by(cx, key)) {

@@ -13,7 +13,8 @@ use crate::types::{Place, Ty};
 const HOST_NAMES: &[&str] = &[
     "AbortController", "AbortSignal", "ArrayBuffer", "ArrayBufferView", "BigInt", "Blob", "Buffer", "Document",
     "DataView", "Element", "Error", "Event", "EventTarget", "File", "FormData", "Headers", "Image", "Intl", "Math",
-    "MessageChannel", "MessagePort", "Node", "RangeError", "Request", "Response", "Symbol", "SyntaxError",
+    "MessageChannel", "MessagePort", "Node", "PropertyDescriptor", "RangeError", "Request", "Response", "Symbol",
+    "SyntaxError",
     "TextDecoder", "TextEncoder", "Touch", "TypeError", "URL", "URLSearchParams", "WebSocket", "Worker",
     "XMLHttpRequest", "afterAll", "afterEach", "beforeAll", "beforeEach", "clearInterval", "clearTimeout", "console",
     "describe", "document", "expect", "history", "it", "localStorage", "location", "navigator", "parseFloat",
@@ -28,11 +29,15 @@ pub(super) fn lookup(cx: &Inference, wanted: Wanted) -> Meaning {
     match wanted.name {
         "window" | "globalThis" | "global" | "self" => Meaning::value(Ty::Module(Place::Namespace("".into()))),
         name if HOST_NAMES.contains(&name) => of_host(),
-        name => cx.in_prelude(wanted).or_else(|| of_project(cx, wanted)).or_else(|| {
+        name => of_language(cx, wanted).or_else(|| of_project(cx, wanted)).or_else(|| {
             let is_of_host = HOST_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
             if is_of_host { of_host() } else { Meaning::default() }
         }),
     }
+}
+
+fn of_language(cx: &Inference, wanted: Wanted) -> Meaning {
+    cx.in_prelude(wanted).symbols().filter(|&symbol| !cx.def(symbol).has(Flags::EXPORTED)).collect()
 }
 
 fn of_project(cx: &Inference, wanted: Wanted) -> Meaning {

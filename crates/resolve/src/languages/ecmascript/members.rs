@@ -68,10 +68,25 @@ fn indexed_by_name(cx: &Inference, object: &Ty) -> Option<Ty> {
     (key != cx.builtin(cx.dialect.integer, Vec::new())).then(|| cx.result_of_any_call(&cx.type_of(&index)))
 }
 
+/// The type arguments that a literal gives a generic interface, by the members that they share.
+pub(super) fn by_shape(cx: &Inference, ty: &Ty, interface: Symbol) -> Option<Bindings> {
+    let literal =
+        ty.nominal().filter(|&literal| cx.name_of(literal).is_empty() && !cx.type_parameters(interface).is_empty())?;
+    let mut bound = Vec::new();
+    // A function that takes something may be waiting for these very arguments.
+    for given in cx.children(literal).filter(|&given| cx.def(given).at.is_some() && cx.parameters(given).is_empty()) {
+        let member_of = |ty: &Ty| cx.type_of(&cx.inherited_member(ty, Wanted::new(cx.name_of(given), Space::Value)));
+        let pattern = member_of(&cx.own_instance(interface));
+        if pattern.is_generic() {
+            cx.unify(&pattern, &member_of(ty), &mut bound);
+        }
+    }
+    (!bound.is_empty()).then(|| bound.into_iter().collect())
+}
+
 /// A type is a `Record` by its index signature or its fields, and an `Iterable` by its iterator.
 pub(super) fn as_collection(cx: &Inference, ty: &Ty, interface: Symbol) -> Option<Bindings> {
     let element = match cx.name_of(interface) {
-        _ if cx.is_ours(interface) => return None,
         "Record" => indexed_by_name(cx, ty).or_else(|| values_of_literal(cx, ty))?,
         "Iterable" => cx.through(&cx.through(ty, interface.file, "[Symbol.iterator]")?, interface.file, "$element")?,
         _ => return None,
@@ -82,17 +97,4 @@ pub(super) fn as_collection(cx: &Inference, ty: &Ty, interface: Symbol) -> Optio
 fn values_of_literal(cx: &Inference, ty: &Ty) -> Option<Ty> {
     let object = ty.nominal().filter(|&ty| cx.def(ty).kind == DefKind::Object && cx.bases(ty).is_empty())?;
     Some(Ty::either(cx.children_of_kind(object, DefKind::Field).take(16).map(|field| cx.def_type(field))))
-}
-
-/// The type of a variable that was `before` and has passed a test for `tested`.
-pub(super) fn narrowed(cx: &Inference, before: Ty, tested: Ty) -> Ty {
-    let passes = |case: &&Ty| tested.cases().iter().filter_map(Ty::nominal).any(|ty| cx.upcast(case, ty).is_some());
-    let passing: Vec<Ty> = before.cases().iter().filter(passes).cloned().collect();
-    match (&before, &tested) {
-        (_, Ty::Unknown | Ty::Null) => before,
-        _ if !passing.is_empty() => Ty::either(passing),
-        (Ty::Unknown | Ty::Null | Ty::Either(_), _) => tested,
-        _ if before.nominal().is_some_and(|base| cx.upcast(&tested, base).is_some()) => tested,
-        _ => Ty::all([tested, before]),
-    }
 }

@@ -6,12 +6,13 @@ mod manifests;
 mod members;
 mod merging;
 mod modules;
+mod narrowing;
 #[cfg(test)]
 mod tests;
 mod tsconfig;
 
 use graphflow_index::{FileId, Snapshot};
-use graphflow_syntax::{DefKind, Flags, Language, ScopeId};
+use graphflow_syntax::{DefKind, ExprId, Flags, Language, ScopeId, Space};
 
 use self::modules::Modules;
 use super::{Dialect, Rules};
@@ -41,7 +42,7 @@ static DIALECT: Dialect = Dialect {
 };
 
 /// The packages that the prelude describes.
-const DESCRIBED_PACKAGES: [&str; 4] = ["react", "preact", "preact/compat", "preact/hooks"];
+const DESCRIBED_PACKAGES: [&str; 6] = ["@angular/core", "vue", "react", "preact", "preact/compat", "preact/hooks"];
 
 impl Rules for EcmaScript {
     fn dialect(&self) -> &'static Dialect {
@@ -83,8 +84,7 @@ impl Rules for EcmaScript {
     }
 
     fn refine(&self, cx: &Inference, symbol: Symbol, ty: Ty) -> Ty {
-        let def = cx.def(symbol);
-        if def.has(Flags::NARROWING) { members::narrowed(cx, cx.value(symbol.file, def.value), ty) } else { ty }
+        if cx.def(symbol).has(Flags::NARROWING) { narrowing::narrowed(cx, symbol, ty) } else { ty }
     }
 
     fn attached_members(&self, cx: &Inference, ty: Symbol, wanted: Wanted) -> Meaning {
@@ -99,6 +99,14 @@ impl Rules for EcmaScript {
         members::of_function(cx, function, hits, wanted)
     }
 
+    /// `object[key]`, where the type has a member that is written `[key]`.
+    fn keyed_member(&self, cx: &Inference, object: &Ty, file: FileId, key: ExprId) -> Option<Ty> {
+        let key = cx.facts(file).expr(key).token().filter(|_| object.nominal().is_none_or(|ty| cx.is_ours(ty)))?;
+        let name = format!("[{}]", cx.facts(file).name(key.name));
+        let found = cx.inherited_member(object, Wanted::new(&name, Space::Value));
+        (!found.hits.is_empty()).then(|| cx.type_of(&found))
+    }
+
     /// A literal sees the type parameters of all that is around it.
     fn implied_type_parameters(&self, cx: &Inference, generic: Symbol) -> Vec<Symbol> {
         let (facts, def) = (cx.facts(generic.file), cx.def(generic));
@@ -111,7 +119,11 @@ impl Rules for EcmaScript {
     }
 
     fn implementation(&self, cx: &Inference, ty: &Ty, interface: Symbol) -> Option<Bindings> {
-        members::as_collection(cx, ty, interface)
+        if cx.is_ours(interface) {
+            members::by_shape(cx, ty, interface)
+        } else {
+            members::as_collection(cx, ty, interface)
+        }
     }
 
     fn overrides(&self, cx: &Inference, member: (Symbol, Symbol), base: (Symbol, Symbol)) -> bool {

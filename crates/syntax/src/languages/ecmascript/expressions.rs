@@ -170,7 +170,11 @@ impl Lowering<'_, '_> {
                 self.narrow(node, left, |_| right);
                 "Boolean"
             }
-            "==" | "===" | "!=" | "!==" | "<" | "<=" | ">" | ">=" | "in" => "Boolean",
+            "==" | "===" | "!=" | "!==" => {
+                self.narrow_by_comparison(node, left, right);
+                "Boolean"
+            }
+            "<" | "<=" | ">" | ">=" | "in" => "Boolean",
             _ => "Number",
         };
         self.builder.builtin(result, Vec::new())

@@ -103,7 +103,7 @@ impl<'b, 's> Lowering<'b, 's> {
 
     fn file(mut self, tree: &Tree) {
         if self.is_javascript {
-            self.jsdoc_typedefs(tree.root());
+            self.jsdoc_declarations(tree.root());
         }
         self.children(tree.root());
         self.builder.account_for(tree, is_identifier);

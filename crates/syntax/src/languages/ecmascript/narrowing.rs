@@ -1,25 +1,81 @@
-//! Where a test such as `x instanceof A` gives a variable a better type.
+//! Where a test such as `x instanceof A` or `x.kind === "a"` gives a variable a better type.
 
-use super::Lowering;
+use super::{Lowering, has_token, unquoted};
 use crate::model::*;
 use crate::tree::Node;
 
 /// A test in a longer chain of `&&` narrows the first few operands after it.
 const MAX_REGIONS: usize = 8;
+/// A case with more labels than this narrows nothing.
+const MAX_TAGS: usize = 16;
 
 impl Lowering<'_, '_> {
     /// Gives `subject`, if it is a variable, the type `ty` wherever `test` is known to have passed.
     pub(super) fn narrow(&mut self, test: Node, subject: ExprId, ty: impl FnOnce(&mut Self) -> ExprId) {
-        let Expr::Name { token, .. } = *self.builder.get(subject) else { return };
-        let regions = self.regions_after_passing(test);
-        if regions.is_empty() {
-            return;
+        if matches!(self.builder.get(subject), Expr::Name { .. }) {
+            self.narrow_within(self.regions_after(test, true), subject, ty);
         }
+    }
+
+    fn narrow_within(&mut self, regions: Vec<Span>, subject: ExprId, ty: impl FnOnce(&mut Self) -> ExprId) {
+        let Some(name) = self.builder.get(subject).token().map(|token| token.name).filter(|_| !regions.is_empty())
+        else {
+            return;
+        };
         let ty = ty(self);
         for live in regions {
-            let def = self.builder.push_def(self.builder.current(), token.name, None, DefKind::Variable);
+            let def = self.builder.push_def(self.builder.current(), name, None, DefKind::Variable);
             let def = self.builder.def_mut(def);
             (def.flags, def.ty, def.value, def.live) = (Flags::NARROWING, ty, subject, Some(live));
+        }
+    }
+
+    /// The type of one string: a `String` whose argument is named by its text.
+    pub(super) fn tag(&mut self, string: Node) -> ExprId {
+        let text =
+            self.builder.builtin(&format!("'{}", String::from_utf8_lossy(self.text(unquoted(string)))), Vec::new());
+        self.builder.builtin("String", vec![text])
+    }
+
+    /// The `x` of `x.kind`.
+    fn tagged_variable(&self, field: ExprId) -> Option<ExprId> {
+        let &Expr::Member { object, .. } = self.builder.get(field) else { return None };
+        matches!(self.builder.get(object), Expr::Name { .. }).then_some(object)
+    }
+
+    /// As a type, the string or enum member that `field` is compared with.
+    pub(super) fn compared_tag(&mut self, field: ExprId, written: Node, value: ExprId) -> ExprId {
+        let is_enum_member =
+            || written.field("object").is_some_and(|name| self.text(name).first().is_some_and(u8::is_ascii_uppercase));
+        match written.kind() {
+            _ if self.is_javascript || self.tagged_variable(field).is_none() => ExprId::UNKNOWN,
+            "string" => self.tag(written),
+            "member_expression" if is_enum_member() => value,
+            _ => ExprId::UNKNOWN,
+        }
+    }
+
+    /// `x.kind === "a"` narrows `x` to the cases of a union that match: `Matched`, of `$Not` where the test failed.
+    pub(super) fn narrow_by_comparison(&mut self, test: Node, field: ExprId, value: ExprId) {
+        let tag = test.field("right").map_or(ExprId::UNKNOWN, |written| self.compared_tag(field, written, value));
+        let Some(subject) = self.tagged_variable(field).filter(|_| tag.is_known()) else { return };
+        let is_equal = has_token(test, "===") || has_token(test, "==");
+        self.narrow_within(self.regions_after(test, is_equal), subject, |this| {
+            this.builder.expr(Expr::Matched { value: field, pattern: tag })
+        });
+        self.narrow_within(self.regions_after(test, !is_equal), subject, |this| {
+            let pattern = this.builder.builtin("$Not", vec![tag]);
+            this.builder.expr(Expr::Matched { value: field, pattern })
+        });
+    }
+
+    pub(super) fn narrow_by_case(&mut self, field: ExprId, tags: &[ExprId], case: Span) {
+        let are_known = tags.len() <= MAX_TAGS && tags.iter().all(|tag| tag.is_known());
+        if let Some(subject) = self.tagged_variable(field).filter(|_| are_known) {
+            self.narrow_within(vec![case], subject, |this| {
+                let pattern = this.builder.either(tags.to_vec());
+                this.builder.expr(Expr::Matched { value: field, pattern })
+            });
         }
     }
 
@@ -33,10 +89,9 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn regions_after_passing(&self, mut node: Node) -> Vec<Span> {
+    /// The code that runs only if `node` was `telling`.
+    fn regions_after(&self, mut node: Node, mut telling: bool) -> Vec<Span> {
         let mut regions = Vec::new();
-        // The value of `node` that shows that the test passed.
-        let mut telling = true;
         while let Some(parent) = node.parent().filter(|_| regions.len() < MAX_REGIONS) {
             match (parent.kind(), parent.field("operator").map_or("", Node::kind), telling) {
                 ("parenthesized_expression", ..) => {}
@@ -86,7 +141,7 @@ fn rest_of_block(statement: Node) -> Option<Span> {
     Some(Span::new(statement.end(), statement.parent()?.end()))
 }
 
-fn leaves(statement: Node) -> bool {
+pub(super) fn leaves(statement: Node) -> bool {
     match statement.kind() {
         "statement_block" | "else_clause" => statement.children().last().is_some_and(leaves),
         kind => matches!(kind, "return_statement" | "throw_statement" | "continue_statement" | "break_statement"),

@@ -1,6 +1,7 @@
 //! Statements, blocks and the declarations that stand among them.
 
 use super::bindings::Binder;
+use super::narrowing::leaves;
 use super::symbols::Site;
 use super::{Context, Lowering, This, has_token, unquoted};
 use crate::model::*;
@@ -22,8 +23,8 @@ impl Lowering<'_, '_> {
                 node.children().for_each(|value| self.return_value(value));
             }
             "statement_block" | "for_statement" => self.block(node, node.children().any(is_lexical)),
-            "switch_body" => self.block(node, node.children().flat_map(Node::children).any(is_lexical)),
             "if_statement" | "else_clause" => self.children(node),
+            "switch_statement" => self.switch(node),
             "for_in_statement" => self.for_in(node),
             "catch_clause" => self.catch(node),
             "import_statement" => self.import(node),
@@ -76,6 +77,27 @@ impl Lowering<'_, '_> {
         }
         self.builder.open(ScopeKind::Block, None);
         self.children(node);
+        self.builder.close();
+    }
+
+    fn switch(&mut self, node: Node) {
+        let subject = self.field_value(node, "value");
+        self.builder.open(ScopeKind::Block, None);
+        // The labels whose cases run on into this one.
+        let mut tags = Vec::new();
+        for case in node.fields("body").flat_map(Node::children) {
+            let label = self.field_value(case, "value");
+            tags.push(
+                case.field("value").map_or(ExprId::UNKNOWN, |written| self.compared_tag(subject, written, label)),
+            );
+            if case.field("body").is_some() {
+                self.narrow_by_case(subject, &tags, case.span());
+            }
+            if case.children().last().is_some_and(leaves) {
+                tags.clear();
+            }
+            case.children().filter(|child| child.field_name() != "value").for_each(|child| self.statement(child));
+        }
         self.builder.close();
     }
 

@@ -6,6 +6,9 @@ use super::{Context, Lowering, This};
 use crate::model::*;
 use crate::tree::Node;
 
+/// How many positions of `Parameters<F>` are known.
+const MAX_PARAMETERS: u32 = 3;
+
 impl Lowering<'_, '_> {
     pub(super) fn field_type(&mut self, node: Node, field: &str) -> ExprId {
         node.field(field).map_or(ExprId::UNKNOWN, |child| self.ty(child))
@@ -53,7 +56,7 @@ impl Lowering<'_, '_> {
             }
             "object_type" => self.object_type(node),
             "function_type" | "constructor_type" => self.function_type(node),
-            "literal_type" => node.first_child().map_or(ExprId::UNKNOWN, |literal| self.value(literal)),
+            "literal_type" => node.first_child().map_or(ExprId::UNKNOWN, |literal| self.literal_type(literal)),
             "this_type" | "this" => match self.context.this {
                 This::Instance(scope) => self.builder.expr(Expr::This(scope)),
                 _ => ExprId::UNKNOWN,
@@ -74,6 +77,13 @@ impl Lowering<'_, '_> {
             }
             _ => self.last_type(node),
         }
+    }
+
+    /// A string keeps its text where it is all that a field can be, since it may tell the cases of a union apart.
+    fn literal_type(&mut self, literal: Node) -> ExprId {
+        let holder = std::iter::successors(literal.parent(), |node| node.parent()).nth(2).map(Node::kind);
+        let is_tag = matches!(holder, Some("property_signature" | "public_field_definition"));
+        if is_tag && literal.kind() == "string" { self.tag(literal) } else { self.value(literal) }
     }
 
     fn last_type(&mut self, node: Node) -> ExprId {
@@ -144,6 +154,11 @@ impl Lowering<'_, '_> {
                 let callee = self.wrap(argument, Expr::Instance);
                 self.builder.push_call(callee, vec![ANY_ARGUMENTS], name == b"InstanceType")
             }
+            Some(b"ComponentProps" | b"React.ComponentProps") => return self.parameter_types(argument, 1)[0],
+            Some(b"Parameters" | b"ConstructorParameters") => {
+                let items = self.parameter_types(argument, MAX_PARAMETERS);
+                return self.builder.expr(Expr::Tuple(items));
+            }
             Some(b"Awaited") => {
                 let promise = self.wrap(argument, Expr::Instance);
                 self.builder.through(promise, "$awaited")
@@ -151,6 +166,16 @@ impl Lowering<'_, '_> {
             _ => return generic,
         };
         self.wrap(value, Expr::TypeOf)
+    }
+
+    fn parameter_types(&mut self, function: ExprId, count: u32) -> Vec<ExprId> {
+        let callee = self.wrap(function, Expr::Instance);
+        let call = self.builder.call(callee, vec![ExprId::UNKNOWN.into(); count as usize]);
+        let type_at = |index| {
+            let parameter = self.builder.expr(Expr::Parameter { call, index });
+            self.builder.expr(Expr::TypeOf(parameter))
+        };
+        (0..count).map(type_at).collect()
     }
 
     /// The type of one element of a list of type `list`.

@@ -24,7 +24,7 @@ all.charge$r();
 exports.pay$0 = function () {};
 exports.twice = () => exports.pay$r() + module.exports.pay$r();
 //- a.js
-const pay = require("./money").pay$r;
+const pay$r = require("./money").pay$r;
 require("./money").pay$r();
 "#,
     );
@@ -139,6 +139,50 @@ export async function f(carts, { cart }, unknown) {
   map.get("a").total$r();
   /** @type {Cart} */ (unknown).total$r();
 }
+"#,
+    );
+}
+
+#[test]
+fn jsdoc_describes_shapes_and_functions() {
+    check(
+        r#"
+//- cart.js
+export class Cart { total$0() {} }
+//- a.js
+/** @import { Cart as Basket } from "./cart.js" */
+/**
+ * @callback Visit
+ * @param {Basket} cart
+ */
+/**
+ * @param {object} options
+ * @param {Basket=} options.cart
+ * @param {{
+ *   pair?: [string, Basket],
+ *   byName: Object<string, Basket>
+ * }} more
+ * @param {function(Basket): void} closure
+ * @param {(cart: Basket) => Basket} arrow
+ * @param {Visit} visit
+ */
+export function f({ cart }, more, closure, arrow, visit) {
+  cart.total$r(); more.pair[1].total$r(); more.byName.a.total$r(); arrow(cart).total$r();
+}
+f({}, {}, (cart) => cart.total$r(), (cart) => cart.total$r(), (cart) => cart.total$r());
+"#,
+    );
+}
+
+#[test]
+fn an_export_under_the_same_name_is_a_use() {
+    check(
+        r#"
+//- money.js
+function pay$0() {}
+exports.pay$r = pay$r;
+//- a.js
+const pay$r = require("./money").pay$r;
 "#,
     );
 }

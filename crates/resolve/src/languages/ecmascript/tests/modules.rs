@@ -118,7 +118,7 @@ export namespace Tax { export const twice = rate$r(); }
 export function Tax() { const rate = 1; return rate; }
 //- b.ts
 import { Tax } from "./a";
-import rate = Tax.rate$r;
+import rate$r = Tax.rate$r;
 Tax.rate$r(); rate$r();
 "#,
     );

@@ -80,6 +80,8 @@ wrap(new Cart()).value.total$r();
 declare function make<T>(type: new () => T): T;
 declare const create: { new (): Cart; <T>(): T };
 make(Cart).total$r(); new create().total$r(); create<Cart>().total$r();
+declare function first<T>(options: { items: T[] }): T;
+first({ items: [new Cart()] }).total$r();
 function bounded<T extends Cart>(cart: T) { cart.total$r(); }
 "#,
     );
@@ -233,6 +235,62 @@ function f<Id>(id: Id) {}
 //- a.ts
 function logged$0(...all: any[]): any {}
 @logged$r class A { @logged$r() run(@logged$r a) {} }
+"#,
+    );
+}
+
+#[test]
+fn a_tag_narrows_a_union() {
+    check(
+        r#"
+//- a.ts
+export class Cart { total$0() {} }
+class Other { total() {} }
+enum Kind { A, B }
+type Event = { kind: "cart"; item: Cart } | { kind: "other"; item: Other };
+function a(event: Event) { if (event.kind === "other") return event.item.total(); event.item.total$r(); }
+function b(event: Event) { event.kind !== "cart" ? event.item.total() : event.item.total$r(); }
+function c(event: { kind: Kind.A; item: Cart } | { kind: Kind.B; item: Other }) {
+  switch (event.kind) {
+    case Kind.A: event.item.total$r(); break;
+    case Kind.B: event.item.total(); break;
+    default: event.item.total$r();
+  }
+}
+"#,
+    );
+}
+
+#[test]
+fn types_made_from_values() {
+    check(
+        r#"
+//- a.ts
+export class Cart { total$0() {} }
+class Other { total() {} }
+declare const key: unique symbol, keyed: { [key]: Cart };
+keyed[key].total$r();
+function pay(other: Other, cart: Cart) {}
+function wrap(cart: Parameters<typeof pay>[1], made: InstanceType<typeof Cart>) { cart.total$r(); made.total$r(); }
+declare function define<T>(setUp: (instance: T) => void): { made: T };
+export const defined: { made: Cart } = define((instance) => instance.total$r());
+"#,
+    );
+}
+
+#[test]
+fn frameworks_pass_types_on() {
+    check(
+        r#"
+//- a.ts
+export class Cart { total$0() {} }
+class Other { total() {} }
+import { createContext, useContext, useRef, useState } from "react";
+import { inject } from "@angular/core";
+import { ref } from "vue";
+const [cart] = useState<Cart | null>(null);
+cart?.total$r(); useRef(new Cart()).current.total$r(); useContext(createContext<Cart>(null)).total$r();
+inject(Cart).total$r(); ref(new Cart()).value.total$r();
 "#,
     );
 }
