@@ -42,6 +42,9 @@ pub(super) fn of_function(cx: &Inference, function: &Ty, hits: &[Hit], wanted: W
 /// Adjusts what the type of `object` declares to what the language finds.
 pub(super) fn complete(cx: &Inference, mut found: Meaning, object: &Ty, wanted: Wanted) -> Meaning {
     if !found.hits.is_empty() {
+        if let Ty::All(parts) = object {
+            return in_every_part(cx, parts, object, wanted).or_else(|| found);
+        }
         let is_of_its_side = |hit: &Hit| cx.def(hit.symbol).has(Flags::STATIC) == matches!(object, Ty::Class(_));
         if found.hits.iter().any(is_of_its_side) {
             found.hits.retain(|hit| is_of_its_side(hit));
@@ -59,6 +62,13 @@ pub(super) fn complete(cx: &Inference, mut found: Meaning, object: &Ty, wanted: 
             None => found,
         },
     }
+}
+
+/// A member of an intersection is that of each part which has it. A nested intersection counts only if none does.
+fn in_every_part(cx: &Inference, parts: &[Ty], whole: &Ty, wanted: Wanted) -> Meaning {
+    let direct = parts.iter().filter(|part| !matches!(part, Ty::All(_)));
+    let hits = direct.flat_map(|part| cx.inherited_member(part, wanted).hits);
+    hits.map(|hit| Hit { receiver: whole.clone(), ..hit }).collect()
 }
 
 /// What `object[name]` gives, if it has an index signature that is not a list's.

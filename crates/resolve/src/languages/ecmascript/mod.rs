@@ -12,7 +12,7 @@ mod tests;
 mod tsconfig;
 
 use graphflow_index::{FileId, Snapshot};
-use graphflow_syntax::{DefKind, ExprId, Flags, Language, ScopeId, Space};
+use graphflow_syntax::{DefKind, Expr, ExprId, Flags, Language, ScopeId, Space};
 
 use self::modules::Modules;
 use super::{Dialect, Rules};
@@ -101,8 +101,14 @@ impl Rules for EcmaScript {
 
     /// `object[key]`, where the type has a member that is written `[key]`.
     fn keyed_member(&self, cx: &Inference, object: &Ty, file: FileId, key: ExprId) -> Option<Ty> {
-        let key = cx.facts(file).expr(key).token().filter(|_| object.nominal().is_none_or(|ty| cx.is_ours(ty)))?;
-        let name = format!("[{}]", cx.facts(file).name(key.name));
+        let facts = cx.facts(file);
+        let name = match facts.expr(key) {
+            Expr::Name { token, .. } => format!("[{}]", facts.name(token.name)),
+            Expr::Member { token, object, .. } => {
+                format!("[{}.{}]", facts.name(facts.expr(*object).token()?.name), facts.name(token.name))
+            }
+            _ => return None,
+        };
         let found = cx.inherited_member(object, Wanted::new(&name, Space::Value));
         (!found.hits.is_empty()).then(|| cx.type_of(&found))
     }

@@ -96,15 +96,17 @@ impl Lowering<'_, '_> {
             _ if !self.is_javascript && (!is_code || !self.is_top_level()) => false,
             Some(container) if is_on_prototype => self.defined_in(container.members, name).is_none() || is_code,
             Some(container) => self.defined_in(container.members, name).is_none() && !self.is_bound_method(right),
-            None => self.is_javascript && is_on_prototype || is_code && self.is_top_level(),
+            None if self.is_javascript => is_on_prototype || is_code && self.is_top_level(),
+            None => self.visible(object).is_some_and(|def| self.builder.def(def).kind == DefKind::Function),
         };
         if !declares {
             return None;
         }
         let receiver = self.value(object);
         // What is assigned may also be a member that is declared elsewhere.
+        let mut written = ExprId::UNKNOWN;
         if container.is_none_or(|container| !is_code && !self.builder.scope(container.members).bases.is_empty()) {
-            let written = self.builder.member(receiver, property, Access::Dot);
+            written = self.builder.member(receiver, property, Access::Dot);
             self.builder.set_role(written, Role::Write);
         }
         let def = match container {
@@ -119,7 +121,9 @@ impl Lowering<'_, '_> {
         if !is_function(right) {
             self.builder.def_mut(def).ty = self.declared_type(left, whole);
         }
-        Some(self.initialize(def, right, whole, this))
+        let value = self.initialize(def, right, whole, this);
+        self.expect(value, |_| written);
+        Some(value)
     }
 
     /// A member of something that is defined elsewhere.

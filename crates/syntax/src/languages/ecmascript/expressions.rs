@@ -96,6 +96,10 @@ impl Lowering<'_, '_> {
     fn name(&mut self, node: Node) -> ExprId {
         match self.text(node) {
             b"" => ExprId::UNKNOWN,
+            b"arguments" => {
+                self.label_all(node);
+                self.builder.builtin("Array", Vec::new())
+            }
             b"exports" if self.visible(node).is_none() => self.own_module(node),
             _ => self.import_type(node).unwrap_or_else(|| self.builder.name(node, Space::Value)),
         }
@@ -108,8 +112,7 @@ impl Lowering<'_, '_> {
             This::Class(scope) => self.builder.expr(Expr::ThisClass(scope)),
             This::Object(scope) => {
                 let object = self.builder.scope(scope).owner.map_or(Expr::Unknown, Expr::Def);
-                let object = self.builder.expr(object);
-                self.loosely(object)
+                self.builder.expr(object)
             }
             This::Value(value) => value,
         }
@@ -204,6 +207,13 @@ impl Lowering<'_, '_> {
             _ if self.takes_context(value) => ExprId::UNKNOWN,
             _ => self.loosely(value),
         }
+    }
+
+    /// `value`, perhaps with members that its type does not show.
+    fn loosely(&mut self, value: ExprId) -> ExprId {
+        let ty = self.wrap(value, Expr::TypeOf);
+        let and_more = self.wrap(ty, |ty| Expr::All(vec![ty, ExprId::UNKNOWN]));
+        self.wrap(and_more, Expr::Instance)
     }
 
     /// The compiler does not tie the keys of `{ a } as any as T` to `T`, but their author does.

@@ -83,7 +83,6 @@ enum This {
     Unknown,
     Instance(ScopeId),
     Class(ScopeId),
-    /// An object literal, whose methods are often copied to another object.
     Object(ScopeId),
     Value(ExprId),
 }
@@ -131,11 +130,6 @@ impl<'b, 's> Lowering<'b, 's> {
     /// Makes the expression that `wrap` builds around `inner`, unless nothing is known of `inner`.
     fn wrap(&mut self, inner: ExprId, wrap: impl FnOnce(ExprId) -> Expr) -> ExprId {
         if inner.is_known() { self.builder.expr(wrap(inner)) } else { inner }
-    }
-
-    /// `value`, perhaps with members that its type does not show.
-    fn loosely(&mut self, value: ExprId) -> ExprId {
-        self.wrap(value, |value| Expr::Either(vec![value, ExprId::UNKNOWN]))
     }
 }
 

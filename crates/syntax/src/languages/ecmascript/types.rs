@@ -35,13 +35,10 @@ impl Lowering<'_, '_> {
                 self.builder.builtin("Array", vec![element])
             }
             "union_type" => {
-                let alternatives = self.operands(node);
+                let alternatives = operands(node).into_iter().map(|operand| self.ty(operand)).collect();
                 self.builder.either(alternatives)
             }
-            "intersection_type" => {
-                let parts = self.operands(node);
-                self.builder.expr(Expr::All(parts))
-            }
+            "intersection_type" => self.intersection(node),
             "tuple_type" => {
                 let items = node.children().map(|item| self.ty(item)).collect();
                 self.builder.expr(Expr::Tuple(items))
@@ -125,16 +122,15 @@ impl Lowering<'_, '_> {
         if node.is_leaf() && !node.span().is_empty() { self.builder.name(node, space) } else { ExprId::UNKNOWN }
     }
 
-    /// The operands of `A | B | C`, which the grammar nests to the left.
-    fn operands(&mut self, node: Node) -> Vec<ExprId> {
-        let mut operands = Vec::new();
-        for child in node.children() {
-            match child.kind() == node.kind() && operands.is_empty() {
-                true => operands = self.operands(child),
-                false => operands.push(self.ty(child)),
-            }
+    /// In `Omit<A, "x"> & { x: B }` the `x` of `A` is gone, so such a part is nested, which ranks it last.
+    fn intersection(&mut self, node: Node) -> ExprId {
+        let mut parts = Vec::new();
+        for operand in operands(node) {
+            let part = self.ty(operand);
+            let omits = self.text(operand).starts_with(b"Omit<");
+            parts.push(if omits { self.builder.expr(Expr::All(vec![part, part])) } else { part });
         }
-        operands
+        self.builder.expr(Expr::All(parts))
     }
 
     pub(super) fn with_type_arguments(&mut self, base: ExprId, node: Node) -> ExprId {
@@ -329,4 +325,16 @@ impl Lowering<'_, '_> {
         self.builder.def_mut(def).ty = self.within(context, |this| this.field_type(node, "value"));
         self.builder.switch_to(outer);
     }
+}
+
+/// The operands of `A | B | C`, which the grammar nests to the left.
+fn operands(node: Node) -> Vec<Node> {
+    let mut all = Vec::new();
+    for child in node.children() {
+        match child.kind() == node.kind() && all.is_empty() {
+            true => all = operands(child),
+            false => all.push(child),
+        }
+    }
+    all
 }

@@ -269,7 +269,7 @@ fn types_made_from_values() {
 export class Cart { total$0() {} }
 class Other { total() {} }
 declare const key: unique symbol, keyed: { [key]: Cart };
-keyed[key].total$r();
+keyed[key].total$r(); [new Cart()][Symbol.iterator]().next().value.total$r();
 function pay(other: Other, cart: Cart) {}
 function wrap(cart: Parameters<typeof pay>[1], made: InstanceType<typeof Cart>) { cart.total$r(); made.total$r(); }
 declare function define<T>(setUp: (instance: T) => void): { made: T };
@@ -291,6 +291,30 @@ import { ref } from "vue";
 const [cart] = useState<Cart | null>(null);
 cart?.total$r(); useRef(new Cart()).current.total$r(); useContext(createContext<Cart>(null)).total$r();
 inject(Cart).total$r(); ref(new Cart()).value.total$r();
+"#,
+    );
+}
+
+#[test]
+fn an_intersection_has_the_members_of_each_part() {
+    check(
+        r#"
+//- a.ts
+interface Sized { size$0: number }
+declare const both: { size: 1 } & Sized, replaced: Omit<Sized, "size$m"> & { size: string }, kept: Omit<Sized, "a"> & { a: 1 };
+both.size$r; replaced.size; kept.size$r;
+"#,
+    );
+}
+
+#[test]
+fn an_assigned_function_takes_its_types_from_the_target() {
+    check(
+        r#"
+//- a.ts
+class Cart { total$0() {} }
+const handlers: Record<string, (cart: Cart) => void> = {};
+handlers.pay = (cart) => cart.total$r();
 "#,
     );
 }
