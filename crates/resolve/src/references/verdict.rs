@@ -156,8 +156,10 @@ impl Goal {
     /// Whether the symbol's type fits the interface of `member` by its shape alone, without saying so.
     fn may_stand_in_for(&self, cx: &Inference, member: Symbol) -> bool {
         let is_interface = |container: &Symbol| cx.def(*container).kind == DefKind::Interface && cx.is_ours(*container);
+        let is_function = |ty: &Ty| matches!(ty, Ty::Signature(..) | Ty::Function(_) | Ty::Unknown);
         cx.dialect.rebinds
             && cx.def(self.symbol).kind.is_callable()
+            && (cx.def(member).kind.is_callable() || cx.def_type(member).cases().iter().any(is_function))
             && (self.receiver.zip(cx.container(member).filter(is_interface)))
                 .is_some_and(|(ours, interface)| !cx.derives(ours, interface) && cx.satisfies(ours, interface))
     }

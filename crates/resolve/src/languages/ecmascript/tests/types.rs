@@ -171,6 +171,7 @@ class Square implements Shape { area$0() { return 1; } }
 class Cube extends Square { area$k() { return super.area$r(); } }
 class Circle implements Shape { area() { return 1; } }
 function f(shape: Shape, circle: Circle) { shape.area$r(); circle.area(); }
+function g(alike: { area(): number }, options: { area?: number }) { alike.area$p(); options.area; }
 "#,
     );
 }
