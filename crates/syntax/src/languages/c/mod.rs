@@ -16,6 +16,7 @@ mod statements;
 mod tests;
 mod tokens;
 mod types;
+pub(super) mod validity;
 
 use self::repair::{Aside, Purpose, Repaired, repair};
 use self::tokens::{Dialect, Directive, Lexed};

@@ -11,6 +11,7 @@ mod statements;
 #[cfg(test)]
 mod tests;
 mod types;
+pub(super) mod validity;
 
 use crate::builder::Builder;
 use crate::model::*;

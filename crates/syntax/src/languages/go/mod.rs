@@ -12,6 +12,7 @@ mod statements;
 #[cfg(test)]
 mod tests;
 mod types;
+pub(super) mod validity;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
