@@ -204,6 +204,65 @@ fn the_tool_answers_as_the_command_does() {
 }
 
 #[test]
+fn a_refusal_names_the_callers_where_they_are_now() {
+    let project = shop();
+    let batch = json!({"edits": [
+        {"file": "cart.py", "action": "insert-before", "newCode": "# Two\n# lines."},
+        {"symbol": "tax.py#net", "oldCode": "net(price)", "newCode": "net(price, year)"},
+    ]});
+    let result = McpClient::start(&project).call("gf_edit", batch);
+    assert!(result.is_error);
+    expect![[r#"
+        REJECTED [caller-mismatch] nothing written; mend it in one batch, or set force
+        [caller-mismatch] these calls do not fit `def net(price, year):`
+          cart.py:3: print(net(10))"#]]
+    .assert_eq(result.text.split("\nRoot:").next().unwrap());
+}
+
+#[test]
+fn a_rename_asks_about_possible_sites_and_a_move_mends_imports() {
+    let project = shop();
+    project.write("plugin.py", "import tax\n\n# Calls net.\ngetattr(tax, 'net')(1)\n");
+    check(
+        &project,
+        &["--symbol", "net", "--rename", "after_tax"],
+        expect![[r#"
+        REJECTED [rename-possible-sites] nothing written; mend it in one batch, or set force
+        [rename-possible-sites] these may also be this `net`; repeat the call with include: ["FILE:LINE", …], ["all"] or ["none"]
+          plugin.py:4: getattr(tax, 'net')(1)
+        exit 1"#]],
+    );
+    check(
+        &project,
+        &["--symbol", "net", "--rename", "after_tax", "--include", "plugin.py:4"],
+        expect![[r#"
+        OK renamed `net` to `after_tax` in 4 places, 3 files
+        cart.py:1,3 hash=f7a785
+        plugin.py:4 hash=3df84b
+        tax.py:5 hash=6ce99f
+        note: mentions of `net` in comments, strings and other text were left alone:
+          plugin.py:3: # Calls net.
+        exit 0"#]],
+    );
+    check(
+        &project,
+        &["tax.py", "--move-to", "vat.py"],
+        expect![[r#"
+        OK changed 3 files
+        edited cart.py:1 hash=946e97
+        -1: from tax import after_tax
+        +1: from vat import after_tax
+        edited plugin.py:1,4 hash=0f751d
+        -1: import tax
+        +1: import vat
+        -4: getattr(tax, 'after_tax')(1)
+        +4: getattr(vat, 'after_tax')(1)
+        moved tax.py to vat.py hash=6ce99f
+        exit 0"#]],
+    );
+}
+
+#[test]
 fn eight_processes_edit_one_file_and_all_land() {
     let file = |value: &str| (0..8).map(|writer| format!("f{writer} = {value}\n")).collect::<String>();
     let project = Project::new(&[("a.py", &file("0"))]);

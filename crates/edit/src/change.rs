@@ -71,6 +71,14 @@ impl Change {
         across(self.hunks().iter().map(|hunk| (&hunk.new, &hunk.old)), line)
     }
 
+    pub(crate) fn lines_after(&self, line: u32) -> Range<u32> {
+        across(self.hunks().iter().map(|hunk| (&hunk.old, &hunk.new)), line)
+    }
+
+    pub(crate) fn removes_line(&self, line: u32) -> bool {
+        self.hunks().iter().any(|hunk| hunk.old.contains(&line))
+    }
+
     pub(crate) fn adds_line(&self, line: u32) -> bool {
         self.hunks().iter().any(|hunk| hunk.new.contains(&line))
     }

@@ -1,5 +1,6 @@
 //! What guards and planners have to say about an edit that could be carried out.
 
+use graphflow_index::{FileId, Snapshot};
 use graphflow_syntax::Lines;
 
 use crate::Change;
@@ -50,6 +51,20 @@ impl Finding {
 }
 
 impl Site {
+    /// One for each file and offset, in the same order. `change_of` gives the edit so far to a file of the snapshot.
+    pub(crate) fn all<'c>(
+        snapshot: &Snapshot,
+        places: Vec<(FileId, u32)>,
+        change_of: impl Fn(FileId) -> Option<&'c Change>,
+    ) -> Vec<Site> {
+        let in_file = |run: &[(FileId, u32)]| {
+            let (path, text, change) = (snapshot.path(run[0].0), snapshot.text(run[0].0), change_of(run[0].0));
+            let lines = Lines::new(text);
+            run.iter().map(|&(_, at)| Site::new(path, text, &lines, lines.line_of(at), change)).collect::<Vec<_>>()
+        };
+        places.chunk_by(|one, other| one.0 == other.0).flat_map(in_file).collect()
+    }
+
     /// `text` is the file after `change`, if there is one.
     pub(crate) fn new(path: &str, text: &[u8], lines: &Lines, line: u32, change: Option<&Change>) -> Site {
         let was = match change {

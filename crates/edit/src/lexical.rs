@@ -44,7 +44,11 @@ pub(crate) fn pieces(code: &[u8], family: Family) -> Vec<Piece> {
 }
 
 /// The code with each comment blanked and each literal filled with `"`. Offsets and line feeds stay.
-pub(crate) fn masked(code: &[u8], pieces: &[Piece]) -> Vec<u8> {
+pub(crate) fn masked(code: &[u8], family: Family) -> Vec<u8> {
+    masked_by(code, &pieces(code, family))
+}
+
+pub(crate) fn masked_by(code: &[u8], pieces: &[Piece]) -> Vec<u8> {
     let mut masked = code.to_vec();
     for piece in pieces {
         let filler = if piece.is_comment() { b' ' } else { b'"' };

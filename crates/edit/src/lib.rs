@@ -9,9 +9,12 @@ mod finding;
 mod guard;
 mod journal;
 mod lexical;
+mod modules;
+mod moves;
 mod paths;
 mod plan;
 mod preview;
+mod rename;
 mod request;
 #[cfg(test)]
 mod testing;

@@ -107,3 +107,27 @@ pub(crate) fn report(root: &Path, request: &Request) -> String {
 pub(crate) fn check(fixture: &str, edits: &[Fields], expected: Expect) {
     expected.assert_eq(&report(project(fixture).path(), &request(edits)));
 }
+
+/// As [`check`], but for a written edit it shows only the lines that are new.
+#[track_caller]
+pub(crate) fn check_lines(fixture: &str, edits: &[Fields], expected: Expect) {
+    let report = report(project(fixture).path(), &request(edits));
+    let (mut old, mut shown) = ("", String::new());
+    for line in report.lines() {
+        if line.starts_with("//- /") {
+            old = fixture.split_once(&format!("{line}\n")).map_or("", |(_, rest)| rest.split("//- /").next().unwrap());
+        }
+        if !old.lines().any(|known| known == line) {
+            shown += &format!("{line}\n");
+        }
+    }
+    expected.assert_eq(&shown);
+}
+
+pub(crate) fn rename(target: &str, name: &str) -> Fields {
+    Fields { rename_to: Some(name.into()), ..at(target) }
+}
+
+pub(crate) fn move_to(target: &str, to: &str) -> Fields {
+    Fields { move_to: Some(to.into()), ..at(target) }
+}

@@ -95,6 +95,12 @@ impl Splice {
     pub(crate) fn new(range: Range<usize>, bytes: impl Into<Vec<u8>>) -> Splice {
         Splice { range, bytes: bytes.into() }
     }
+
+    /// Puts in text of our own making, with the line endings that the file has there.
+    pub(crate) fn of_lines(text: &[u8], range: Range<usize>, code: &str) -> Splice {
+        let bytes = code.replace('\n', ending_at(text, range.start));
+        Splice::new(range, bytes)
+    }
 }
 
 /// `splices` must be in order and must not overlap.

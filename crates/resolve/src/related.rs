@@ -45,6 +45,14 @@ impl Resolver<'_> {
         kin
     }
 
+    /// Whether a member overrides or implements one of the language's own library, as far as the prelude describes that.
+    pub fn overrides_library(&self, member: Symbol) -> bool {
+        let is_overridden = |cx: Inference| {
+            cx.bindings_of(cx.prelude_file(), cx.name_of(member)).any(|base| cx.overrides(member, base))
+        };
+        self.inference(member.file).is_some_and(is_overridden)
+    }
+
     /// The types that name this one as a base, and the `impl` blocks of a trait.
     pub(crate) fn direct_subtypes(&self, cx: &Inference, ty: Symbol) -> Vec<Symbol> {
         let references = self.references(ty).into_iter();

@@ -19,9 +19,9 @@ struct Conditional {
 
 pub(super) fn check(code: &[u8], family: Family) -> Verdict {
     let pieces = lexical::pieces(code, family);
-    let mut masked = lexical::masked(code, &pieces);
+    let mut masked = lexical::masked_by(code, &pieces);
     pieces.iter().filter(|piece| !piece.is_closed).for_each(|piece| masked[piece.range.start] = UNCLOSED);
-    let mut checker = Checker { code: &masked, open: Vec::new(), conditionals: Vec::new() };
+    let mut checker = Checker { source: code, code: &masked, open: Vec::new(), conditionals: Vec::new() };
     match checker.run(matches!(family, Family::C | Family::CSharp)) {
         Ok(()) => Verdict::default(),
         Err((at, message)) => Verdict::stopped_at(at, message),
@@ -29,6 +29,7 @@ pub(super) fn check(code: &[u8], family: Family) -> Verdict {
 }
 
 struct Checker<'c> {
+    source: &'c [u8],
     /// With literals and comments masked.
     code: &'c [u8],
     open: Vec<usize>,
@@ -47,8 +48,8 @@ impl Checker<'_> {
             } else if !continues_directive && !self.conditionals.iter().any(|conditional| conditional.is_disabled) {
                 (start..start + line.len()).try_for_each(|at| self.mark(at))?;
             }
-            continues_directive =
-                (continues_directive || directive.is_some()) && line.trim_ascii_end().ends_with(b"\\");
+            continues_directive = (continues_directive || directive.is_some())
+                && self.source[start..start + line.len()].trim_ascii_end().ends_with(b"\\");
             start += line.len();
         }
         match (self.conditionals.last(), self.open.last()) {

@@ -41,7 +41,7 @@ pub(super) fn check(change: &Change) -> Option<Finding> {
     let new = change.new_bytes();
     let family = Language::from_path(change.path()).map(Language::family);
     let pieces = family.map(|family| lexical::pieces(new, family)).unwrap_or_default();
-    let (masked, lines) = (lexical::masked(new, &pieces), Lines::new(new));
+    let (masked, lines) = (lexical::masked_by(new, &pieces), Lines::new(new));
     let old_lines = text::lines(change.old_bytes());
     let mut found = Vec::new();
     for hunk in change.hunks() {

@@ -1,10 +1,15 @@
 //! Judges the end state of an edit. Each guard objects only to what the edit itself brings about.
 
+mod affected;
 mod brackets;
+mod comparison;
+mod contracts;
 mod elision;
+mod imports;
 mod parsers;
 mod syntax;
 
+use graphflow_resolve::Resolver;
 use rayon::prelude::*;
 
 use crate::{Change, Finding, Severity};
@@ -25,6 +30,11 @@ pub(crate) fn judge(changes: &[Change]) -> Vec<Finding> {
         ));
     }
     findings
+}
+
+/// The guards that resolve names. `receivers` are the files into which code was moved.
+pub(crate) fn contracts(before: &Resolver, after: &Resolver, changes: &[Change], receivers: &[String]) -> Vec<Finding> {
+    contracts::check(&comparison::Comparison::new(before, after, changes), receivers)
 }
 
 fn generated(change: &Change) -> Option<Finding> {

@@ -66,10 +66,7 @@ pub(super) fn apply(resolver: &Resolver, edits: &[Edit], draft: &mut Draft) -> R
 fn effect_of<'s>(resolver: &Resolver<'s>, edit: &Edit, draft: &mut Draft) -> Result<Option<Effect<'s>>, EditError> {
     let snapshot = resolver.snapshot();
     let source = match &edit.operation {
-        Operation::Rename { .. } | Operation::MoveSymbol { .. } | Operation::MoveFile { .. } => {
-            let reason = "renames and moves are not built yet".to_owned();
-            return Err(EditError::Unsupported { verb: "change", subject: "it".to_owned(), reason });
-        }
+        Operation::Rename { .. } | Operation::MoveSymbol { .. } | Operation::MoveFile { .. } => return Ok(None),
         Operation::CreateFile { code } => {
             let path = source::vacant_path(snapshot, edit.file.as_deref().unwrap_or_default())?;
             return Ok(Some(Effect::Create { path, code: code.clone() }));

@@ -25,9 +25,9 @@ pub(super) fn completed(source: &Source, facts: &Facts, def: DefId, mut code: St
         (source.shown(range.start..extent.head as usize), source.shown(extent.head as usize..range.end));
     let old = Lead::new(&before_head, &from_head, family);
     let opening = format!("{before_head}{}", &from_head[..from_head.find(name).map_or(0, |at| at + name.len())]);
-    if (old.whole.is_empty() && old.visibility.is_empty())
-        || (opening.len() > before_head.len() && code.starts_with(&opening))
-    {
+    let follows_only_comments = |at| text::is_blank(&lexical::masked(&code.as_bytes()[..at], family));
+    let opens_alike = opening.len() > before_head.len() && code.find(&opening).is_some_and(follows_only_comments);
+    if opens_alike || (old.whole.is_empty() && old.visibility.is_empty()) {
         return code;
     }
     // New text may hold several declarations, and only a parse tells which of them is the symbol.

@@ -6,18 +6,20 @@
 mod direct;
 mod draft;
 mod exact;
-pub(crate) mod indent;
+mod indent;
 mod keep;
 pub(crate) mod source;
+mod staged;
 pub(crate) mod symbol;
 
 use std::collections::BTreeMap;
 
 use graphflow_index::Snapshot;
+use graphflow_read::short_hash;
 use graphflow_resolve::Resolver;
 
 pub(crate) use self::draft::Draft;
-use crate::{Change, EditError, Finding, Request, Severity, guard};
+use crate::{Change, EditError, Finding, Operation, Request, Severity, guard};
 
 /// What a request would write, and what is to be said about it.
 #[derive(Clone, Debug, Default)]
@@ -49,13 +51,22 @@ impl Plan {
         let before = Resolver::new(snapshot);
         let mut draft = Draft::new(snapshot.root());
         direct::apply(&before, &request.edits, &mut draft)?;
-        let after = draft.applied_to(snapshot);
-        let mut plan = Plan { dry_run: request.dry_run, force: request.force, ..draft.into_plan() };
-        let hash = |change: &Change| {
-            Some((change.path().to_owned(), graphflow_read::short_hash(&after, after.file(change.path())?)))
-        };
+        for (index, edit) in request.edits.iter().enumerate() {
+            staged::apply(&before, edit, &mut draft).map_err(in_batch(index, request.edits.len()))?;
+        }
+        let (after, receivers) = (draft.current(snapshot), std::mem::take(&mut draft.receivers));
+        let after = after.as_deref().unwrap_or(snapshot);
+        let is_only_renames = request.edits.iter().all(|edit| matches!(edit.operation, Operation::Rename { .. }));
+        let mut plan = Plan { dry_run: request.dry_run, force: request.force, is_only_renames, ..draft.into_plan() };
+        let hash = |change: &Change| Some((change.path().to_owned(), short_hash(after, after.file(change.path())?)));
         plan.hashes = plan.changes.iter().filter_map(hash).collect();
-        plan.findings.extend(guard::judge(&plan.changes));
+
+        // A rename has checked its own result, and the contracts of code that does not parse cannot be told.
+        let contracts =
+            || (!is_only_renames).then(|| guard::contracts(&before, &Resolver::new(after), &plan.changes, &receivers));
+        let (of_text, of_contracts) = rayon::join(|| guard::judge(&plan.changes), contracts);
+        let is_unreadable = of_text.iter().any(|finding| finding.severity == Severity::Refusal);
+        plan.findings.extend(of_text.into_iter().chain(of_contracts.filter(|_| !is_unreadable).into_iter().flatten()));
         plan.findings.sort_by_key(|finding| finding.severity);
         Ok(plan)
     }

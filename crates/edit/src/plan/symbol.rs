@@ -84,6 +84,12 @@ pub(crate) fn delete(source: &Source, facts: &Facts, def: DefId) -> Result<Place
     Ok(Placed { splice: Splice::new(range, ""), claim })
 }
 
+/// The end of a symbol's line, if only a comment follows it there.
+pub(crate) fn with_trailing_comment(source: &Source, end: usize) -> usize {
+    let line_end = text::line_end(&source.text, end);
+    if is_trivia(source, &source.text[end..line_end]) { line_end } else { end }
+}
+
 /// The symbol with the comma that follows a member of a list.
 fn with_separator(source: &Source, extent: &Extent) -> Range<usize> {
     let Range { start, end } = extent.span.range();
@@ -94,7 +100,7 @@ fn with_separator(source: &Source, extent: &Extent) -> Range<usize> {
 /// Whether it holds only white space and whole comments.
 fn is_trivia(source: &Source, code: &[u8]) -> bool {
     let pieces = source.family().map(|family| lexical::pieces(code, family)).unwrap_or_default();
-    pieces.iter().all(|piece| piece.is_closed) && text::is_blank(&lexical::masked(code, &pieces))
+    pieces.iter().all(|piece| piece.is_closed) && text::is_blank(&lexical::masked_by(code, &pieces))
 }
 
 fn ends_in_line_comment(source: &Source, code: &str) -> bool {

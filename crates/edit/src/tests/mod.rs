@@ -1,6 +1,9 @@
 //! Whole edits on small projects, through the crate's public interface.
 
+mod contracts;
 mod files;
+mod moves;
+mod rename;
 mod symbols;
 mod syntax;
 mod text;

@@ -55,13 +55,15 @@ fn decorators_and_comments_stay_unless_replaced() {
         fixture,
         &[replace("pay.py#pay", "@admin_only\ndef pay():\n    return 2")],
         expect![[r#"
-        Note kept: kept the comment of `pay`, which newCode left out; use oldCode to remove
-        //- /pay.py
-        # Takes money.
-        @admin_only
-        def pay():
-            return 2
-    "#]],
+            Warning unbound-name: nothing binds `admin_only`
+              pay.py:2: @admin_only
+            Note kept: kept the comment of `pay`, which newCode left out; use oldCode to remove
+            //- /pay.py
+            # Takes money.
+            @admin_only
+            def pay():
+                return 2
+        "#]],
     );
     check(
         fixture,
@@ -260,18 +262,18 @@ fn an_ambiguous_or_missing_symbol_lists_targets() {
         fixture,
         &[replace("a.py#run", "def run(self): return 1")],
         expect![[r#"
-        ambiguous-symbol: `run` names 2 symbols; send one of:
-          a.py#run@2  def run(self): pass
-          a.py#run@4  def run(self): pass
-    "#]],
+            ambiguous-symbol: `run` names 2 symbols; send one of:
+              a.py#A.run  def run(self): pass
+              a.py#B.run  def run(self): pass
+        "#]],
     );
     check(
         fixture,
         &[delete("a.py#runn")],
         expect![[r#"
             symbol-not-found: no symbol `runn` in a.py; nearest:
-              a.py#run@2
-              a.py#run@4
+              a.py#A.run
+              a.py#B.run
         "#]],
     );
 }

@@ -30,7 +30,12 @@ fn typescript_and_javascript() {
         "load<typeof import('./b')>()",
         "class A { static accessor n = 1 }",
     ];
-    check_verdicts("a.tsx", "", &valid, &["const x;", "let a = 1; let a = 2;", "f(", "/(/", "return 1"]);
+    check_verdicts(
+        "a.tsx",
+        "",
+        &valid,
+        &["const x;", "let a = 1; let a = 2;", "f(", "type T = { a: number b }", "/(/", "return 1"],
+    );
     check_verdicts("a.js", "", &["if (done) return", "x = <a />"], &["let a: number", "break"]);
 }
 
@@ -63,6 +68,73 @@ fn rust() {
         "unsafe extern \"C\" { pub safe fn f(); }",
     ];
     check_verdicts("a.rs", "", &valid, &["let x = 1;", "#[derive(Eq)]", "fn f() {", "fn f() { \"a }"]);
+}
+
+#[test]
+fn go() {
+    let valid = [
+        "var n = new(40 + 2)",
+        "func f(a, b int, c ...T) (x, y T)",
+        "var s = []int{\n\t1,\n}",
+        "func g() {\nL:\n\tfor {\n\t\tbreak L\n\t}\n}",
+    ];
+    let invalid = [
+        "x := 1",
+        "package b",
+        "var s = []int{\n\t1\n}",
+        "func f()\n{\n}",
+        "func f(a int, string) {}",
+        "func f() { defer g }",
+        "func () string {}",
+    ];
+    check_verdicts("a.go", "package a", &valid, &invalid);
+}
+
+#[test]
+fn c_and_cpp() {
+    let valid = [
+        "LIB_API int area(int w);",
+        "void f(void) { va_arg(ap, int *); }",
+        "void f(void) { each_item(p, list) { use(p); } }",
+        "#ifdef __cplusplus\nextern \"C\" {\n#endif\nint a;\n#ifdef __cplusplus\n}\n#endif",
+        "int a[] = {\n1,\n#ifdef B\n2,\n#endif\n};",
+        "void f(void) {\n  BEGIN(a)\n  g();\n  BEGIN(b)\n}",
+    ];
+    let invalid = [
+        "return 1;",
+        "#if A",
+        "void f(void) {\n  g(a)\n  h();\n}",
+        "void f(void) {\n  CHECK(a);\n  CHECK(b)\n  g();\n}",
+        "void f(void) {\n  CHECK(a);\n  CHECK(b c);\n}",
+        "void f(void) {\n  point p\n  int a;\n}",
+    ];
+    check_verdicts("a.c", "", &valid, &invalid);
+    let valid = [
+        "void f(Opts o = {});",
+        "void f() { (p->*m)(); }",
+        "template class Box<int>;",
+        "class A {\n  Q_OBJECT\n public:\n  A();\n};",
+    ];
+    check_verdicts("a.cpp", "", &valid, &["void f() { int g() { return 1; } }", "std:: ::string s;", "class A {}"]);
+}
+
+#[test]
+fn csharp() {
+    let valid = [
+        "class A { void M() { var (a, b) = F(out var c, x => x); (int d, int e) = a; } }",
+        "using System;\nConsole.WriteLine(1);",
+    ];
+    let members = [
+        "public public void M() {}",
+        "void M(a) {}",
+        "void M() { F(a b); }",
+        "void M() { a.(); }",
+        "void M() { public int a; }",
+        "int class;",
+    ];
+    let invalid = members.map(|member| format!("class A {{ {member} }}"));
+    check_verdicts("A.cs", "", &valid, &invalid.each_ref().map(String::as_str));
+    check_verdicts("A.cs", "class A {}", &[], &["M();", "using System;"]);
 }
 
 #[test]

@@ -5,6 +5,8 @@ use std::ops::Range;
 use graphflow_edit::{Change, Finding, Outcome, Plan, Recovery, Severity, Site, quoted};
 use graphflow_syntax::Lines;
 
+use crate::wording::{counted, line_range};
+
 const MAX_FILES: usize = 30;
 const MAX_RANGES: usize = 12;
 const MAX_DIFF_LINES: usize = 40;
@@ -102,11 +104,11 @@ fn written(plan: &Plan) -> Vec<String> {
 
 /// `edited src/cart.ts:41-44,60 hash=ab12cd`
 fn summary(plan: &Plan, change: &Change) -> String {
-    let range = |lines: &Range<u32>| match lines.len() {
-        1 => lines.start.to_string(),
-        _ => format!("{}-{}", lines.start, lines.end - 1),
-    };
-    let ranges = change.hunks().iter().filter(|hunk| !hunk.new.is_empty()).map(|hunk| range(&hunk.new));
+    let ranges = change
+        .hunks()
+        .iter()
+        .filter(|hunk| !hunk.new.is_empty())
+        .map(|hunk| line_range(hunk.new.start, hunk.new.end - 1));
     let ranges = capped(ranges.collect(), MAX_RANGES, "ranges").join(",");
     let verb = if plan.is_only_renames { String::new() } else { format!("{} ", verb(change)) };
     let from = change.moved_from().map(|from| format!("{from} to ")).unwrap_or_default();
@@ -154,8 +156,4 @@ fn capped(mut items: Vec<String>, most: usize, noun: &str) -> Vec<String> {
         items.push(format!("… {more} more {noun}"));
     }
     items
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,9 +1,9 @@
 //! The exact parsers: those that accept a language and nothing else.
 
+mod ecmascript;
 mod python;
 
-use graphflow_syntax::{Family, Language, Lines, Span};
-use oxc_span::SourceType;
+use graphflow_syntax::{Family, Language, Lines};
 
 use super::syntax::Verdict;
 use crate::{Change, text};
@@ -14,7 +14,7 @@ pub(super) type Parser = fn(&str, &str) -> Verdict;
 pub(super) fn for_change(change: &Change) -> Option<Parser> {
     let path = change.path();
     Some(match (Language::from_path(path).map(Language::family), path.rsplit_once('.')?.1) {
-        (Some(Family::EcmaScript), _) => ecmascript,
+        (Some(Family::EcmaScript), _) => ecmascript::parse,
         (Some(Family::Python), _) => python::parse,
         (Some(Family::Rust), _) => rust,
         (_, "json") if !takes_comments(change) => json,
@@ -23,26 +23,6 @@ pub(super) fn for_change(change: &Change) -> Option<Parser> {
         (_, "yaml" | "yml") => yaml,
         _ => return None,
     })
-}
-
-fn ecmascript(path: &str, code: &str) -> Verdict {
-    let source_type = SourceType::from_path(path).unwrap_or_else(|_| SourceType::tsx());
-    let source_type = source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript());
-    let options = oxc_parser::ParseOptions {
-        parse_regular_expression: true,
-        // Node runs a CommonJS file as the body of a function.
-        allow_return_outside_function: source_type.is_javascript() && !source_type.is_module(),
-        ..Default::default()
-    };
-    let allocator = oxc_allocator::Allocator::default();
-    let parsed = oxc_parser::Parser::new(&allocator, code, source_type).with_options(options).parse();
-    let checked = oxc_semantic::SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
-    let faults = parsed.diagnostics.errors().chain(checked.diagnostics.errors()).map(|error| {
-        let label = error.labels.iter().max_by_key(|label| (label.primary(), label.offset()));
-        let at = label.map_or(0, |label| label.offset());
-        (Span::new(at, at), error.message.to_string())
-    });
-    Verdict { faults: faults.collect(), stopped: parsed.panicked }
 }
 
 fn rust(_: &str, code: &str) -> Verdict {

@@ -1,0 +1,277 @@
+//! Gathers the uses and imports that an edit may have broken, without looking at the rest of the workspace.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use graphflow_index::{FileId, folder_of};
+use graphflow_resolve::{Certainty, Located, Reference, Resolver, Symbol, Target};
+use graphflow_syntax::{DefKind, Expr, ExprId, Facts, Family, Flags, Role, ScopeId};
+
+use super::comparison::{ChangedFile, Comparison, Occurrence};
+use crate::modules;
+
+/// Why a use is looked at. Of several reasons the greatest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cause {
+    Nearby,
+    /// It was possibly a call of this function, and its arguments no longer suit it.
+    Outgrown(Symbol),
+    /// What it named, with this certainty, is gone.
+    Removed(Certainty),
+    /// What it names is no longer visible from its file.
+    Hidden,
+}
+
+/// In the workspace after the edit.
+#[derive(Default)]
+pub(super) struct Affected {
+    pub(super) uses: BTreeMap<Occurrence, Cause>,
+    pub(super) modules: BTreeSet<Occurrence>,
+    pub(super) removed_names: Vec<String>,
+}
+
+/// A file's symbols by their qualified names. Overloads and twins share one.
+type Declarations = BTreeMap<String, Vec<Symbol>>;
+
+impl Affected {
+    pub(super) fn by(comparison: &Comparison) -> Affected {
+        let mut affected = Affected::default();
+        for file in &comparison.files {
+            affected.add_new_code(comparison, file);
+            affected.add_uses_of_declarations(comparison, file);
+            if let Some(old) = file.old {
+                affected.add_uses_of_bindings(comparison, file, old);
+                affected.add_importers(comparison, file, old);
+            }
+        }
+        affected
+    }
+
+    fn add(&mut self, occurrences: impl IntoIterator<Item = Occurrence>, cause: Cause) {
+        for occurrence in occurrences {
+            self.uses.entry(occurrence).and_modify(|known| *known = cause.max(*known)).or_insert(cause);
+        }
+    }
+
+    /// All of a moved file is new to its place.
+    fn add_new_code(&mut self, comparison: &Comparison, file: &ChangedFile) {
+        let Some(new) = file.new else { return };
+        let facts = comparison.after.snapshot().facts(new);
+        let is_new = |found: &Occurrence| {
+            file.change.moved_from().is_some() || file.change.adds_line(file.new_lines.line_of(found.at))
+        };
+        let (modules, uses): (Vec<_>, Vec<_>) = occurrences(facts, new, facts.exprs())
+            .filter(is_new)
+            .partition(|found| facts.expr(found.expr).token().is_none());
+        self.modules.extend(modules);
+        self.add(uses, Cause::Nearby);
+    }
+
+    fn add_uses_of_declarations(&mut self, comparison: &Comparison, file: &ChangedFile) {
+        let (before, after) = (comparison.before, comparison.after);
+        let (old, new) = (declarations(before, file.old), declarations(after, file.new));
+        // A Go file that changes folders leaves its package.
+        let leaves_package = file
+            .change
+            .moved_from()
+            .is_some_and(|from| from.ends_with(".go") && folder_of(from) != folder_of(file.change.path()));
+        let is_gone = |name: &str| old.contains_key(name) && (leaves_package || !new.contains_key(name));
+        for (name, symbols) in &old {
+            let goes_with_container = || {
+                name.rsplit_once('.')
+                    .is_some_and(|(outer, _)| is_gone(outer) && kind_of(before, old[outer][0]) != DefKind::Namespace)
+            };
+            match new.get(name).filter(|_| !leaves_package) {
+                None if goes_with_container() => {}
+                None => {
+                    self.removed_names
+                        .push(before.snapshot().facts(symbols[0].file).def_name(symbols[0].def).to_owned());
+                    self.add_references(comparison, symbols, |reference| Cause::Removed(reference.certainty));
+                }
+                Some(successors) if shapes(before, symbols) != shapes(after, successors) => {
+                    self.add_uses_of_reshaped(comparison, symbols, successors[0]);
+                }
+                Some(_) => {}
+            }
+        }
+        let is_new_constructor = |(name, symbols): &(&String, &Vec<Symbol>)| {
+            let has_old_class = name.rsplit_once('.').is_some_and(|(class, _)| old.contains_key(class));
+            has_old_class && !old.contains_key(*name) && kind_of(after, symbols[0]) == DefKind::Constructor
+        };
+        for (_, symbols) in new.iter().filter(is_new_constructor) {
+            self.add(references(after, symbols).into_iter().map(|(found, _)| found), Cause::Nearby);
+        }
+    }
+
+    fn add_references(&mut self, comparison: &Comparison, symbols: &[Symbol], cause: impl Fn(&Reference) -> Cause) {
+        for (old, reference) in references(comparison.before, symbols) {
+            self.add(comparison.later(old), if reference.is_indirect { Cause::Nearby } else { cause(&reference) });
+        }
+    }
+
+    fn add_uses_of_reshaped(&mut self, comparison: &Comparison, symbols: &[Symbol], successor: Symbol) {
+        let after = comparison.after;
+        // The resolver leaves out a possible call whose arguments do not suit, which is how we learn of it.
+        let plausible = std::cell::LazyCell::new(|| {
+            references(after, &[successor]).into_iter().map(|(found, _)| found).collect::<HashSet<_>>()
+        });
+        let is_function = kind_of(after, successor).is_callable();
+        for (old, reference) in references(comparison.before, symbols) {
+            for new in comparison.later(old) {
+                let is_unknown = || after.target(new.file, new.expr) == Target::Unknown;
+                let cause = match reference.certainty {
+                    Certainty::Resolved
+                        if is_hidden(after, successor, new.file)
+                            && !is_hidden(comparison.before, symbols[0], old.file) =>
+                    {
+                        Cause::Hidden
+                    }
+                    Certainty::Possible
+                        if is_function && reference.role == Role::Call && is_unknown() && !plausible.contains(&new) =>
+                    {
+                        Cause::Outgrown(successor)
+                    }
+                    _ => Cause::Nearby,
+                };
+                self.add([new], cause);
+            }
+        }
+    }
+
+    /// The uses of each import, parameter or local that the file no longer binds, and of each name it no longer re-exports.
+    fn add_uses_of_bindings(&mut self, comparison: &Comparison, file: &ChangedFile, old: FileId) {
+        let (before, after) = (comparison.before, comparison.after.snapshot());
+        let old_facts = before.snapshot().facts(old);
+        let named = |file: FileId, name: &str| {
+            let facts = after.facts(file);
+            occurrences(facts, file, facts.name_id(name).map_or(&[][..], |name| facts.uses(name)).iter().copied())
+        };
+        for name_id in old_facts.names() {
+            let (name, bindings) = (old_facts.name(name_id), old_facts.bindings(name_id));
+            let remaining =
+                file.new.map(|new| after.facts(new)).and_then(|facts| Some(facts.bindings(facts.name_id(name)?).len()));
+            if bindings.len() <= remaining.unwrap_or_default() {
+                continue;
+            }
+            self.add(file.new.into_iter().flat_map(|new| named(new, name)), Cause::Nearby);
+            let passes_on_ours = |def| {
+                let def = old_facts.def(def);
+                def.kind == DefKind::Import
+                    && def.has(Flags::EXPORTED)
+                    && matches!(before.target(old, def.value), Target::Symbols(_))
+            };
+            if old_facts.bindings_in(ScopeId::FILE, name_id).any(passes_on_ours) {
+                self.add(after.files_with_word(name).into_iter().flat_map(|other| named(other, name)), Cause::Nearby);
+            }
+        }
+    }
+
+    /// Those of a file that is gone, or that has lost its default export or stopped passing on all of another module.
+    fn add_importers(&mut self, comparison: &Comparison, file: &ChangedFile, old: FileId) {
+        let (before, after) = (comparison.before.snapshot(), comparison.after.snapshot());
+        let globs = |facts: &Facts| facts.scope(ScopeId::FILE).globs.len();
+        let lost_glob = file.new.is_some_and(|new| globs(after.facts(new)) < globs(before.facts(old)));
+        if let Some(new) = file.new.filter(|_| lost_glob) {
+            self.add(occurrences(after.facts(new), new, after.facts(new).exprs()), Cause::Nearby);
+        }
+        let passes_on = lost_glob && before.language(old).is_some_and(|language| language.family() != Family::C);
+        let has_default = |facts: &Facts| facts.name_id("default").is_some_and(|name| !facts.bindings(name).is_empty());
+        let lost_default = has_default(before.facts(old)) && file.new.is_some_and(|new| !has_default(after.facts(new)));
+        if !passes_on && !lost_default && file.new.is_some() && file.change.moved_from().is_none() {
+            return;
+        }
+        for importer in
+            modules::candidate_importers(before, old).into_iter().filter_map(|other| comparison.later_file(other))
+        {
+            let facts = after.facts(importer);
+            self.modules.extend(occurrences(facts, importer, facts.modules().iter().copied()));
+            let imports = facts.defs().map(|def| facts.def(def)).filter(|def| def.kind == DefKind::Import);
+            for import in imports {
+                let Expr::Member { token, object, .. } = facts.expr(import.value) else { continue };
+                let Some(at) = token.at.or(import.at) else { continue };
+                let member = Occurrence { file: importer, at, expr: import.value };
+                // The resolver gives a module with no default export the benefit of the doubt, as bundlers do for CommonJS.
+                let is_default = facts.name(token.name) == "default"
+                    && file.new.map(Located::File) == Some(comparison.after.locate(importer, *object));
+                self.add(
+                    [member],
+                    if lost_default && is_default { Cause::Removed(Certainty::Resolved) } else { Cause::Nearby },
+                );
+            }
+        }
+    }
+}
+
+fn occurrences(facts: &Facts, file: FileId, exprs: impl Iterator<Item = ExprId>) -> impl Iterator<Item = Occurrence> {
+    exprs.filter_map(move |expr| Occurrence::new(facts, file, expr))
+}
+
+/// The uses in code of symbols that bear one name.
+fn references(resolver: &Resolver, symbols: &[Symbol]) -> Vec<(Occurrence, Reference)> {
+    let mut searched: Vec<Symbol> = Vec::new();
+    let mut found = Vec::new();
+    for &symbol in symbols {
+        if !searched.contains(&symbol) {
+            searched.extend(resolver.twins(symbol));
+            let in_code = |reference: Reference| {
+                Some((Occurrence { file: reference.file, at: reference.token.start, expr: reference.expr? }, reference))
+            };
+            found.extend(resolver.references(symbol).into_iter().filter_map(in_code));
+        }
+    }
+    found
+}
+
+fn declarations(resolver: &Resolver, file: Option<FileId>) -> Declarations {
+    let mut declarations = Declarations::new();
+    for symbol in file
+        .into_iter()
+        .flat_map(|file| resolver.snapshot().facts(file).symbols().iter().map(move |&def| Symbol { file, def }))
+    {
+        if !matches!(kind_of(resolver, symbol), DefKind::Impl | DefKind::Test) {
+            declarations.entry(resolver.qualified_name(symbol)).or_default().push(symbol);
+        }
+    }
+    declarations
+}
+
+fn kind_of(resolver: &Resolver, symbol: Symbol) -> DefKind {
+    resolver.snapshot().facts(symbol.file).def(symbol.def).kind
+}
+
+/// All that users of a name rely on, types aside: the flags of each declaration, and its parameters.
+fn shapes<'s>(resolver: &Resolver<'s>, symbols: &[Symbol]) -> HashSet<Vec<(&'s str, u32)>> {
+    let shape = |symbol: &Symbol| {
+        let facts = resolver.snapshot().facts(symbol.file);
+        let function = match facts.expr(facts.def(symbol.def).value) {
+            Expr::Def(closure) if !facts.def(symbol.def).kind.is_callable() => *closure,
+            _ => symbol.def,
+        };
+        let inner = facts.def(function).inner.map_or(&[][..], |inner| &facts.scope(inner).defs);
+        let parameters = inner.iter().filter(|&&def| facts.def(def).kind == DefKind::Parameter);
+        std::iter::once(&symbol.def)
+            .chain(parameters)
+            .map(|&def| (facts.def_name(def), facts.def(def).flags.bits()))
+            .collect()
+    };
+    symbols.iter().map(shape).collect()
+}
+
+/// Privacy that leaves a name findable: the resolver still leads there, though the compiler would refuse.
+fn is_hidden(resolver: &Resolver, symbol: Symbol, from: FileId) -> bool {
+    let snapshot = resolver.snapshot();
+    let (facts, path) = (snapshot.facts(symbol.file), snapshot.path(symbol.file));
+    let Some(extent) = facts.def(symbol.def).extent.as_ref().filter(|_| from != symbol.file) else { return false };
+    let modifiers = &snapshot.text(symbol.file)
+        [extent.head as usize..facts.def(symbol.def).at.unwrap_or(extent.head).max(extent.head) as usize];
+    match snapshot.language(symbol.file).map(|language| language.family()) {
+        Some(Family::Rust) => {
+            !modifiers.starts_with(b"pub") && !snapshot.path(from).starts_with(&modules::rust_children_folder(path))
+        }
+        Some(Family::CSharp | Family::EcmaScript) => {
+            let is_other_part =
+                || resolver.container(symbol).is_some_and(|ty| resolver.twins(ty).iter().any(|part| part.file == from));
+            modifiers.starts_with(b"private ") && !modifiers.starts_with(b"private protected") && !is_other_part()
+        }
+        _ => false,
+    }
+}

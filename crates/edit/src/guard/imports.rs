@@ -1,0 +1,88 @@
+//! Advice about imports: those that an edit leaves unused, and the one that an unbound name needs.
+
+use graphflow_index::{FileId, Snapshot, is_test_path};
+use graphflow_read::{SymbolName, find_symbols, target_of};
+use graphflow_resolve::{Resolver, Symbol};
+use graphflow_syntax::{DefKind, Expr, Facts, Flags, Role, ScopeId};
+
+use super::comparison::{Comparison, Occurrence};
+use super::contracts::Complaint;
+use crate::{Severity, modules, quoted, text};
+
+/// How many files are searched for one that imports a name from a library.
+const MAX_EXAMPLES: usize = 12;
+
+pub(super) fn left_unused(comparison: &Comparison) -> Vec<(Complaint, Occurrence)> {
+    let mut complaints = Vec::new();
+    for (old, new) in comparison.files.iter().filter_map(|file| file.old.zip(file.new)) {
+        let (old_facts, facts) = (comparison.before.snapshot().facts(old), comparison.after.snapshot().facts(new));
+        // A Python module passes on all that it imports, but only a package's is likely to mean to.
+        let path = comparison.after.snapshot().path(new);
+        let may_pass_on = !path.ends_with(".py") || path.ends_with("__init__.py");
+        for def in facts.scope(ScopeId::FILE).defs.iter().map(|&def| facts.def(def)) {
+            let name = facts.name(def.name);
+            let is_own = def.kind == DefKind::Import && !(may_pass_on && def.has(Flags::EXPORTED));
+            if is_own && !is_used(facts, name) && is_used(old_facts, name) {
+                let place = def
+                    .at
+                    .map(|at| Occurrence { file: new, at, expr: def.value })
+                    .or_else(|| Occurrence::new(facts, new, def.value));
+                complaints.extend(
+                    place.map(|place| {
+                        ((Severity::Warning, "unused-import", format!("`{name}` is no longer used")), place)
+                    }),
+                );
+            }
+        }
+    }
+    complaints
+}
+
+fn is_used(facts: &Facts, name: &str) -> bool {
+    let is_use = |&expr| match facts.expr(expr) {
+        Expr::Name { token, .. } => !facts.bindings(token.name).iter().any(|&(_, def)| facts.def(def).at == token.at),
+        other => other.token().is_some_and(|token| token.role == Role::Unparsed),
+    };
+    facts.name_id(name).is_some_and(|name| facts.uses(name).iter().any(is_use))
+}
+
+/// A clause that says where the name at a place probably comes from.
+pub(super) fn likely_import(resolver: &Resolver, (file, at): (FileId, u32)) -> Option<String> {
+    let snapshot = resolver.snapshot();
+    let source = &snapshot.text(file)[at as usize..];
+    let name = str::from_utf8(&source[..source.iter().take_while(|&&byte| text::is_word_byte(byte)).count()]).ok()?;
+    let family = |file| snapshot.language(file).map(|language| language.family());
+    let is_importable = |symbol: &Symbol| {
+        let is_top_level =
+            resolver.container(*symbol).is_none() && snapshot.facts(symbol.file).def(symbol.def).has(Flags::EXPORTED);
+        let is_reachable = !is_test_path(snapshot.path(symbol.file)) || is_test_path(snapshot.path(file));
+        symbol.file != file && family(symbol.file) == family(file) && is_top_level && is_reachable
+    };
+    let mut others = snapshot
+        .files_with_word(name)
+        .into_iter()
+        .filter(|&other| other != file && family(other) == family(file))
+        .take(MAX_EXAMPLES);
+    let from_library = others.find_map(|other| library_import(resolver, other, name));
+    let own = || find_symbols(resolver, None, &SymbolName::parse(name)).ok()?.into_iter().find(is_importable);
+    let statement = |symbol: Symbol| {
+        let written = modules::import_statement(snapshot, snapshot.path(file), snapshot.path(symbol.file), name);
+        written
+            .map_or_else(|| format!("; it may be {}", target_of(resolver, symbol)), |line| format!("; likely `{line}`"))
+    };
+    from_library.map(|line| format!("; likely `{line}`")).or_else(|| own().map(statement))
+}
+
+/// The line on which a file imports a name from outside the workspace.
+fn library_import(resolver: &Resolver, file: FileId, name: &str) -> Option<String> {
+    let snapshot: &Snapshot = resolver.snapshot();
+    let (facts, source) = (snapshot.facts(file), snapshot.text(file));
+    let import = facts
+        .bindings_in(ScopeId::FILE, facts.name_id(name)?)
+        .map(|def| facts.def(def))
+        .find(|def| def.kind == DefKind::Import)?;
+    let at = import.at.or_else(|| Some(Occurrence::new(facts, file, import.value)?.at))? as usize;
+    let line = quoted(source[text::line_start(source, at)..text::line_end(source, at)].trim_ascii());
+    let is_whole = line.trim_end_matches(',') != name;
+    (is_whole && modules::is_from_library(resolver, file, import.value)).then_some(line)
+}

@@ -1,0 +1,89 @@
+//! The edits that work out what to write: renames and moves. Each sees the result of all the edits before it.
+
+use graphflow_index::FileId;
+use graphflow_read::{SymbolName, find_symbols, place_of};
+use graphflow_resolve::{Resolver, Symbol};
+
+use super::Draft;
+use super::source::{self, Source};
+use crate::{Edit, EditError, Operation, moves, rename};
+
+pub(super) fn apply(original: &Resolver, edit: &Edit, draft: &mut Draft) -> Result<(), EditError> {
+    if !matches!(edit.operation, Operation::Rename { .. } | Operation::MoveSymbol { .. } | Operation::MoveFile { .. }) {
+        return Ok(());
+    }
+    let snapshot = draft.current(original.snapshot());
+    let so_far = snapshot.as_deref().map(Resolver::new);
+    let current = so_far.as_ref().unwrap_or(original);
+    let subject = Subject { original, current, edit };
+    match &edit.operation {
+        Operation::Rename { symbol, name, include } => {
+            rename::apply(current, subject.symbols(symbol, draft)?[0], name, include, draft)
+        }
+        Operation::MoveSymbol { symbol, to } => moves::symbol(current, subject.symbols(symbol, draft)?[0], to, draft),
+        Operation::MoveFile { to } => {
+            source::refuse_link(original.snapshot(), edit)?;
+            moves::file(current, subject.file(draft)?, to, draft)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// What an edit names. It names it as the files were, unless the batch itself brings it into being.
+struct Subject<'a> {
+    original: &'a Resolver<'a>,
+    current: &'a Resolver<'a>,
+    edit: &'a Edit,
+}
+
+impl Subject<'_> {
+    fn file(&self, draft: &Draft) -> Result<FileId, EditError> {
+        let path = match Source::of_edit(self.original, self.edit) {
+            Ok(source) => draft.change_of(source.path).map_or(source.path, |change| change.path()),
+            Err(EditError::Miss(_)) => self.edit.file.as_deref().unwrap_or_default(),
+            Err(error) => return Err(error),
+        };
+        Ok(Source::at(self.current.snapshot(), path)?.file)
+    }
+
+    /// One symbol, which may have several declarations.
+    fn symbols(&self, name: &str, draft: &Draft) -> Result<Vec<Symbol>, EditError> {
+        let parsed = SymbolName::parse(name);
+        let file = self.edit.file.as_ref().map(|_| self.file(draft)).transpose()?;
+        let original_file =
+            self.edit.file.as_ref().map(|path| Source::at(self.original.snapshot(), path).map(|source| source.file));
+        let known = original_file.transpose().ok().and_then(|file| find_symbols(self.original, file, &parsed).ok());
+        let followed: Option<Vec<_>> =
+            known.and_then(|known| known.into_iter().map(|symbol| self.follow(symbol, draft)).collect());
+        let symbols = followed.map_or_else(|| find_symbols(self.current, file, &parsed), Ok)?;
+        let twins = self.current.twins(symbols[0]);
+        if symbols.iter().all(|symbol| twins.contains(symbol)) {
+            Ok(symbols)
+        } else {
+            Err(source::ambiguous(self.current, name, &symbols))
+        }
+    }
+
+    /// The symbol of the same name on the lines that its own have become.
+    fn follow(&self, symbol: Symbol, draft: &Draft) -> Option<Symbol> {
+        let (old, new) = (self.original.snapshot(), self.current.snapshot());
+        let Some(change) = draft.change_of(old.path(symbol.file)) else {
+            return Some(Symbol { file: new.any_file(old.path(symbol.file))?, ..symbol });
+        };
+        let (file, lines) = (new.any_file(change.path())?, change.lines_after(place_of(old, symbol).line));
+        let (facts, old_def) = (new.facts(file), old.facts(symbol.file).def(symbol.def));
+        let namesakes = facts
+            .bindings(facts.name_id(old.facts(symbol.file).name(old_def.name))?)
+            .iter()
+            .map(|&(_, def)| Symbol { file, def });
+        let is_same = |other: &Symbol| {
+            facts.def(other.def).extent.is_some()
+                && facts.def(other.def).kind == old_def.kind
+                && lines.contains(&place_of(new, *other).line)
+        };
+        match namesakes.filter(is_same).collect::<Vec<_>>()[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Notices a member that a library or the language calls by name. Renaming it would quietly stop those calls.
+
+use graphflow_index::{Snapshot, word_offsets};
+use graphflow_resolve::{Resolver, Symbol};
+use graphflow_syntax::{DefKind, Family, Flags};
+
+use super::family::{Members, definition};
+use crate::{Finding, Severity, lexical};
+
+/// The methods of Go's commonest standard interfaces, which a type implements without saying so, by number of parameters.
+#[rustfmt::skip]
+const GO_METHODS: [&[&str]; 3] = [
+    &["Close", "Error", "GoString", "MarshalBinary", "MarshalJSON", "MarshalText", "ReadByte", "String", "Unwrap"],
+    &["Read", "ReadFrom", "UnmarshalBinary", "UnmarshalJSON", "UnmarshalText", "Write", "WriteTo"],
+    &["Less", "ReadAt", "Seek", "ServeHTTP", "Swap", "WriteAt"],
+];
+
+pub(super) fn check(resolver: &Resolver, members: &Members) -> Option<Finding> {
+    let first = |test: fn(&Resolver, Symbol, Symbol) -> bool, severity, claim: &str| {
+        let is_it =
+            |&&member: &&Symbol| resolver.container(member).is_some_and(|container| test(resolver, member, container));
+        let message = format!(
+            "`{}` {claim}, which keeps the old name",
+            resolver.qualified_name(*members.all.iter().find(is_it)?)
+        );
+        Some(Finding::new(severity, "rename-library-member", message))
+    };
+    first(implements_library, Severity::Refusal, "overrides or implements a member of a library or of the language")
+        .or_else(|| first(may_override_library, Severity::Warning, "may override a member of a library's class"))
+}
+
+fn implements_library(resolver: &Resolver, member: Symbol, container: Symbol) -> bool {
+    let snapshot = resolver.snapshot();
+    let (facts, def) = (snapshot.facts(member.file), definition(snapshot, member));
+    let name = facts.name(def.name);
+    let has_no_base_here = || resolver.kin(member).bases.is_empty();
+    resolver.overrides_library(member)
+        || match family_of(snapshot, member) {
+            Family::Go => {
+                let own = def.inner.map_or(&[][..], |inner| &facts.scope(inner).defs).iter().map(|&def| facts.def(def));
+                let count = own.filter(|def| def.kind == DefKind::Parameter && !def.has(Flags::RECEIVER)).count();
+                let is_sortable = name == "Len"
+                    && resolver
+                        .members(container)
+                        .iter()
+                        .any(|other| snapshot.facts(other.file).def_name(other.def) == "Less");
+                def.kind == DefKind::Method
+                    && (is_sortable || GO_METHODS.get(count).is_some_and(|names| names.contains(&name)))
+            }
+            Family::Rust => {
+                definition(snapshot, container).kind == DefKind::Impl
+                    && bases_written(snapshot, container) > 0
+                    && has_no_base_here()
+            }
+            Family::Python if name.starts_with("__") && name.ends_with("__") => true,
+            _ => says_override(snapshot, member) && has_no_base_here(),
+        }
+}
+
+/// By keyword or by decorator.
+fn says_override(snapshot: &Snapshot, member: Symbol) -> bool {
+    let def = definition(snapshot, member);
+    let Some(extent) = def.extent.as_ref().filter(|_| def.kind.is_callable() || def.kind == DefKind::Property) else {
+        return false;
+    };
+    let family = family_of(snapshot, member);
+    // Only C++ puts the word after the name, where in the other languages it would be a parameter's.
+    let end = match family {
+        Family::C if extent.body.is_empty() => extent.span.end,
+        Family::C => extent.body.start,
+        _ => def.at.unwrap_or(extent.head),
+    };
+    let head = snapshot.text(member.file).get(extent.span.start as usize..end as usize).unwrap_or_default();
+    word_offsets(&lexical::masked(head, family), "override").next().is_some()
+}
+
+/// In these languages nothing marks an override, and a library's class shows us none of its members.
+fn may_override_library(resolver: &Resolver, member: Symbol, container: Symbol) -> bool {
+    let snapshot = resolver.snapshot();
+    matches!(family_of(snapshot, member), Family::Python | Family::EcmaScript)
+        && definition(snapshot, member).kind.is_callable()
+        && bases_written(snapshot, container) > 0
+        && resolver.kin(container).bases.len() < bases_written(snapshot, container)
+}
+
+fn bases_written(snapshot: &Snapshot, ty: Symbol) -> usize {
+    definition(snapshot, ty).inner.map_or(0, |inner| snapshot.facts(ty.file).scope(inner).bases.len())
+}
+
+fn family_of(snapshot: &Snapshot, symbol: Symbol) -> Family {
+    snapshot.language(symbol.file).expect("only code has symbols").family()
+}

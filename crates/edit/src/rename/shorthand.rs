@@ -1,0 +1,106 @@
+//! A token such as the `total` of `{ total }` is both a key and a value. Renaming one half spells out the pair, and a
+//! pair whose halves come to agree is written as one token again, so that renaming back restores the text.
+
+use std::collections::BTreeSet;
+
+use graphflow_index::Snapshot;
+use graphflow_syntax::{Access, DefKind, Expr, Facts, Family, Role, Space};
+
+use super::Place;
+use crate::text::{self, Splice};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Half {
+    Key,
+    Value,
+}
+
+impl Half {
+    pub(super) fn of_use(expr: &Expr) -> Half {
+        if matches!(expr, Expr::Member { .. }) { Half::Key } else { Half::Value }
+    }
+
+    pub(super) fn of_definition(kind: DefKind) -> Half {
+        if matches!(kind, DefKind::Field | DefKind::Method | DefKind::Property) { Half::Key } else { Half::Value }
+    }
+
+    /// In a shorthand a bare name always resolves, so what is in doubt is the key.
+    pub(super) const OF_UNRESOLVED: Half = Half::Key;
+}
+
+/// The splice that renames one token, and where in its text the new name starts.
+pub(super) fn respell(
+    snapshot: &Snapshot,
+    (file, at): Place,
+    (old, new): (&str, &str),
+    meant: &BTreeSet<Half>,
+) -> (Splice, u32) {
+    let (source, facts) = (snapshot.text(file), snapshot.facts(file));
+    let (start, end) = (at as usize, at as usize + old.len());
+    let has_shorthands =
+        snapshot.language(file).is_some_and(|language| matches!(language.family(), Family::EcmaScript | Family::Rust));
+    let plain = (Splice::new(start..end, new), 0);
+    let Some(&half) = meant.first().filter(|_| has_shorthands && meant.len() == 1) else { return plain };
+    let is = |name: &str, at: usize, half: Half| plays(facts, name, at as u32, half);
+    // In a Rust pattern, `ref` and `mut` belong to the value.
+    let value_start = start - binding_mode_before(&source[..start]).len();
+    let mode = String::from_utf8_lossy(&source[value_start..start]);
+    let ends_pair = |at: usize| matches!(source[at..].trim_ascii_start(), [b',' | b'}', ..] | [b'=', b' ', ..]);
+
+    if is(old, start, Half::Key) && is(old, start, Half::Value) {
+        let (key, value) = if half == Half::Key { (new, old) } else { (old, new) };
+        let name_start = if half == Half::Key { 0 } else { key.len() + 2 + mode.len() };
+        return (Splice::new(value_start..end, format!("{key}: {mode}{value}")), name_start as u32);
+    }
+    let key_start =
+        value_start.checked_sub(new.len() + 2).filter(|&key| source[key..].starts_with(format!("{new}: ").as_bytes()));
+    if let Some(key_start) = key_start
+        .filter(|&key| half == Half::Value && is(new, key, Half::Key) && is(old, start, half) && ends_pair(end))
+    {
+        return (Splice::new(key_start..end, format!("{mode}{new}")), mode.len() as u32);
+    }
+    let pair = MODES.iter().find(|mode| source[end..].starts_with(format!(": {mode}{new}").as_bytes()));
+    match pair.map(|mode| (mode, end + 2 + mode.len())) {
+        Some((mode, value))
+            if half == Half::Key
+                && is(old, start, half)
+                && is(new, value, Half::Value)
+                && ends_pair(value + new.len()) =>
+        {
+            (Splice::new(start..value + new.len(), format!("{mode}{new}")), mode.len() as u32)
+        }
+        _ => plain,
+    }
+}
+
+const MODES: [&str; 4] = ["ref mut ", "ref ", "mut ", ""];
+
+fn binding_mode_before(before: &[u8]) -> &'static str {
+    let is_there = |mode: &&str| {
+        before.strip_suffix(mode.as_bytes()).is_some_and(|rest| !rest.last().copied().is_some_and(text::is_word_byte))
+    };
+    MODES.into_iter().find(is_there).unwrap_or_default()
+}
+
+/// Whether a name stands at an offset as that half of a pair in a literal or a pattern.
+fn plays(facts: &Facts, name: &str, at: u32, half: Half) -> bool {
+    let Some(name) = facts.name_id(name) else { return false };
+    let is_use = |&expr| match facts.expr(expr) {
+        Expr::Member { token, access: Access::Dot, .. } => {
+            half == Half::Key && token.at == Some(at) && token.role != Role::Import
+        }
+        Expr::Name { token, space: Space::Value, .. } => half == Half::Value && token.at == Some(at),
+        _ => false,
+    };
+    let is_definition = |&(scope, def)| {
+        let is_in_literal = || facts.scope(scope).owner.is_some_and(|owner| facts.def(owner).kind == DefKind::Object);
+        facts.def(def).at == Some(at)
+            && match facts.def(def).kind {
+                DefKind::Field => half == Half::Key && is_in_literal(),
+                kind => {
+                    half == Half::Value && matches!(kind, DefKind::Variable | DefKind::Constant | DefKind::Parameter)
+                }
+            }
+    };
+    facts.uses(name).iter().any(is_use) || facts.bindings(name).iter().any(is_definition)
+}
