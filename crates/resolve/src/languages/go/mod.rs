@@ -89,9 +89,11 @@ impl Rules for Go {
 
     /// Embedding overrides nothing: only a call through an interface is dispatched.
     fn overrides(&self, cx: &Inference, member: (Symbol, Symbol), base: (Symbol, Symbol)) -> bool {
-        cx.def(base.1).kind == DefKind::Interface
+        let is_interface = |ty| cx.def(ty).kind == DefKind::Interface;
+        is_interface(base.1)
             && cx.def(member.0).kind == DefKind::Method
-            && self.is_visible(cx, base.0, member.0.file)
+            && (cx.def(base.0).has(Flags::EXPORTED) || self.is_visible(cx, base.0, member.0.file))
+            && (!is_interface(member.1) || cx.declares_base(member.1, base.1))
             && self.same_signature(cx, member.0, base.0)
             && cx.satisfies(member.1, base.1)
     }

@@ -12,6 +12,8 @@ const MAX_FIELD_VALUES: u8 = 4;
 pub(super) struct Variable {
     /// The assignments that may still be in force, the latest last.
     open: Vec<DefId>,
+    /// Where its first assignment takes effect.
+    first: Option<u32>,
     declared: ExprId,
     /// The scope that `global` or `nonlocal` sends it to.
     home: Option<ScopeId>,
@@ -187,6 +189,18 @@ impl<'s> Lowering<'_, 's> {
         }
         self.builder.def_mut(def).live = Some(Span::new(from, frame.block_end));
         frame.narrowed_attributes.retain(|narrowed| !narrowed.starts_with(name));
+        let first = *variable.first.get_or_insert(from);
+        if let Some(&start) = frame.loops.iter().find(|&&start| first < start) {
+            self.carry_round(def, start);
+        }
+    }
+
+    /// Makes a binding in a loop one of the candidates from the loop's start, for its next round.
+    fn carry_round(&mut self, def: DefId, start: u32) {
+        let value = self.builder.expr(Expr::Def(def));
+        let carried = self.builder.push_def(self.frame.scope, self.builder.def(def).name, None, DefKind::Variable);
+        let carried = self.builder.def_mut(carried);
+        (carried.value, carried.live) = (value, Some(Span::new(start, start)));
     }
 
     fn class_attribute(&mut self, def: DefId, name: &'s [u8], bound: Bound) {

@@ -1,0 +1,5 @@
+//! How Go's names resolve.
+
+mod inference;
+mod members;
+mod packages;

@@ -1,0 +1,5 @@
+//! How Python's names resolve.
+
+mod imports;
+mod inference;
+mod members;
