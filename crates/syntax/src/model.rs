@@ -430,6 +430,8 @@ pub enum Parent {
     Callee(ExprId),
     /// It is the whole `value` of this definition, which is thus another name for it.
     Bound(DefId),
+    /// It is the object of an `Index`.
+    Indexed,
 }
 
 /// Which definitions a bare name can mean, in languages that keep types and values apart.

@@ -212,7 +212,11 @@ impl Goal {
     }
 
     fn takes_the_arguments(&self, cx: &Inference, file: FileId, token: &Use) -> bool {
-        let Parent::Callee(call) = token.parent else { return true };
+        let Parent::Callee(call) = token.parent else {
+            // A method has no items, unless a decorator has made something else of it.
+            let is_method = cx.def(self.symbol).kind == DefKind::Method;
+            return !(token.parent == Parent::Indexed && is_method && cx.has_fixed_arity(self.symbol));
+        };
         let Expr::Call { arguments, .. } = cx.facts(file).expr(call) else { return true };
         let ways = [Ty::Unknown, Ty::class_of(Ty::This(self.symbol))];
         let takes = |&symbol: &Symbol| {

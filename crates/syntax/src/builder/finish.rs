@@ -17,6 +17,7 @@ impl Builder<'_> {
         names.sort_unstable();
         self.renumber_names(&names);
         self.link_symbols();
+        self.mark_indexed();
         self.summary.errors.truncate(MAX_ERRORS);
 
         let mut bindings = vec![Vec::new(); names.len()];
@@ -72,6 +73,16 @@ impl Builder<'_> {
                     }
                 }
                 _ => {}
+            }
+        }
+    }
+
+    fn mark_indexed(&mut self) {
+        for index in 0..self.exprs.len() {
+            if let Expr::Index { object, .. } = self.exprs[index]
+                && let Some(token) = self.exprs[object.index()].token_mut().filter(|token| token.parent == Parent::None)
+            {
+                token.parent = Parent::Indexed;
             }
         }
     }

@@ -109,7 +109,9 @@ var _ = file{}.handle
 
 #[test]
 fn finds_each_form_of_declaration_in_a_large_package() {
-    for declaration in ["const (\n  a = iota\n  limit$0\n)", "var a, limit$0 int", "var (limit$0 = 1)", "func limit$0()"] {
+    for declaration in
+        ["const (\n  a = iota\n  limit$0\n)", "var a, limit$0 int", "var (limit$0 = 1)", "func limit$0()"]
+    {
         let users: String = (0..4).map(|n| format!("//- use{n}.go\npackage p\nvar _ = f(a, limit$r)\n")).collect();
         check(&format!("//- limit.go\npackage p\n{declaration}\n{users}"));
     }

@@ -109,6 +109,11 @@ class Unrelated(TestCase):
 }
 
 #[test]
+fn what_is_indexed_is_not_a_method() {
+    check("//- a.py\nclass Query:\n    def chain$0(self): ...\ndef f(error): return error.chain[-1], error.chain$p\n");
+}
+
+#[test]
 fn a_string_that_names_code_is_possible() {
     check(
         r#"
