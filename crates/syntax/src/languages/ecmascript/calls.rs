@@ -36,6 +36,10 @@ impl Lowering<'_, '_> {
         let call = self.finish_call(callee, arguments, false);
         match self.text(function.field("property").unwrap_or(function)) {
             b"all" if self.text(function) == b"Promise.all" => return self.all_awaited(first).unwrap_or(call),
+            b"create" if self.text(function) == b"Object.create" && self.can_be_filled(node) => {
+                let prototype = self.wrap(first, Expr::TypeOf);
+                return self.empty_object(if first == self.null { ExprId::UNKNOWN } else { prototype });
+            }
             b"inherits" | b"setPrototypeOf" => {
                 list.first_child().into_iter().for_each(|class| self.inherit(class, second))
             }

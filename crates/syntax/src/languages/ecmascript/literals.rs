@@ -74,25 +74,34 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn object(&mut self, node: Node) -> ExprId {
-        let is_empty = node.first_child().is_none();
-        let is_named = || matches!(node.field_name(), "value" | "right") && self.is_top_level_or_declared(node);
-        if is_empty && !(self.is_javascript && is_named()) {
-            return ExprId::UNKNOWN;
+        if node.first_child().is_none() {
+            // It may be filled in ways that cannot be followed, hence the unknown base.
+            return if self.can_be_filled(node) { self.empty_object(ExprId::UNKNOWN) } else { ExprId::UNKNOWN };
         }
         let lists_fields = self.is_top_level() && is_declared(node);
         let def = self.builder.define_implied("", DefKind::Object);
         let scope = self.builder.open(ScopeKind::Type, Some(def));
-        if is_empty {
-            // It will be filled, perhaps in ways that cannot be followed.
-            self.builder.base(ExprId::UNKNOWN);
-        }
         self.properties(node, This::Object(scope), lists_fields);
         self.builder.close();
         self.builder.expr(Expr::Def(def))
     }
 
-    fn is_top_level_or_declared(&self, node: Node) -> bool {
-        self.is_top_level() || node.parent().is_some_and(|parent| parent.kind() == "variable_declarator")
+    /// Whether a new object gets a name, through which assignments can declare its members.
+    pub(super) fn can_be_filled(&self, object: Node) -> bool {
+        let is_named = |holder: Node| match holder.kind() {
+            "variable_declarator" => true,
+            "assignment_expression" => holder.field("left").is_some_and(|left| left.is_leaf() || self.is_exports(left)),
+            _ => false,
+        };
+        self.is_javascript && object.parent().is_some_and(is_named)
+    }
+
+    pub(super) fn empty_object(&mut self, base: ExprId) -> ExprId {
+        let def = self.builder.define_implied("", DefKind::Object);
+        self.builder.open(ScopeKind::Type, Some(def));
+        self.builder.base(base);
+        self.builder.close();
+        self.builder.expr(Expr::Def(def))
     }
 
     /// Defines the properties of an object literal in the current scope.

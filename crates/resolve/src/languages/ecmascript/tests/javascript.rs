@@ -186,3 +186,17 @@ const pay$r = require("./money").pay$r;
 "#,
     );
 }
+
+#[test]
+fn an_object_is_made_from_a_prototype() {
+    check(
+        r#"
+//- a.js
+var reply = Object.create(require("http").ServerResponse.prototype);
+reply.send$0 = function () {};
+reply.json = function () { return this.send$r(); };
+var child = Object.create(reply);
+child.send$r();
+"#,
+    );
+}
