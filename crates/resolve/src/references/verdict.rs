@@ -72,6 +72,9 @@ impl Goal {
         if meaning.hits.is_empty() {
             return Verdict::Other;
         }
+        if meaning.symbols().any(|field| self.is_embedded_as(cx, field)) {
+            return Verdict::Possible(u8::MAX);
+        }
         if self.is_constructor {
             return self.constructed_by(cx, meaning, file, token);
         }
@@ -79,6 +82,11 @@ impl Goal {
         let dispatches = |hit: &Hit| self.can_dispatch(cx, hit, file, expr);
         let is_indirect = meaning.hits.iter().any(|hit| holds_it(hit) || dispatches(hit));
         if is_indirect { Verdict::Indirect } else { Verdict::Other }
+    }
+
+    /// Whether a field embeds the type, and so takes its name from it.
+    fn is_embedded_as(&self, cx: &Inference, field: Symbol) -> bool {
+        cx.def(field).has(Flags::EMBEDDED) && cx.def_type(field).nominal().is_some_and(|ty| self.twins.contains(&ty))
     }
 
     fn constructed_by(&self, cx: &Inference, meaning: &Meaning, file: FileId, token: &Use) -> Verdict {

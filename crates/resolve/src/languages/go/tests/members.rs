@@ -26,6 +26,11 @@ func f(near Near, own Own, same Same) { near.Save$r(); own.Save(); same.Save$r()
 }
 
 #[test]
+fn an_embedded_field_bears_the_name_of_its_type() {
+    check("//- a.go\npackage p\ntype Base$0 struct{}\ntype Cart struct{ *Base$r }\nvar _ = Cart{Base$p: nil}.Base$p\n");
+}
+
+#[test]
 fn a_call_through_an_interface_reaches_the_types_that_satisfy_it() {
     check(
         r#"
