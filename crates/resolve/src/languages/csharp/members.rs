@@ -5,7 +5,7 @@ use std::sync::Arc;
 use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, Flags, ScopeId};
 
-use super::{names, projects};
+use super::{libraries, names, projects};
 use crate::Symbol;
 use crate::infer::{Cost, Inference};
 use crate::languages::namespaces;
@@ -14,65 +14,55 @@ use crate::memo::{Key, Query};
 use crate::types::Ty;
 
 pub(super) fn extend(cx: &Inference, mut found: Meaning, object: &Ty, from: FileId, wanted: Wanted) -> Meaning {
-    if found.hits.is_empty()
-        && let Some(ty) = conventional_member(cx, object, wanted)
-    {
-        return Meaning::value(ty);
-    }
-    if let (Ty::Tuple(items), Some(Ok(position @ 1..))) =
-        (object, wanted.name.strip_prefix("Item").map(str::parse::<usize>))
-    {
-        return Meaning::value(items.get(position - 1).cloned().unwrap_or_default());
-    }
     let is_instance = !matches!(object, Ty::Class(_) | Ty::ForeignName { .. } | Ty::Unknown);
     let may_be_method = wanted.is_called == Some(true) || wanted.is_called == Some(false) && found.hits.is_empty();
-    if !is_instance || !may_be_method {
-        return found;
+    let (extensions, has_doubtful) =
+        if is_instance && may_be_method { extensions_for(cx, object, from, wanted.name) } else { (Vec::new(), false) };
+    if extensions.is_empty() {
+        return if has_doubtful && found.hits.is_empty() {
+            Meaning::unknown()
+        } else {
+            libraries::member(cx, found, object, wanted)
+        };
     }
-    let extensions = extensions_for(cx, object, from, wanted.name);
-    if !extensions.is_empty() {
-        found.hits.retain(|hit| cx.def(hit.symbol).kind.is_callable());
-        found.hits.extend(extensions.into_iter().map(|symbol| Hit { receiver: object.clone(), ..symbol.into() }));
-        found.rest = Rest::Nothing;
-    }
-    found
+    found.hits.retain(|hit| cx.def(hit.symbol).kind.is_callable());
+    found.hits.extend(extensions.into_iter().map(|symbol| Hit { receiver: object.clone(), ..symbol.into() }));
+    Meaning { rest: Rest::Nothing, ..found }
 }
 
-/// What a library's property of this name is by .NET's conventions, or a member of a `T?` that was lowered to `T`.
-fn conventional_member(cx: &Inference, object: &Ty, wanted: Wanted) -> Option<Ty> {
-    let is_struct = |ty| matches!(cx.def(ty).kind, DefKind::Struct | DefKind::Enum);
-    match (object, wanted.name, wanted.is_called?) {
-        (Ty::Foreign(_), "Message" | "Name" | "FullName" | "Text", false) => Some(cx.builtin("String", Vec::new())),
-        (Ty::Foreign(_), "Count", false) => Some(cx.builtin("Int32", Vec::new())),
-        (_, "Value", false) if object.nominal().is_some_and(is_struct) => Some(object.clone()),
-        (_, "HasValue", false) if object.nominal().is_some_and(is_struct) => Some(cx.builtin("Boolean", Vec::new())),
-        _ => None,
+/// An explicit implementation is reached only through its interface, and a class's property hides its interface's.
+pub(super) fn without_hidden(cx: &Inference, mut meaning: Meaning) -> Meaning {
+    if meaning.hits.len() < 2 {
+        return meaning;
     }
-}
-
-/// An explicit implementation is reached only through its interface.
-pub(super) fn without_explicit_implementations(cx: &Inference, mut meaning: Meaning) -> Meaning {
     if meaning.symbols().any(|member| !cx.def(member).has(Flags::UNSCOPED)) {
         meaning.hits.retain(|hit| !cx.def(hit.symbol).has(Flags::UNSCOPED));
+    }
+    let first = meaning.hits[0].clone();
+    if cx.def(first.symbol).kind == DefKind::Property {
+        meaning
+            .hits
+            .retain(|hit| hit.receiver != first.receiver || cx.container(hit.symbol) == cx.container(first.symbol));
     }
     meaning
 }
 
-/// The extension methods in scope that take `object`. Of those with the same parameters, the nearest receiver wins.
-fn extensions_for(cx: &Inference, object: &Ty, from: FileId, name: &str) -> Vec<Symbol> {
-    let fitting = |&method: &Symbol| {
-        let cost = match cx.declared_type(cx.receiver_parameter(method)?) {
-            generic @ Ty::Parameter(_) if cx.bound(&generic).is_unknown() => Cost::Converted(0),
-            receiver => cx.cost(object, &cx.bound(&receiver))?,
-        };
-        let is_in_scope = !cx.is_ours(method) || is_in_scope(cx, method, from);
-        (!matches!(cost, Cost::Doubtful | Cost::Impossible) && is_in_scope).then_some((method, cost))
+/// The extension methods in scope that take `object`, and whether another of ours may, for all we know of a library's
+/// types. Of those with the same parameters, the nearest receiver wins.
+fn extensions_for(cx: &Inference, object: &Ty, from: FileId, name: &str) -> (Vec<Symbol>, bool) {
+    let cost = |method: Symbol| match cx.declared_type(cx.receiver_parameter(method)?) {
+        generic @ Ty::Parameter(_) if cx.bound(&generic).is_unknown() => Some(Cost::Converted(0)),
+        receiver => cx.cost(object, &cx.bound(&receiver)),
     };
-    let candidates: Vec<_> = extensions_named(cx, name).iter().filter_map(fitting).collect();
+    let named = extensions_named(cx, name);
+    let seen = named.iter().copied().filter(|&method| !cx.is_ours(method) || is_in_scope(cx, method, from));
+    let mut candidates: Vec<_> = seen.map(|method| (method, cost(method).unwrap_or(Cost::Doubtful))).collect();
+    let has_doubtful = candidates.iter().any(|&(method, cost)| cost == Cost::Doubtful && cx.is_ours(method));
+    candidates.retain(|(_, cost)| !matches!(cost, Cost::Doubtful | Cost::Impossible));
     let rank = |(method, cost): (Symbol, Cost)| (!cx.is_ours(method), cost);
     let is_outranked =
         |one| candidates.iter().any(|&other| rank(other) < rank(one) && cx.same_parameters(other.0, one.0));
-    candidates.iter().filter(|&&one| !is_outranked(one)).map(|&(method, _)| method).collect()
+    (candidates.iter().filter(|&&one| !is_outranked(one)).map(|&(method, _)| method).collect(), has_doubtful)
 }
 
 fn extensions_named(cx: &Inference, name: &str) -> Arc<[Symbol]> {

@@ -1,6 +1,7 @@
 //! The rules of C#.
 
 mod conversions;
+mod libraries;
 mod members;
 mod names;
 mod projects;
@@ -63,11 +64,16 @@ impl Rules for CSharp {
     }
 
     fn narrow(&self, cx: &Inference, meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
-        names::by_context(cx, members::without_explicit_implementations(cx, meaning), file, expr)
+        names::by_context(cx, members::without_hidden(cx, meaning), file, expr)
     }
 
     fn extend_member(&self, cx: &Inference, found: Meaning, object: &Ty, from: FileId, wanted: Wanted) -> Meaning {
         members::extend(cx, found, object, from, wanted)
+    }
+
+    fn dereferenced(&self, cx: &Inference, object: &Ty) -> Option<Ty> {
+        let Ty::Instance(ty, arguments) = object else { return None };
+        arguments.iter().next().filter(|_| Some(*ty) == cx.prelude_type("Nullable")).map(|(_, inner)| inner.clone())
     }
 
     fn function_member(&self, _cx: &Inference, function: &Ty, _hits: &[Hit], wanted: Wanted) -> Meaning {

@@ -82,6 +82,8 @@ async Task F(List<Cart> carts, Dictionary<string, Cart[]> named, Task<Cart> late
     (from c in carts where c.Total$r() > 0 select new { c.Next }).First().Next.Total$r();
     (await later.ConfigureAwait(false)).Total$r();
     make(null).Total$r(); make?.Invoke(null).Total$r();
+    JsonSerializer.Deserialize<Cart>("").Total$r(); Assert.Single(carts).Total$r(); Guid.NewGuid().Next.Total();
+    carts.Select(c => (c.Next, 1)).First().Next.Total$p();
     dynamic any = carts; any.Total$p();
 }"#,
     );
@@ -158,6 +160,17 @@ namespace Shop {
 //- B.cs
 using Shop;
 class B { void F(Cart cart, Bill bill) { cart.Tax$r(); Taxes.Tax$r(cart); bill.Tax(); "a".Tax(); } }
+"#,
+    );
+}
+
+#[test]
+fn an_extension_of_a_library_type_may_take_any_other() {
+    check(
+        r#"
+//- A.cs
+static class Streams { public static void Skip$0(this Stream it) { } }
+class A { void F(Stream a, FileStream b, A c) { a.Skip$r(); b.Skip$p(); c.Skip(); } void Skip() { } }
 "#,
     );
 }

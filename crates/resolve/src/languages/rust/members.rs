@@ -6,21 +6,12 @@ use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, Expr, ExprId, ScopeId, Space};
 
 use super::impls::{self, Applied};
+use super::libraries;
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Hit, Meaning, Rest, Wanted};
 use crate::memo::{Key, Query};
 use crate::types::Ty;
-
-/// Types of widely used crates, each with the type of the prelude that it acts like.
-#[rustfmt::skip]
-const LOOKALIKES: &[(&str, &str)] = &[
-    ("Result", "Result"), ("Arc", "Arc"), ("Vec", "Vec"), ("ThinVec", "Vec"), ("ArrayVec", "Vec"), ("HashMap", "HashMap"),
-    ("FxHashMap", "HashMap"), ("FnvHashMap", "HashMap"), ("AHashMap", "HashMap"), ("IndexMap", "HashMap"),
-    ("HashSet", "HashSet"), ("FxHashSet", "HashSet"), ("FnvHashSet", "HashSet"), ("AHashSet", "HashSet"),
-    ("IndexSet", "HashSet"), ("Mutex", "__Lock"), ("RwLock", "__Lock"), ("Lazy", "LazyLock"), ("OnceCell", "OnceLock"),
-    ("Receiver", "Receiver"), ("Future", "Future"), ("BoxFuture", "__Async"), ("SmallVec", "__SmallVec"),
-];
 
 /// The members of the blocks that spell the name of a type.
 pub(super) fn attached(cx: &Inference, ty: Symbol, wanted: Wanted) -> Meaning {
@@ -40,56 +31,50 @@ fn in_blocks(cx: &Inference, blocks: Vec<Symbol>, ty: Symbol, wanted: Wanted) ->
     blocks.into_iter().flat_map(hits_in).collect()
 }
 
-pub(super) fn extend(cx: &Inference, mut found: Meaning, receiver: &Ty, from: FileId, wanted: Wanted) -> Meaning {
-    let object = match receiver {
-        Ty::ForeignName { name, is_standard } => return of_library_path(cx, found, (name, *is_standard), from, wanted),
-        Ty::Unknown | Ty::Either(_) | Ty::Module(_) => return found,
-        Ty::Class(instance) => instance,
-        _ => receiver,
-    };
+pub(super) fn extend(cx: &Inference, found: Meaning, receiver: &Ty, from: FileId, wanted: Wanted) -> Meaning {
+    match receiver {
+        Ty::Unknown | Ty::Either(_) | Ty::Module(_) => found,
+        Ty::ForeignName { name, is_standard } if name.starts_with(char::is_uppercase) => {
+            // A function of the flat prelude, such as `take`, is no member of a type.
+            let by_path = || Meaning::value(Ty::ForeignName { name: wanted.name.into(), is_standard: *is_standard });
+            let instance = Ty::Foreign(name.clone());
+            reached_through(from_traits(cx, &instance, from, wanted), &Ty::Class(Arc::new(instance))).or_else(by_path)
+        }
+        Ty::ForeignName { name, is_standard } => {
+            libraries::in_module(cx, name, *is_standard, wanted.name).or_else(|| found)
+        }
+        // In `Default::default()`, `Self` is any type that has the trait.
+        Ty::Class(object) if matches!(**object, Ty::Instance(ty, _) if is_trait(cx, ty)) => {
+            let any = Ty::class_of(Ty::all([Ty::clone(object), Ty::Unknown]));
+            reached_through(of_object(cx, found, receiver, from, wanted), &any)
+        }
+        _ => of_object(cx, found, receiver, from, wanted),
+    }
+}
+
+fn of_object(cx: &Inference, mut found: Meaning, receiver: &Ty, from: FileId, wanted: Wanted) -> Meaning {
+    let object = if let Ty::Class(instance) = receiver { instance } else { receiver };
     // A path, or an operation with no token, never means a field.
-    if wanted.is_called.is_none()
-        && found.symbols().any(|member| is_named_field(cx, member))
-        && wanted.space != Space::Any
-    {
+    if wanted.is_called.is_none() && wanted.space != Space::Any && found.symbols().any(|it| is_named_field(cx, it)) {
         found = cx.inherited_member(receiver, Wanted { is_called: Some(true), ..wanted });
     }
     keep_applying(cx, &mut found, object);
-    let is_field = wanted.is_called == Some(false);
-    if found.symbols().all(|member| yields_to_our_traits(cx, member)) && !is_field {
+    if wanted.is_called != Some(false) && found.symbols().all(|member| libraries::is_extension(cx, member)) {
         let mut provided = from_traits(cx, object, from, wanted);
-        if !found.hits.is_empty() {
-            provided.hits.retain(|hit| cx.is_ours(hit.symbol));
-        }
-        provided = provided.or_else(|| under_another_name(cx, &found, object, wanted));
-        provided.hits.iter_mut().for_each(|hit| hit.receiver = receiver.clone());
-        found = provided.or_else(|| found);
+        provided.hits.retain(|hit| found.hits.is_empty() || cx.is_ours(hit.symbol));
+        let provided = provided.or_else(|| under_another_name(cx, &found, object, wanted));
+        found = reached_through(provided, receiver).or_else(|| found);
     }
-    if found.hits.is_empty()
-        && !found.is_missing()
-        && cx.involves_ours(object)
-        && found.rest != Rest::Unknown
-        && !matches!(object, Ty::Tuple(_))
-    {
-        found.rest = Rest::Value(derived_member(cx, receiver, wanted.name));
-    }
-    // In `Default::default()`, `Self` is any type that has the trait.
-    if matches!(receiver, Ty::Class(_)) && matches!(object, Ty::Instance(ty, _) if is_trait(cx, *ty)) {
-        let any = Ty::class_of(Ty::all([object.clone(), Ty::Unknown]));
-        found.hits.iter_mut().for_each(|hit| hit.receiver = any.clone());
+    let is_put_down_to_a_library = found.hits.is_empty() && matches!(found.rest, Rest::Value(_));
+    if is_put_down_to_a_library && cx.involves_ours(object) && !matches!(object, Ty::Tuple(_)) {
+        found = libraries::derived_member(cx, receiver, wanted.name);
     }
     found
 }
 
-/// What a library's trait or derive macro gives a type of ours. Beyond the usual constructors, it may be anything.
-fn derived_member(cx: &Inference, receiver: &Ty, name: &str) -> Ty {
-    let Ty::Class(instance) = receiver else { return Ty::Unknown };
-    let returns = match name {
-        "parse" | "parse_from" | "from_args" => Ty::clone(instance),
-        "try_parse" | "try_parse_from" | "deserialize" => cx.builtin("Result", vec![Ty::clone(instance)]),
-        _ => return Ty::Unknown,
-    };
-    Ty::Signature(Arc::default(), Arc::new(returns))
+fn reached_through(mut meaning: Meaning, receiver: &Ty) -> Meaning {
+    meaning.hits.iter_mut().for_each(|hit| hit.receiver = receiver.clone());
+    meaning
 }
 
 /// The `Target` of a type's `Deref`.
@@ -141,42 +126,6 @@ fn is_trait(cx: &Inference, ty: Symbol) -> bool {
 
 fn is_named_field(cx: &Inference, member: Symbol) -> bool {
     cx.def(member).kind == DefKind::Field && cx.def(member).at.is_some()
-}
-
-/// The prelude declares the methods of well-known extension traits as if they were the type's own.
-fn yields_to_our_traits(cx: &Inference, member: Symbol) -> bool {
-    !cx.is_ours(member) && matches!(cx.name_of(member), "context" | "with_context")
-}
-
-fn of_library_path(cx: &Inference, found: Meaning, path: (&Arc<str>, bool), from: FileId, wanted: Wanted) -> Meaning {
-    let (name, is_standard) = path;
-    if let Some((_, model)) = LOOKALIKES.iter().find(|(alike, _)| *alike == wanted.name && !is_standard) {
-        return cx.in_prelude(Wanted::new(model, Space::Type));
-    }
-    if let Some(iterator) = collection_iterator(name, wanted.name) {
-        return cx.in_prelude(Wanted::new(iterator, Space::Type));
-    }
-    if !name.starts_with(char::is_uppercase) {
-        return found;
-    }
-    // A function of the flat prelude, such as `take`, is no member of a type.
-    let instance = Ty::Foreign(name.clone());
-    let mut provided = from_traits(cx, &instance, from, wanted);
-    provided.hits.iter_mut().for_each(|hit| hit.receiver = Ty::Class(Arc::new(instance.clone())));
-    provided.or_else(|| Meaning::value(Ty::ForeignName { name: wanted.name.into(), is_standard }))
-}
-
-/// The type of the prelude for an iterator such as `hash_map::Iter`, whose name alone does not say what it yields.
-fn collection_iterator(module: &str, name: &str) -> Option<&'static str> {
-    let is_map = matches!(module, "hash_map" | "btree_map" | "map");
-    let is_sequence = matches!(module, "vec" | "vec_deque" | "hash_set" | "btree_set" | "set" | "option" | "array");
-    match name {
-        "Iter" | "IterMut" | "IntoIter" | "Drain" if is_map => Some("__Pairs"),
-        "Iter" | "IterMut" | "IntoIter" | "Drain" | "Keys" if is_sequence || is_map => Some("__Iter"),
-        "Values" | "ValuesMut" | "IntoValues" if is_map => Some("__Values"),
-        "Entry" if is_map => Some("Entry"),
-        _ => None,
-    }
 }
 
 /// Drops the members of blocks for other type arguments, and those of traits where the type has its own.

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod impls;
+mod libraries;
 mod members;
 mod modules;
 mod names;
@@ -35,14 +36,6 @@ static DIALECT: Dialect = Dialect {
     libraries_keep_to_themselves: true,
     ..Dialect::PLAIN
 };
-
-/// The standard functions outside the prelude whose result may be or hold any type.
-#[rustfmt::skip]
-const OPEN_RESULTS: &[&str] = &[
-    "channel", "sync_channel", "default", "empty", "pending", "ready", "uninit", "zeroed", "null", "null_mut", "dangling",
-    "transmute", "transmute_copy", "read", "read_unaligned", "read_volatile", "from_raw_parts", "from_raw_parts_mut",
-    "from_ref", "from_mut", "identity", "black_box", "zip", "AssertUnwindSafe",
-];
 
 impl Rules for Rust {
     fn dialect(&self) -> &'static Dialect {
@@ -97,6 +90,17 @@ impl Rules for Rust {
         }
     }
 
+    /// Of the types that a name means under different `cfg`s, a block is for the one defined beside it.
+    fn refine(&self, cx: &Inference, symbol: Symbol, ty: Ty) -> Ty {
+        let is_beside = |case: &&Ty| case.nominal().is_some_and(|ty| ty.file == symbol.file);
+        match &ty {
+            Ty::Either(cases) if cx.def(symbol).kind == DefKind::Impl && cases.iter().any(|case| is_beside(&case)) => {
+                Ty::either(cases.iter().filter(is_beside).cloned())
+            }
+            _ => ty,
+        }
+    }
+
     fn attached_members(&self, cx: &Inference, ty: Symbol, wanted: Wanted) -> Meaning {
         members::attached(cx, ty, wanted)
     }
@@ -130,7 +134,11 @@ impl Rules for Rust {
 
     /// Later statements may decide what a library's function returns, as in `let (sender, receiver) = channel();`.
     fn foreign_result(&self, name: &str, is_standard: bool, passes_ours: &dyn Fn() -> bool) -> Ty {
-        if is_standard && !OPEN_RESULTS.contains(&name) && !passes_ours() { Ty::foreign() } else { Ty::Unknown }
+        if is_standard && !libraries::OPEN_RESULTS.contains(&name) && !passes_ours() {
+            Ty::foreign()
+        } else {
+            Ty::Unknown
+        }
     }
 
     fn implementation(&self, cx: &Inference, ty: &Ty, interface: Symbol) -> Option<Bindings> {

@@ -8,7 +8,7 @@ fn check_receivers(code: &str) {
     check(&format!(
         "//- Cargo.toml
 package.name = 'shop'
-dependencies = {{ anyhow = '1', clap = '4', bank = '1' }}
+dependencies = {{ anyhow = '1', clap = '4', tokio = '1', bank = '1' }}
 //- src/lib.rs
 #[derive(Clone, Default)]
 pub struct Cart {{ total: u8 }}
@@ -121,6 +121,9 @@ async fn f(a: &Arc<Mutex<Cart>>, b: Rc<RefCell<Cart>>, c: HashMap<u8, Vec<Cart>>
     fetch().await.context("late")?.clone().total$r();
     Arc::new(Cart::default()).total$r();
     e.total();
+    tokio::spawn(async { Cart::new() }).await?.total$r();
+    tokio::sync::Mutex::new(Cart::new()).lock().await.total$r();
+    c[&1].get(1..)?.par_iter().for_each(|cart| cart.total$r());
 }
 "#,
     );
@@ -271,7 +274,8 @@ fn arguments_choose_among_implementations() {
 struct Cart; struct Bill; struct Total;
 impl From<Cart> for Total { fn from$0(_: Cart) -> Self {} }
 impl From<Bill> for Total { fn from(_: Bill) -> Self {} }
-fn f() { Total::from$r(Cart); Total::from(Bill); String::from("a"); }
+impl From<Total> for String { fn from(_: Total) -> Self {} }
+fn f() { String::from(Total); Total::from$r(Cart); Total::from(Bill); String::from("a"); }
 "#,
     );
 }
@@ -314,4 +318,7 @@ mod cart { fn f() { twice$r!(1); crate::twice$r![2]; twice(); } fn twice() {} }
 "#,
     );
     check("//- lib.rs\nfn pay$0() {} macro_rules! m { ($($x:expr),*) => { $($crate::pay$r($x);)* }; }");
+    check(
+        "//- lib.rs\nmacro_rules! m { () => { fn pay$0(&self) {} }; } struct A; impl A { m!(); } fn f() { A.pay$p(); }",
+    );
 }

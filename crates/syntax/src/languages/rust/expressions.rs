@@ -152,7 +152,8 @@ impl Lowering<'_, '_> {
         }
         let values = node.field("arguments").map(|list| self.list(list)).unwrap_or_default();
         self.note_call(node, &values);
-        self.builder.call(callee, values.into_iter().map(Argument::from).collect())
+        let call = self.builder.call(callee, values.into_iter().map(Argument::from).collect());
+        self.sliced(node, callee).unwrap_or(call)
     }
 
     fn binary(&mut self, node: Node) -> ExprId {

@@ -85,6 +85,17 @@ impl Lowering<'_, '_> {
         Some(())
     }
 
+    /// `items.get(1..)` gives a slice, where any other index gives an element.
+    pub(super) fn sliced(&mut self, call: Node, callee: ExprId) -> Option<ExprId> {
+        let index = call.field("arguments")?.first_child()?;
+        let Expr::Member { object, .. } = *self.builder.get(callee) else { return None };
+        if index.kind() != "range_expression" || !(self.spells(callee, b"get") || self.spells(callee, b"get_mut")) {
+            return None;
+        }
+        let slice = self.builder.through(object, "__slice");
+        Some(self.builder.builtin("Option", vec![slice]))
+    }
+
     /// Whether a value is `None` or `Err(..)`, which say nothing of what the other case holds.
     pub(super) fn is_vacant(&self, value: ExprId) -> bool {
         match *self.builder.get(value) {

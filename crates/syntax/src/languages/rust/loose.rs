@@ -25,8 +25,18 @@ impl Lowering<'_, '_> {
 
     /// A group that is likely to be a block, such as the body of a macro's rule.
     pub(super) fn loose_block(&mut self, group: TokenTree) -> ExprId {
-        self.builder.open(ScopeKind::Block, None);
         let trees = group.children();
+        // Methods with no `impl` around them are for whichever one the macro is used in.
+        let takes_self = |parameters: &TokenTree| {
+            parameters.kind() == Kind::Group(b'(')
+                && parameters.children().iter().take(4).any(|&word| self.text(word) == b"self")
+        };
+        if self.holds_items(&trees) && trees.iter().any(takes_self) {
+            let block = self.builder.define_implied("", DefKind::Impl);
+            self.builder.open(ScopeKind::Type, Some(block));
+        } else {
+            self.builder.open(ScopeKind::Block, None);
+        }
         if self.holds_items(&trees) {
             self.wrapped_items(b"", group, &trees)
         } else {
