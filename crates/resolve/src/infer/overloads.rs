@@ -62,6 +62,7 @@ impl Inference<'_> {
             self.rules.choose_type(self, &mut meaning, file, expr);
             return (meaning, false);
         }
+        self.rules.narrow_overloads(self, &mut meaning, file, expr);
         let choice = match facts.expr(expr).token().map(|token| token.parent) {
             Some(Parent::Callee(call)) => self.choose_for_call(meaning.hits.to_vec(), file, call),
             _ => self.choice(meaning.hits.iter()),

@@ -360,7 +360,9 @@ impl Inference<'_> {
             let Some(owner) = scope.owner.map(|def| Symbol { file, def }) else { continue };
             let def = self.def(owner);
             match def.kind {
-                _ if def.owner.is_known() => return self.container(owner).map_or(Ty::Unknown, Ty::This),
+                _ if def.owner.is_known() && !def.kind.is_nominal() => {
+                    return self.container(owner).map_or(Ty::Unknown, Ty::This);
+                }
                 DefKind::Impl => return self.def_type(owner),
                 DefKind::Variant => {}
                 _ if scope.kind == ScopeKind::Type => return Ty::This(self.canonical(owner)),

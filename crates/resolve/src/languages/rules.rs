@@ -240,6 +240,9 @@ pub(crate) trait Rules: Send + Sync {
     /// Narrows a use that has found several things which are not functions.
     fn choose_type(&self, _cx: &Inference, _meaning: &mut Meaning, _file: FileId, _expr: ExprId) {}
 
+    /// Narrows a use that has found several functions, by more than its arguments.
+    fn narrow_overloads(&self, _cx: &Inference, _overloads: &mut Meaning, _file: FileId, _expr: ExprId) {}
+
     /// What calling a library's function or class gives.
     fn foreign_result(&self, name: &str, is_standard: bool, passes_ours: &dyn Fn() -> bool) -> Ty {
         let is_class = name.starts_with(char::is_uppercase);

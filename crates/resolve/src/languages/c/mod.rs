@@ -1,5 +1,6 @@
 //! The rules of C and C++.
 
+mod constness;
 mod conversions;
 mod includes;
 mod lookup;
@@ -9,7 +10,7 @@ mod tests;
 mod twins;
 
 use graphflow_index::{FileId, Snapshot};
-use graphflow_syntax::{DefKind, Flags, ScopeId, ScopeKind, Space};
+use graphflow_syntax::{DefKind, ExprId, Flags, ScopeId, ScopeKind, Space};
 
 use self::modules::Modules;
 use super::{Dialect, Rules, namespaces};
@@ -118,6 +119,10 @@ impl Rules for C {
 
     fn conversion(&self, cx: &Inference, from: &Ty, to: &Ty) -> Option<Cost> {
         conversions::cost(cx, from, to)
+    }
+
+    fn narrow_overloads(&self, cx: &Inference, overloads: &mut Meaning, file: FileId, expr: ExprId) {
+        constness::narrow(cx, overloads, file, expr);
     }
 
     fn twins(&self, cx: &Inference, symbol: Symbol) -> Vec<Symbol> {

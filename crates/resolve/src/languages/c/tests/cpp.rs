@@ -196,6 +196,18 @@ struct Parser { void Fail$0(int code); };
 }
 
 #[test]
+fn the_object_picks_between_const_overloads() {
+    check(
+        r#"
+//- a.cc
+struct List { int* Get(); const int* Get$0() const; void Read() const { Get$r(); } void Write() { Get(); } };
+struct Owner { List list; void Read() const { list.Get$r(); } void Write() { list.Get(); } };
+void f(const List& fixed, List* open, const List* seen) { fixed.Get$r(); open->Get(); seen->Get$r(); List().Get$p(); }
+"#,
+    );
+}
+
+#[test]
 fn a_base_in_lower_case_is_called_by_an_initializer() {
     check(
         r#"
