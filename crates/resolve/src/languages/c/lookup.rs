@@ -5,8 +5,9 @@ use std::sync::Arc;
 use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, Expr, Flags, ScopeId, Space};
 
-use super::super::namespaces::{self, path_of_scope};
+use super::super::namespaces::{path_around, path_of_scope};
 use super::includes;
+use super::paths::{are_same, namespace_of, visible};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Wanted};
@@ -15,21 +16,6 @@ use crate::types::{Place, Ty};
 
 /// Libraries whose containers and pointers the prelude describes.
 const STANDARD_NAMESPACES: [&str; 4] = ["std", "absl", "boost", "eastl"];
-
-/// The declarations of a name, in any namespace, that a file and its includes hold.
-fn visible(cx: &Inference, from: FileId, name: &str) -> Arc<[Symbol]> {
-    cx.memo.shared(Query::Rules("visible", from, Key::name(name)), || {
-        let files = includes::closure(cx, from);
-        let bindings = files.iter().flat_map(|&file| cx.bindings_of(file, name));
-        bindings.filter(|&symbol| namespace_of(cx, symbol).is_some()).collect()
-    })
-}
-
-/// `None` for a member, a local, and a definition that only repeats a declaration made elsewhere.
-fn namespace_of(cx: &Inference, symbol: Symbol) -> Option<String> {
-    let def = cx.def(symbol);
-    if def.has(Flags::UNSCOPED) { None } else { path_of_scope(cx, symbol.file, def.scope) }
-}
 
 /// What a namespace declares or takes in by `using`, as far as `from` sees it.
 pub(super) fn in_namespace(cx: &Inference, path: &str, from: FileId, wanted: Wanted) -> Meaning {
@@ -55,17 +41,23 @@ fn declared_in(cx: &Inference, path: &str, from: FileId, wanted: Wanted) -> Mean
     let mut has_namespace = false;
     let is_wanted = |symbol: &Symbol| {
         let is_namespace = cx.def(*symbol).kind == DefKind::Namespace;
-        let is_here = !(is_namespace && has_namespace) && namespace_of(cx, *symbol).as_deref() == Some(path);
+        let is_here = !(is_namespace && has_namespace)
+            && namespace_of(cx, *symbol).is_some_and(|own| are_same(cx, &own, path, &[from]));
         has_namespace |= is_here && is_namespace;
         is_here
     };
     select(cx, visible(cx, from, wanted.name).iter().copied().filter(is_wanted).collect(), wanted)
 }
 
-/// A typedef hides a struct of the same name, unless the word `struct` comes first.
+/// A typedef hides a struct of the same name, unless the word `struct` comes first. A definition speaks for
+/// forward declarations.
 fn select(cx: &Inference, mut symbols: Vec<Symbol>, wanted: Wanted) -> Meaning {
     if wanted.space != Space::Tag && symbols.iter().any(|&symbol| cx.def(symbol).kind == DefKind::TypeAlias) {
         symbols.retain(|&symbol| !cx.def(symbol).kind.is_nominal());
+    }
+    let is_forward = |symbol: Symbol| cx.def(symbol).kind.is_nominal() && cx.def(symbol).has(Flags::DECLARATION);
+    if symbols.iter().any(|&symbol| cx.def(symbol).kind.is_nominal() && !is_forward(symbol)) {
+        symbols.retain(|&symbol| !is_forward(symbol));
     }
     cx.select(symbols, wanted)
 }
@@ -73,13 +65,12 @@ fn select(cx: &Inference, mut symbols: Vec<Symbol>, wanted: Wanted) -> Meaning {
 /// What `using namespace` brings into any block of a namespace that `from` sees.
 fn used_namespaces(cx: &Inference, path: &str, from: FileId) -> Arc<[Ty]> {
     cx.memo.shared(Query::Rules("used namespaces", from, Key::name(path)), || {
-        let blocks: Vec<(FileId, ScopeId)> = match path.rsplit('.').next().filter(|name| !name.is_empty()) {
-            None => includes::closure(cx, from).iter().map(|&file| (file, ScopeId::FILE)).collect(),
-            Some(name) => {
-                let namesakes = visible(cx, from, name);
-                let blocks = namesakes.iter().filter_map(|&block| Some((block.file, cx.def(block).inner?)));
-                blocks.filter(|&(file, scope)| path_of_scope(cx, file, scope).as_deref() == Some(path)).collect()
-            }
+        let blocks: Vec<(FileId, ScopeId)> = match path {
+            "" => includes::closure(cx, from).iter().map(|&file| (file, ScopeId::FILE)).collect(),
+            _ => blocks_of(cx, path, from)
+                .into_iter()
+                .filter_map(|block| Some((block.file, cx.def(block).inner?)))
+                .collect(),
         };
         let sources = blocks.into_iter().flat_map(|(file, scope)| {
             let globs = cx.facts(file).scope(scope).globs.iter();
@@ -97,13 +88,26 @@ pub(super) fn qualified(cx: &Inference, path: &str, from: FileId, wanted: Wanted
         if STANDARD_NAMESPACES.contains(&path) {
             return cx.inherited_member(&library(path), wanted);
         }
-        not_included(cx, from, wanted, |namespace| namespace == path)
+        not_included(cx, from, wanted, |namespace| are_same(cx, namespace, path, &[from]))
     })
+}
+
+fn blocks_of(cx: &Inference, path: &str, from: FileId) -> Vec<Symbol> {
+    let is_block = |block: &Symbol| {
+        let def = cx.def(*block);
+        def.kind == DefKind::Namespace
+            && def.inner.and_then(|inner| path_of_scope(cx, block.file, inner)).as_deref() == Some(path)
+    };
+    visible(cx, from, path.rsplit('.').next().unwrap_or(path)).iter().copied().filter(is_block).collect()
 }
 
 /// A bare name that nothing in sight declares.
 pub(super) fn undeclared(cx: &Inference, from: FileId, wanted: Wanted) -> Meaning {
-    let of_a_library = || cx.in_prelude(wanted).or_else(|| Meaning::value(library(wanted.name)));
+    // A variable or function that a macro declares may well be of a type of ours.
+    let may_be_a_type = wanted.space != Space::Value
+        || wanted.name.starts_with(char::is_uppercase) && wanted.name.contains(char::is_lowercase);
+    let value = || Meaning::value(if may_be_a_type { library(wanted.name) } else { Ty::Unknown });
+    let of_a_library = || cx.in_prelude(wanted).or_else(value);
     if STANDARD_NAMESPACES.contains(&wanted.name) || from == cx.prelude_file() {
         return of_a_library();
     }
@@ -177,6 +181,9 @@ pub(super) fn may_reach(cx: &Inference, symbol: Symbol, from: FileId) -> bool {
 
 /// A bare name in `A::B::f` or `class A::B`: each class outward, then each namespace but the global one.
 pub(super) fn around_owner(cx: &Inference, member: Symbol, wanted: Wanted) -> Meaning {
+    if cx.def(member).owner.is_known() && cx.owner_type(member).is_unknown() {
+        return Meaning::unknown();
+    }
     let classes = outward(cx, member).skip(1);
     let in_classes = classes
         .fold(Meaning::default(), |found, class| found.or_better(|| cx.inherited_member(&Ty::This(class), wanted)));
@@ -205,5 +212,5 @@ fn outward(cx: &Inference, symbol: Symbol) -> impl Iterator<Item = Symbol> {
 }
 
 fn enclosing_namespace(cx: &Inference, symbol: Symbol) -> String {
-    outward(cx, symbol).last().and_then(|outermost| namespaces::path_around(cx, outermost)).unwrap_or_default()
+    outward(cx, symbol).last().and_then(|outermost| path_around(cx, outermost)).unwrap_or_default()
 }

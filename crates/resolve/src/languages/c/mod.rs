@@ -5,6 +5,7 @@ mod conversions;
 mod includes;
 mod lookup;
 mod modules;
+mod paths;
 #[cfg(test)]
 mod tests;
 mod twins;

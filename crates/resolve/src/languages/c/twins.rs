@@ -8,11 +8,13 @@ use graphflow_syntax::{DefKind, Expr, ExprId, Flags, Language};
 
 use super::super::namespaces::path_around;
 use super::includes::{are_alternatives, is_header, sees, share_a_unit};
+use super::paths::are_same;
 use crate::Symbol;
 use crate::infer::Inference;
 
 pub(super) fn of(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
     let def = cx.def(symbol);
+
     if !cx.is_ours(symbol) || def.extent.is_none() || def.kind == DefKind::Test {
         return Vec::new();
     }
@@ -22,14 +24,16 @@ pub(super) fn of(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
     }
     namesakes.retain(|&other| sort_of(cx.def(other).kind) == sort_of(def.kind));
     if let Some(path) = path_around(cx, symbol) {
-        namesakes.retain(|&other| path_around(cx, other).as_ref() == Some(&path));
+        namesakes.retain(|&other| {
+            path_around(cx, other).is_some_and(|theirs| are_same(cx, &path, &theirs, &[symbol.file, other.file]))
+        });
         return if def.kind == DefKind::Namespace {
             namesakes
         } else {
             linked(cx, symbol, &same_overload(cx, symbol, namesakes))
         };
     }
-    let classes = cx.container(symbol).map(|class| cx.twins(class)).unwrap_or_default();
+    let classes = cx.container(symbol).map(|class| alternatives(cx, class)).unwrap_or_default();
     let is_in_class =
         |other: Symbol| !classes.is_empty() && cx.container(other).is_some_and(|class| classes.contains(&class));
     namesakes.retain(|&other| {
@@ -37,6 +41,16 @@ pub(super) fn of(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
         is_beside && !def.owner.is_known() && !cx.def(other).owner.is_known() || is_in_class(other)
     });
     same_overload(cx, symbol, namesakes)
+}
+
+/// The definitions of a class for each platform. A specialization shares only its name with the others.
+fn alternatives(cx: &Inference, class: Symbol) -> Vec<Symbol> {
+    let is_specialization = |one: Symbol| cx.def(one).has(Flags::UNSCOPED) && !cx.def(one).owner.is_known();
+    cx.twins(class)
+        .iter()
+        .copied()
+        .filter(|&other| other == class || !is_specialization(class) && !is_specialization(other))
+        .collect()
 }
 
 /// Kinds that the declarations of one symbol may differ in count as the same.
@@ -116,7 +130,12 @@ pub(super) fn may_override(cx: &Inference, one: Symbol, other: Symbol) -> bool {
 /// The types of a function's parameters as they are written, without qualifiers before the names.
 fn spelled_parameters(cx: &Inference, function: Symbol) -> String {
     let mut spelling = String::new();
-    for symbol in cx.parameters(function).into_iter().chain([function]) {
+    let mut parameters = cx.parameters(function);
+    // A header that was read as C leaves the parameters of `f()` open.
+    if matches!(parameters[..], [only] if cx.def(only).has(Flags::REST) && cx.name_of(only).is_empty()) {
+        parameters.clear();
+    }
+    for symbol in parameters.into_iter().chain([function]) {
         let def = cx.def(symbol);
         spelling.push(if def.has(Flags::READ_ONLY) { '!' } else { ',' });
         if symbol != function {

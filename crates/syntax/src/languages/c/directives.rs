@@ -69,14 +69,16 @@ impl Lowering<'_, '_> {
         self.builder.def_mut(def).value = value;
     }
 
-    /// What stands between such a macro and its closing one seems to be global, so the namespace is the global one too.
+    /// The namespaces that a macro leaves open are defined with no token, which marks them as such.
     fn namespaces_opened_by(&mut self, body: &[Token]) {
-        let leaves_them_open = body.iter().map(|token| token.nesting()).sum::<i32>() > 0;
-        for run in body.windows(3).filter(|_| leaves_them_open) {
+        if body.iter().map(|token| token.nesting()).sum::<i32>() <= 0 {
+            return;
+        }
+
+        for run in body.windows(3) {
             if run[0].text(self.source) == b"namespace" && run[1].kind == Kind::Name && run[2].is(b'{') {
                 let name = self.builder.intern_token(run[1].span);
                 let def = self.builder.push_def(ScopeId::FILE, name, None, DefKind::Namespace);
-                self.builder.def_mut(def).flags = Flags::EXPORTED | Flags::TRANSPARENT;
                 let inside = self.builder.switch_to(ScopeId::FILE);
                 self.builder.open(ScopeKind::Module, Some(def));
                 self.builder.switch_to(inside);

@@ -195,7 +195,14 @@ impl Lowering<'_, '_> {
         self.builder.set_role(invoked, Role::Call);
         let (title, fixture) = function_title(spelling, is_test, arguments);
 
-        let owner = fixture.map_or(ExprId::UNKNOWN, |fixture| self.builder.name(fixture, Space::Type));
+        let owner = match fixture {
+            Some(fixture) => self.builder.name(fixture, Space::Type),
+            // A macro that we do not know may make it a method of any class.
+            None if self.dialect == Dialect::Cpp && !matches!(spelling, b"TEST" | b"TEST_CASE") => {
+                self.builder.expr(Expr::Unknown)
+            }
+            None => ExprId::UNKNOWN,
+        };
         self.builder.open(ScopeKind::Block, None);
         let kind = if is_test { DefKind::Test } else { DefKind::Function };
         let def = self.builder.define(title.unwrap_or(macro_name.span), kind);
@@ -230,7 +237,8 @@ fn function_title(macro_name: &[u8], is_test: bool, arguments: &[Token]) -> (Opt
         _ if !is_test => (first, None),
         b"BOOST_FIXTURE_TEST_CASE" => (first, second),
         [b'B', b'O', b'O', b'S', b'T', ..] => (first, None),
-        [.., b'_', b'F' | b'P'] | b"TYPED_TEST" => (second.or(first), first.filter(|_| second.is_some())),
+        [.., b'_', b'F' | b'P'] | b"TYPED_TEST" => (second.or(first), second.and(first)),
+        _ if second.is_some() && memchr::memmem::find(macro_name, b"FIXTURE").is_some() => (second, first),
         b"TEST_CASE_METHOD" | b"TEST_CASE_FIXTURE" => (text, first),
         _ => (text.or(second).or(first), None),
     }

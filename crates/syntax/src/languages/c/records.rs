@@ -53,6 +53,8 @@ impl Lowering<'_, '_> {
             if kind == DefKind::Enum { !is_scoped_enum } else { name.is_none() && stands_alone(node) },
         );
         flags.set(Flags::DECLARATION, body.is_none());
+        // A name means the template, never a specialization.
+        flags.set(Flags::UNSCOPED, name.is_some_and(|name| name.kind() == "template_type"));
         self.builder.def_mut(def).flags |= flags;
         if name.is_some() {
             self.symbol(def, node, body);

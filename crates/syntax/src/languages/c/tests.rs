@@ -61,6 +61,9 @@ fn repairs_macros_in_c() {
             "void f(void) { __asm__ volatile(\"nop\" ::: \"memory\"); typeof(*p) q = offsetof(struct s, a.b); }",
             "type t = {\n HEAD_INIT(0)\n .name = \"t\",\n};",
             "int add(a, b) int a; int b; { return a + b; }",
+            "local int EXPORT step(s, n)\n state FAR *s;\n size n;\n{ z_const char *p = (z_const byte *)s; return n; }",
+            "typedef int (CALL *open_func) OF((void *context));",
+            "const char *s = HEAD TAIL;\nSCANNER\n{ RULE_SETUP\n { } }",
         ],
     );
 }
@@ -91,6 +94,8 @@ fn repairs_what_the_cpp_grammar_lacks() {
             "class Panel { Q_OBJECT\npublic slots:\n void draw();\nsignals:\n void drawn();\n};",
             "class Pool { int free_[2] GUARDED_BY(mu); void Take() REQUIRES(mu) { emit taken(); } NO_COPY(Pool); };",
             "struct A { API A(int) NOEXCEPT; API ~A(); API operator bool() const; int (A::*get)() const; };",
+            "template <class T, ENABLE_IF(!big<T>::value)> struct A : B { using typename B::C; void f() throw() OVERRIDE; };",
+            "void f() { THROWS(Set copy = other); use(STR(\"a\") STR(\"b\")); }",
             "BEGIN_NAMESPACE\n\nclass A {};\n\nEND_NAMESPACE\n",
             "template <class T, typename enable_if<ok<T>, int>::type = 0> requires A<T> && B<T> void f(T);",
             "void f() { CHECK_TYPE(int16_t, 0); TRY_ASSIGN(auto x, g()); const char* s = R\"x(a\"b)x\"; }",

@@ -155,10 +155,11 @@ impl Lexed {
 
     /// Whether a `struct` has a method with a body, or a field with a default.
     fn has_code_in_a_struct(&self, source: &[u8]) -> bool {
-        let mut in_struct = false;
+        let (mut in_head, mut in_body) = (false, false);
         self.code.windows(3).any(|run| {
-            in_struct = run[2].is(b'{') && run[0].text(source) == b"struct" || in_struct && !run[0].is(b'}');
-            in_struct && (run[1].is(b')') && run[2].is(b'{') || run[0].is(b'=') && run[2].is(b';'))
+            in_body = in_head && run[0].is(b'{') || in_body && !run[0].is(b'}');
+            in_head = run[0].text(source) == b"struct" || in_head && run[0].kind == Kind::Name;
+            in_body && (run[1].is(b')') && (run[2].is(b'{') || run[2].is(b':')) || run[0].is(b'=') && run[2].is(b';'))
         })
     }
 

@@ -217,3 +217,56 @@ struct file_sink : log::sink { file_sink(int level) : sink$r(level) {} };
 "#,
     );
 }
+
+#[test]
+fn a_namespace_can_be_opened_both_ways() {
+    check(
+        r#"
+//- a.h
+namespace xml { struct Node { void Free$0(); }; }
+//- a.cc
+#include "a.h"
+#define IMPL_BEGIN namespace xml { namespace impl {
+IMPL_BEGIN
+
+Node* Root();
+
+IMPL_END
+
+namespace xml { void Close() { impl::Root()->Free$r(); } }
+"#,
+    );
+}
+
+#[test]
+fn a_specialization_has_its_own_members() {
+    check(
+        r#"
+//- a.cc
+template <class T> struct Buffer { void Flush$0(); ~Buffer() { Flush$r(); } };
+template <> struct Buffer<char> { void Flush(); ~Buffer() { Flush(); } };
+"#,
+    );
+}
+
+#[test]
+fn what_an_unknown_macro_declares_is_not_taken_for_a_library() {
+    check(
+        r#"
+//- a.cc
+struct Document { void Save$0(); };
+XML_TEST(saves, "<a/>") { doc.Save$p(); Save$p(); }
+"#,
+    );
+}
+
+#[test]
+fn this_in_a_class_defined_outside_its_owner() {
+    check(
+        r#"
+//- a.cc
+struct Table { struct Row; int size; };
+struct Table::Row { int size$0; int Get() { return this->size$r; } };
+"#,
+    );
+}

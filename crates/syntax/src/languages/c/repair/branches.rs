@@ -70,6 +70,10 @@ impl Repair<'_> {
 
     fn kept_parts(&self, branches: &[&[Token]]) -> Vec<Range<usize>> {
         let before = self.tokens.last().map(|token| token.kind);
+        // A name or `)` before the `#if` may be a macro that is whole by itself; a blank line tells.
+        let is_apart = branches.first().is_some_and(|first| first[0].breaks > 2)
+            && matches!(before, Some(Kind::Name | Kind::Mark(b')')));
+        let before = before.filter(|_| !is_apart);
         let wholes: Vec<_> = branches.iter().map(|branch| self.whole_constructs(branch, before)).collect();
         let first = wholes.iter().position(Option::is_some).unwrap_or(0);
         let last = wholes.iter().rposition(Option::is_some).unwrap_or(0);
@@ -99,9 +103,7 @@ impl Repair<'_> {
                 ends.get_or_insert(index + 1..index + 1).end = index + 1;
             }
         }
-        // A name or `)` before the `#if` may be a macro that is whole by itself; a blank line tells.
-        let is_apart = branch[0].breaks > 2 && matches!(before, Some(Kind::Name | Kind::Mark(b')')));
-        let starts_afresh = is_list || is_apart || matches!(before, None | Some(Kind::Mark(b';' | b'{' | b'}' | b':')));
+        let starts_afresh = is_list || matches!(before, None | Some(Kind::Mark(b';' | b'{' | b'}' | b':')));
         let is_continuation = lowest < 0 || !starts_afresh || branch[0].text(self.source) == b"else";
         ends.map(|ends| if is_continuation { ends } else { 0..ends.end })
     }

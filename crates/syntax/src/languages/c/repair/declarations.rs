@@ -32,6 +32,10 @@ impl<'s> Repair<'s> {
             (b"template", Kind::Keyword(_)) if self.is(at + 1, b'<') => self.template_head(at + 1),
             (b"extern", _) if self.word(at + 1) == b"template" => self.set_statement_aside(range),
             (b"template", Kind::Keyword(_)) | (b"_Static_assert", _) => self.set_statement_aside(range),
+            (b"using", _) if self.word(at + 1) == b"typename" => {
+                self.erase(at + 1..at + 2);
+                self.finish_statement(range)
+            }
             (b"static_assert", _) => self.set_statement_aside(range),
             (b"public" | b"protected" | b"private", Kind::Keyword(_)) => {
                 let colon = self.find(at..range.end.min(at + 2), b":");
@@ -53,6 +57,13 @@ impl<'s> Repair<'s> {
         let Some(end) = self.after_angles(opening) else { return opening };
         for at in opening..end {
             self.allow_default(at);
+            // A macro that stands for a whole parameter.
+            let is_macro = self.is_macro(at)
+                && self.is(at + 1, b'(')
+                && matches!(self.kind(self.after(at + 1)), Kind::Mark(b',' | b'>'));
+            if is_macro && (at == opening + 1 || self.is(at - 1, b',')) {
+                self.set_aside(at - usize::from(at > opening + 1)..self.after(at + 1), Purpose::Code);
+            }
             // The grammar allows no default for an unnamed `typename T::type`, and none that is `const`.
             if self.is(at, b'=') && self.kind(at.wrapping_sub(2)) == Kind::Scope {
                 self.set_aside(at..self.find(at..end - 1, b","), Purpose::Code);
@@ -79,7 +90,7 @@ impl<'s> Repair<'s> {
         }
     }
 
-    fn set_statement_aside(&mut self, range: Range<usize>) -> usize {
+    pub(super) fn set_statement_aside(&mut self, range: Range<usize>) -> usize {
         let end = (self.find(range.clone(), b";") + 1).min(range.end);
         self.set_aside(range.start..end, Purpose::Code);
         end
@@ -312,7 +323,7 @@ impl<'s> Repair<'s> {
     /// Repairs what follows a function's head: a trailing return type, initializers, the body.
     fn finish_function(&mut self, range: Range<usize>) -> usize {
         let mut at = range.start;
-        if matches!(self.kind(at), Kind::Keyword(Keyword::Primitive | Keyword::Tag)) {
+        if matches!(self.kind(at), Kind::Name | Kind::Keyword(Keyword::Primitive | Keyword::Tag | Keyword::Qualifier)) {
             return at;
         }
         if self.is(at, b'=') && self.word(at + 1) == b"delete" {

@@ -72,6 +72,11 @@ impl<'s> Repair<'s> {
         let mut at = range.start;
         while at < range.end && units.len() < MAX_UNITS {
             let unit = match self.kind(at) {
+                _ if units.len() > 1 && self.starts_old_style_parameters(units[units.len() - 1], at) => break,
+                Kind::Keyword(_) if self.word(at) == b"throw" && !units.is_empty() => {
+                    at = self.after_invocation(at);
+                    continue;
+                }
                 Kind::Keyword(Keyword::Qualifier) => {
                     at = if matches!(self.word(at), b"noexcept" | b"explicit") {
                         self.after_invocation(at)
@@ -94,6 +99,19 @@ impl<'s> Repair<'s> {
             units.push(unit);
         }
         Head { units, end: at.min(range.end) }
+    }
+
+    /// Whether `f(a, b)` is followed by the declarations of `a` and `b`.
+    fn starts_old_style_parameters(&self, function: Unit, at: usize) -> bool {
+        let is_word = |at: usize| matches!(self.kind(at), Kind::Name | Kind::Keyword(_));
+        let lists_names = || {
+            self.list_items(function.opening).iter().all(|item| item.len() == 1 && self.kind(item.start) == Kind::Name)
+        };
+        self.dialect == Dialect::C
+            && function.is_plain(Part::Call)
+            && is_word(at)
+            && (is_word(at + 1) || self.is(at + 1, b'*'))
+            && lists_names()
     }
 
     fn named_unit(&mut self, start: usize) -> Unit {
@@ -135,6 +153,7 @@ impl<'s> Repair<'s> {
     /// Whether these parentheses are those of `(*name)(..)`, `(CALL *name)(..)` or `(Class::*name)(..)`.
     pub(super) fn is_pointer_declarator(&self, opening: usize) -> bool {
         let after = self.after(opening);
+        let after = after + usize::from(self.is_macro(after) && self.is(after + 2, b'('));
         let first = if self.kind(opening + 1) == Kind::Name { self.after_path(opening + 1) } else { opening + 1 };
         (self.is(after, b'(') || self.is(after, b'[') && first == opening + 1)
             && (self.is(first, b'*') || self.is(first, b'&'))
@@ -142,16 +161,16 @@ impl<'s> Repair<'s> {
 
     fn group(&mut self, opening: usize) -> Unit {
         let after = self.after(opening);
-        if !self.is(after, b'(') {
-            return Unit { opening, ..Unit::new(Part::Group, opening..after) };
+        if self.is(after, b'(') || self.is_pointer_declarator(opening) {
+            let inside = self.inside(opening);
+            let name = self.find(inside.clone(), b"*&").min(inside.end - 1);
+            self.set_aside(inside.start..name, Purpose::Code);
+            if self.is_macro(name + 1) && self.kind(name + 2) == Kind::Name {
+                self.set_aside(name + 1..name + 2, Purpose::Code);
+            }
         }
-        let inside = self.inside(opening);
-        let name = self.find(inside.clone(), b"*&").min(inside.end - 1);
-        self.set_aside(inside.start..name, Purpose::Code);
-        if self.is_macro(name + 1) && self.kind(name + 2) == Kind::Name {
-            self.set_aside(name + 1..name + 2, Purpose::Code);
-        }
-        Unit { opening: after, ..Unit::new(Part::Group, opening..self.after(after)) }
+        let last = if self.is(after, b'(') { after } else { opening };
+        Unit { opening: last, ..Unit::new(Part::Group, opening..self.after(last)) }
     }
 
     /// Only `decltype` is in the grammar; the others become a plain name.
@@ -234,7 +253,12 @@ impl<'s> Repair<'s> {
         let is_excusable = |&index: &usize| {
             let leads_the_type = ty.is_some_and(|ty| index < ty) && self.breaks_before(units[index].end) == 0;
             let is_misplaced = index > before.len() && self.breaks_before(units[index].start) > 0;
-            place != Place::Body && (leads_the_type || is_function && !is_misplaced)
+            let is_keyword_type = ty.is_some_and(|ty| units[ty].part == Part::Type);
+            if place == Place::Body {
+                leads_the_type && is_keyword_type && units[index].part == Part::Name
+            } else {
+                leads_the_type || is_function && !is_misplaced
+            }
         };
         if !plain.next().is_none_or(is_excusable) || plain.next().is_some() {
             return;

@@ -51,6 +51,7 @@ impl Repair<'_> {
                 }
                 colon + 1
             }
+            b"static_assert" => self.set_statement_aside(range),
             b"goto" if self.is(at + 1, b'*') => {
                 self.erase(at..at + 1);
                 at + 1
@@ -80,7 +81,7 @@ impl Repair<'_> {
         let ends_line = self.breaks_before(end) > 0;
         let is_macro = self.is_macro(at);
         let is_whole = match self.kind(end) {
-            Kind::Mark(b'{') => has_arguments || is_macro && self.holds_statements(end),
+            Kind::Mark(b'{') => has_arguments || is_macro && (ends_line || self.holds_statements(end)),
             Kind::Mark(b'}') => is_macro,
             Kind::Keyword(Keyword::Other) if is_macro => true,
             Kind::Name if self.dialect == Dialect::Cpp && matches!(self.word(at), b"emit" | b"Q_EMIT") => {
@@ -193,6 +194,8 @@ impl Repair<'_> {
         let has_arguments = end > at + 1;
         let before = self.kind(at.wrapping_sub(1));
         let starts_line = self.breaks_before(at) > 0;
+        let is_after_type_and_qualifier =
+            before == Kind::Keyword(Keyword::Qualifier) && self.kind(at.wrapping_sub(2)) == Kind::Name;
         let is_surplus = match self.kind(end) {
             Kind::String => true,
             // An annotation after an array or a bit field.
@@ -205,13 +208,22 @@ impl Repair<'_> {
                 let ends_initializers = self.is(end, b'{') && self.holds_statements(end);
                 self.is_macro(at) && !is_chained && !ends_initializers
             }
-            Kind::Name => self.is_macro(at) && self.kind(self.after_invocation(end)) == Kind::String,
+            // Pieces of a string, or a qualifier in a cast.
+            Kind::Name => {
+                let is_cast =
+                    before == Kind::Mark(b'(') && !has_arguments && self.is(end + 1, b'*') && self.is(end + 2, b')');
+                let after_next = self.kind(self.after_invocation(end));
+                let is_piece = self.is_macro(end) && matches!(after_next, Kind::Name | Kind::Mark(b',' | b')' | b';'));
+                is_cast && !self.is_macro(end) || self.is_macro(at) && (after_next == Kind::String || is_piece)
+            }
             // A qualifier in a cast: `(char __user *)`.
-            Kind::Mark(b'*' | b')') if before == Kind::Keyword(Keyword::Primitive) && !has_arguments => {
+            Kind::Mark(b'*' | b')')
+                if (before == Kind::Keyword(Keyword::Primitive) || is_after_type_and_qualifier) && !has_arguments =>
+            {
                 self.is_macro(at)
             }
             Kind::Mark(b'*') if before == Kind::Name && !has_arguments => self.is_macro(at) && !self.is_macro(at - 1),
-            Kind::Keyword(Keyword::Primitive | Keyword::Tag) => self.is_macro(at),
+            Kind::Keyword(Keyword::Primitive | Keyword::Tag) => self.is_macro(at) || before == Kind::Mark(b'('),
             _ => false,
         };
         if is_surplus {
@@ -262,15 +274,22 @@ impl Repair<'_> {
 
     fn is_operator(&self, mut item: Range<usize>) -> bool {
         item.all(|at| {
-            matches!(self.kind(at), Kind::Operator | Kind::Mark(b'<' | b'>' | b'=' | b'+' | b'-' | b'/' | b'|'))
+            matches!(
+                self.kind(at),
+                Kind::Operator | Kind::Mark(b'<' | b'>' | b'=' | b'+' | b'-' | b'/' | b'|' | b'^' | b'%')
+            )
         })
     }
 
     /// Whether it is a statement, a designator or a list, which only a macro could take.
     fn is_fragment(&self, item: Range<usize>) -> bool {
-        let is_statement =
-            matches!(self.word(item.start), b"return" | b"goto" | b"break" | b"continue" | b"throw" | b"if" | b".");
+        let is_statement = matches!(
+            self.word(item.start),
+            b"return" | b"goto" | b"break" | b"continue" | b"throw" | b"if" | b"for" | b"while" | b"."
+        );
         let is_list = self.dialect == Dialect::C && self.is(item.start, b'{') && !self.holds_statements(item.start);
-        is_statement || is_list || self.find(item.clone(), b";") < item.end
+        let is_declaration =
+            self.kind(item.start) == Kind::Name && self.kind(self.after_path(item.start)) == Kind::Name;
+        is_statement || is_declaration || is_list || self.find(item.clone(), b";") < item.end
     }
 }
