@@ -4,6 +4,7 @@ mod caches;
 mod edit;
 #[cfg(unix)]
 mod exec;
+mod install;
 mod mcp;
 mod support;
 mod terminal;

@@ -4,6 +4,7 @@ pub mod files;
 pub mod git;
 pub mod redact;
 pub mod scratch;
+pub mod state;
 
 pub use files::{IoContext, PathError};
 pub use scratch::Scratch;

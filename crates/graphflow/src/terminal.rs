@@ -1,5 +1,6 @@
 //! What all commands share: the common flags, the choice of root, printing and the exit status.
 
+use std::error::Error;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
@@ -51,11 +52,14 @@ impl Terminal {
 
     /// Replies with the engine of the chosen root, or with why there is none.
     pub(crate) fn with_engine(&self, call: impl FnOnce(&Engine) -> Reply) -> Reply {
-        let root = self.named_root().map_or_else(|| find_root(Path::new(".")), |path| Ok(folder_named(&path)?));
-        match root.and_then(|root| Engine::open(&root)) {
+        match self.project_root().and_then(|root| Ok(Engine::open(&root)?)) {
             Ok(engine) => call(&ManuallyDrop::new(engine)),
             Err(error) => Reply::error(self.format(), error),
         }
+    }
+
+    pub(crate) fn project_root(&self) -> Result<PathBuf, Box<dyn Error>> {
+        Ok(self.named_root().map_or_else(|| find_root(Path::new(".")), |path| Ok(folder_named(&path)?))?)
     }
 
     /// The root that the user chose, if any.

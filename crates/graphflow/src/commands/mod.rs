@@ -4,6 +4,7 @@ mod doctor;
 mod edit;
 mod exec;
 mod index;
+mod install;
 mod mcp;
 mod parsers;
 mod read;
@@ -22,6 +23,9 @@ pub(crate) const ALL: &[Entry] = &[
     entry::<exec::Exec>(),
     entry::<index::Index>(),
     entry::<mcp::Mcp>(),
+    entry::<install::Install>(),
+    entry::<install::Uninstall>(),
+    entry::<install::Registered>(),
     entry::<doctor::Doctor>(),
     entry::<parsers::Parsers>(),
     entry::<version::Version>(),

@@ -1,0 +1,250 @@
+"""Drives the real terminal agents after nothing but `graphflow install`: `python3 benches/hosts.py [ID...]`.
+
+Each is installed at a pinned version with no install script, and runs with an empty environment, a scratch home, no
+network and a mock model. Its own settings name only that model and, where it asks, trust the scratch project.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corpora import output_of
+from harness import TOOLS, build, go_offline, markdown_table
+from mock_model import MODEL, TEXT, MockModel
+
+HOSTS_FOLDER = TOOLS / "hosts"
+TRIGGER = "leave the mark"
+SOURCE = "def launch():\n    return 'only a read shows this'\n"
+
+
+@dataclass(frozen=True)
+class Host:
+    """In its settings, `{url}`, `{home}` and `{project}` are filled in."""
+
+    package: str
+    command: str
+    """With `{prompt}`, relative to the folder of the package."""
+    blocks: bool
+    variables: str = ""
+    files: Mapping[str, object] = field(default_factory=dict)
+    set_up: str = ""
+
+
+def like_opencode(package: str, name: str, program: str) -> Host:
+    provider = {"npm": "@ai-sdk/openai-compatible", "models": {MODEL: {}}}
+    provider |= {"options": {"baseURL": "{url}/v1", "apiKey": "dummy"}}
+    switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+    variables = " ".join(f"{name.upper()}_DISABLE_{switch}=1" for switch in switches)
+    settings = {"model": f"mock/{MODEL}", "autoupdate": False, "provider": {"mock": provider}}
+    return Host(
+        package,
+        f"node_modules/{program} run {{prompt}}",
+        blocks=False,
+        variables=f"{variables} KILO_TELEMETRY_LEVEL=off npm_config_offline=true",
+        files={f".config/{name}/{name}.json": settings},
+    )
+
+
+HOSTS = {
+    "claude-code": Host(
+        "@anthropic-ai/claude-code@2.1.358",
+        "node_modules/@anthropic-ai/claude-code-linux-x64/claude -p {prompt} --allowedTools mcp__graphflow",
+        blocks=True,
+        variables="ANTHROPIC_BASE_URL={url} ANTHROPIC_API_KEY=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+        files={".claude.json": {"projects": {"{project}": {"hasTrustDialogAccepted": True}}}},
+    ),
+    "codex": Host(
+        "@openai/codex@0.177.4",
+        # The flag stands in for the user's review of our own hooks.
+        "node_modules/.bin/codex exec --dangerously-bypass-hook-trust {prompt}",
+        blocks=True,
+        variables="MOCK_KEY=dummy",
+        files={
+            ".codex/config.toml": f'model = "{MODEL}"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
+            '[analytics]\nenabled = false\n[model_providers.mock]\nname = "mock"\nbase_url = "{url}/v1"\n'
+            'wire_api = "responses"\nenv_key = "MOCK_KEY"\n'
+        },
+    ),
+    "gemini": Host(
+        "@google/gemini-cli@0.72.0",
+        "node_modules/.bin/gemini -p {prompt} --yolo",
+        blocks=True,
+        variables="GEMINI_API_KEY=dummy GOOGLE_GEMINI_BASE_URL={url}",
+        files={
+            ".gemini/trustedFolders.json": {"{project}": "TRUST_FOLDER"},
+            ".gemini/settings.json": {
+                "security": {"auth": {"selectedType": "gemini-api-key"}},
+                "model": {"name": "gemini-2.5-flash"},
+                "privacy": {"usageStatisticsEnabled": False},
+                "general": {"enableAutoUpdate": False},
+            },
+        },
+    ),
+    "opencode": like_opencode("opencode-ai@1.19.5", "opencode", "opencode-linux-x64/bin/opencode"),
+    "kilocode": like_opencode("@kilocode/cli-linux-x64@7.7.9", "kilo", "@kilocode/cli-linux-x64/bin/kilo"),
+    "kimi-code": Host(
+        "@moonshot-ai/kimi-code@2.11.1",
+        "node_modules/.bin/kimi -p {prompt}",
+        blocks=True,
+        variables="KIMI_DISABLE_TELEMETRY=1 KIMI_CODE_NO_AUTO_UPDATE=1 KIMI_MODEL_PROVIDER_TYPE=openai "
+        f"KIMI_MODEL_NAME={MODEL} KIMI_MODEL_API_KEY=dummy KIMI_MODEL_BASE_URL={{url}}/v1",
+    ),
+    "cline": Host(
+        "cline@3.0.76",
+        "node_modules/.bin/cline --act --auto-approve true {prompt}",
+        blocks=False,
+        variables="CLINE_TELEMETRY_DISABLED=1 CLINE_NO_AUTO_UPDATE=1 CLINE_SESSION_BACKEND_MODE=local",
+        set_up=f"node_modules/.bin/cline auth -p openai-compatible -k dummy -m {MODEL} -b {{url}}/v1",
+    ),
+    "continue": Host(
+        "@continuedev/cli@1.5.47",
+        "node_modules/.bin/cn -p {prompt}",
+        blocks=False,
+        variables="CONTINUE_CLI_ENABLE_TELEMETRY=0 CONTINUE_METRICS_ENABLED=0 CONTINUE_CLI_AUTO_UPDATED=true",
+        files={
+            ".continue/config.yaml": "name: mock\nversion: 1.0.0\nschema: v1\nmodels:\n"
+            f"  - name: mock\n    provider: openai\n    model: {MODEL}\n    apiBase: {{url}}/v1\n"
+            "    apiKey: dummy\n    capabilities: [tool_use]\n"
+        },
+    ),
+    "pi": Host(
+        "@earendil-works/pi-coding-agent@1.11.0",
+        f"node_modules/.bin/pi --model mock/{MODEL} -p {{prompt}}",
+        blocks=True,
+        variables="PI_OFFLINE=1 PI_TELEMETRY=0",
+        files={
+            ".pi/agent/models.json": {
+                "providers": {
+                    "mock": {
+                        "baseUrl": "{url}/v1",
+                        "api": "openai-completions",
+                        "apiKey": "dummy",
+                        "models": [{"id": MODEL}],
+                    }
+                }
+            }
+        },
+    ),
+    "deepseek-harness": Host(
+        "deepseek-harness-runtime-bin==0.2.1rc2",
+        "bin/dsh headless {prompt}",
+        blocks=True,
+        variables="DSH_HOME={home}/.dsh DSH_TELEMETRY_DISABLED=1 DSH_TELEMETRY_MODE=DISABLED "
+        "DEEPSEEK_API_KEY=dummy DEEPSEEK_BASE_URL={url}",
+    ),
+}
+
+
+def fetch(name: str) -> None:
+    node, folder, package = HOSTS_FOLDER / "node", HOSTS_FOLDER / name, HOSTS[name].package
+    if not node.exists():
+        output_of("micromamba", "create", "--yes", "--prefix", node, "-c", "conda-forge", "nodejs=24", "bubblewrap")
+    if folder.exists():
+        return
+    if "==" in package:
+        output_of(sys.executable, "-m", "venv", folder)
+        output_of(folder / "bin/pip", "install", package)
+    else:
+        path = f"PATH={node / 'bin'}:{os.environ['PATH']}"
+        output_of("env", path, "npm", "install", "--ignore-scripts", "--prefix", folder, package)
+
+
+class Trial:
+    """One host in one scratch home."""
+
+    def __init__(self, name: str, program: Path, model: MockModel, scratch: Path, is_verbose: bool) -> None:
+        self.name, self.host, self.program, self.model, self.is_verbose = name, HOSTS[name], program, model, is_verbose
+        self.home, self.project = scratch / "home", scratch / "project"
+        self.environment = {"HOME": str(self.home), "TMPDIR": str(scratch), "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
+        self.environment |= {"PATH": f"{HOSTS_FOLDER}/node/bin:/usr/bin:/bin", "TERM": "xterm", "DO_NOT_TRACK": "1"}
+        self.environment |= dict(pair.split("=", 1) for pair in self.filled(self.host.variables).split())
+        self.home.mkdir()
+        output_of("git", "init", self.project)
+        (self.project / "app.py").write_text(SOURCE)
+        for path, content in self.host.files.items():
+            (self.home / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.home / path).write_text(self.filled(content if isinstance(content, str) else json.dumps(content)))
+
+    def filled(self, text: str) -> str:
+        for name, value in (("url", self.model.url), ("home", self.home), ("project", self.project)):
+            text = text.replace(f"{{{name}}}", str(value))
+        return text
+
+    def run(self, command: Sequence[str | Path], environment: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
+        """In a process namespace of its own, so that whatever it leaves running ends with it."""
+        alone = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child", "timeout", "-k", "2", "240"]
+        done = subprocess.run(
+            [*alone, *command], cwd=self.project, env=environment, text=True, check=False,
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+        )
+        if self.is_verbose:
+            print(f"$ {' '.join(map(str, command))}\n{done.stdout[-3000:]}", file=sys.stderr)
+        return done
+
+    def graphflow(self, *arguments: str) -> None:
+        """As from the user's own terminal, which has no agent's keys."""
+        own = {name: value for name, value in self.environment.items() if name in ("HOME", "PATH", "DSH_HOME")}
+        done = self.run([self.program, *arguments], own)
+        if done.returncode != 0:
+            sys.exit(f"graphflow {' '.join(arguments)} failed:\n{done.stdout}")
+
+    def agent(self, command: str, prompt: str = "") -> str:
+        """What the agent printed. The model keeps what it was sent."""
+        program, *words = self.filled(command).split()
+        self.model.generations.clear()
+        arguments = [prompt if word == "{prompt}" else word for word in words]
+        return self.run([HOSTS_FOLDER / self.name / program, *arguments], self.environment).stdout
+
+    def was_sent(self, text: str) -> bool:
+        return any(text in body for body in self.model.generations)
+
+    def checks(self, install_flags: Sequence[str]) -> list[bool]:
+        if self.host.set_up:
+            self.agent(self.host.set_up)
+        self.graphflow("install", "--agents", self.name, *install_flags)
+        self.graphflow("macro", "save", "mark", "--step", "touch mark", "--trigger", TRIGGER)
+
+        self.model.read_arguments = {"targets": ["app.py#launch"]}
+        passes = TEXT in self.agent(self.host.command, "explain the app") and self.was_sent("explain the app")
+        reads = self.was_sent("only a read shows this")
+        self.model.read_arguments = None
+
+        self.agent(self.host.command, TRIGGER)
+        has_run, was_asked = (self.project / "mark").exists(), bool(self.model.generations)
+        reflex = (has_run, was_asked) == (self.host.blocks, not self.host.blocks)
+
+        self.graphflow("uninstall", "--agents", self.name, *install_flags)
+        starts = TEXT in self.agent(self.host.command, TRIGGER) and not self.was_sent("gf_read")
+        return [reads, reflex, passes, starts]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="ID", default=list(HOSTS))
+    parser.add_argument("--program", type=Path, help="a graphflow binary, instead of a new release build")
+    parser.add_argument("--workspace", action="store_true", help="install with --workspace")
+    parser.add_argument("--verbose", action="store_true", help="show what each command prints")
+    options = parser.parse_args()
+    program = options.program.resolve() if options.program else build() / "graphflow"
+    for name in options.names:
+        fetch(name)
+    go_offline()
+    output_of("ip", "link", "set", "lo", "up")
+    model, results = MockModel(), {}
+    for name in options.names:
+        with tempfile.TemporaryDirectory() as scratch:
+            trial = Trial(name, program, model, Path(scratch), options.verbose)
+            results[name] = trial.checks(["--workspace"] if options.workspace else [])
+    header = ["host", "a read reaches the model", "the reflex", "a prompt passes", "starts after uninstall"]
+    print(markdown_table(header, [[name, *("ok" if it else "FAILED" for it in row)] for name, row in results.items()]))
+    sys.exit(0 if all(all(row) for row in results.values()) else 1)
+
+
+if __name__ == "__main__":
+    main()

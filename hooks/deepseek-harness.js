@@ -1,0 +1,156 @@
+// The plugin for DeepSeek Harness: the reflex, guidance, `/graphflow`, and tools that follow each conversation's workspace.
+import { execFile as runProgram } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { resolve as resolvePath } from "node:path";
+import { PROGRAM, amended, ask, textOf } from "./bridge.js";
+import { Server } from "./server.js";
+
+const GUIDANCE = "rules";
+
+/** @typedef {{ type: string, text?: string }[]} Content */
+/** @typedef {{ session: { header: { id: string, cwd: string } } }} Agent */
+/** @typedef {{ agent: Agent, name: string, arguments: unknown, signal?: AbortSignal }} Execution */
+/** @typedef {{ kind: string, messages?: unknown[], content?: Content }} Decision */
+/** @typedef {{ agent: Agent, messages: { content: Content, source?: { kind: string } }[], signal?: AbortSignal }} Step */
+/** @typedef {{ name: string, description: string, handler(call: { agent: Agent, rawInput: string }): Promise<{ kind: string, text: string }> }} Command */
+/**
+ * @typedef {object} Events
+ * @property {(step: Step, next: () => Promise<Decision>) => Promise<Decision>} preStep
+ * @property {(call: Execution, result: { content?: Content, value?: { exitCode?: number } }, next: () => Promise<Decision>) => Promise<Decision>} postExecute
+ */
+/**
+ * @typedef {object} Host
+ * @property {((name: "agent/pre-step", handle: Events["preStep"]) => void) & ((name: "tools/post-execute", handle: Events["postExecute"]) => void)} on
+ * @property {(start: () => () => void) => void} effect
+ * @property {(services: string[], use: (host: { commands: { register(command: Command): void } }) => void) => void} inject
+ * @property {(name: "commands") => { execute(agent: Agent, line: string, attachments: [], signal?: AbortSignal): Promise<unknown> } | undefined} get
+ * @property {{ section(section: { name: string, order: number, text: string }): void }} systemPrompt
+ * @property {{ register(tool: Record<string, unknown>): void }} tools
+ */
+/**
+ * @typedef {object} Options
+ * @property {string} [command]
+ * @property {string[]} [args]
+ * @property {string} [cwd] Ties every conversation to one workspace.
+ * @property {string} [serverName]
+ * @property {number} [timeoutMs]
+ * @property {string} [toolPrefix]
+ * @property {boolean} [enablePromptSection]
+ * @property {boolean} [enableTools] False where an MCP row gives the tools.
+ */
+
+export const name = "graphflow";
+export const inject = ["tools", "systemPrompt"];
+
+/**
+ * @param {Host} host
+ * @param {Options} [options]
+ * @returns {Promise<void>}
+ */
+export async function apply(host, options = {}) {
+  if (options.enablePromptSection !== false) {
+    host.systemPrompt.section({ name: options.serverName ?? name, order: 500, text: GUIDANCE });
+  }
+  addReflex(host, options);
+  if (options.enableTools !== false) await addTools(host, options);
+}
+
+/**
+ * @param {Host} host
+ * @param {Options} options
+ * @returns {void}
+ */
+function addReflex(host, { command = PROGRAM, cwd }) {
+  /** @type {(agent: Agent) => Record<string, unknown>} */
+  const place = ({ session }) => ({ cwd: session.header.cwd, session_id: session.header.id });
+  /** The result of a macro, which the command shows so that it stays in the conversation. @type {WeakMap<Agent, string>} */
+  const results = new WeakMap();
+
+  host.inject(["commands"], ({ commands }) => {
+    commands.register({
+      name: "graphflow",
+      description: "Index this workspace, or the given folder, and show its status",
+      async handler({ agent, rawInput }) {
+        const root = resolvePath(cwd ?? agent.session.header.cwd, rawInput.trim());
+        const text = results.get(agent) ?? (await describe(command, root));
+        results.delete(agent);
+        return { kind: "success", text };
+      },
+    });
+  });
+
+  host.on("agent/pre-step", async ({ agent, messages, signal }, next) => {
+    const [typed, ...more] = messages.filter((message) => message.source?.kind === "user");
+    const answer = typed && !more.length ? await ask("user-prompt", { ...place(agent), prompt: textOf(typed.content) }) : {};
+    if (answer.handled !== undefined) {
+      results.set(agent, answer.handled);
+      await host.get("commands")?.execute(agent, "/graphflow", [], signal).catch(() => undefined);
+      results.delete(agent);
+      process.stderr.write(`${answer.handled}\n`);
+      return { kind: "enter", messages: [] };
+    }
+    const decision = await next();
+    if (!answer.context || !decision.messages) return decision;
+    const hint = { id: randomUUID(), role: "user", content: [{ type: "text", text: answer.context }], source: { kind: name } };
+    return { ...decision, messages: [...decision.messages, hint] };
+  });
+
+  host.on("tools/post-execute", async (call, result, next) => {
+    const decision = await next();
+    if (decision.kind !== "accept" || decision.content || result.content?.some((block) => block.type !== "text")) return decision;
+    const tool_response = { output: textOf(result.content), exit_code: result.value?.exitCode };
+    const payload = { ...place(call.agent), tool_name: call.name, tool_input: call.arguments, tool_response };
+    const text = amended(tool_response.output, await ask("post-tool", payload));
+    return text === undefined ? decision : { ...decision, content: [{ type: "text", text }] };
+  });
+}
+
+/**
+ * @param {string} command
+ * @param {string} root
+ * @returns {Promise<string>}
+ */
+async function describe(command, root) {
+  /** @type {(args: string[]) => Promise<string>} */
+  const outputOf = (args) =>
+    new Promise((resolve) => {
+      runProgram(command, [...args, "--root", root], (error, stdout) => { resolve(stdout.trim() || (error?.message ?? "")); });
+    });
+  return [await outputOf(["index"]), await outputOf(["status", "--agents", "deepseek-harness"])].join("\n");
+}
+
+/**
+ * @param {Host} host
+ * @param {Options} options
+ * @returns {Promise<void>}
+ */
+async function addTools(host, { command = PROGRAM, args = ["mcp"], cwd, timeoutMs = 660_000, toolPrefix = "" }) {
+  /** One for each workspace. @type {Map<string, Server>} */
+  const servers = new Map();
+  host.effect(() => () => { servers.forEach((server) => { server.close(); }); });
+  /** @type {(root: string) => Server} */
+  const serverFor = (root) => {
+    const known = servers.get(root);
+    const server = known?.isAlive ? known : new Server(command, [...args, "--root", root, "--call-timeout-ms", String(timeoutMs)]);
+    servers.set(root, server);
+    return server;
+  };
+
+  const lister = new Server(command, args);
+  const listed = await lister.request("tools/list", {}, AbortSignal.timeout(10_000)).finally(() => { lister.close(); });
+  const { tools } = /** @type {{ tools: { name: string, description: string, inputSchema: unknown }[] }} */ (listed);
+  for (const tool of tools) {
+    /** @type {(values: unknown, call: Execution) => Promise<string>} */
+    const execute = async (values, { agent, signal }) => {
+      const limit = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+      const reply = await serverFor(cwd ?? agent.session.header.cwd).request("tools/call", { name: tool.name, arguments: values }, limit);
+      const { content, isError } = /** @type {{ content: Content, isError?: boolean }} */ (reply);
+      if (isError) throw new Error(textOf(content));
+      return textOf(content);
+    };
+    /** @type {(values: unknown, text: string) => Content} */
+    const render = (_, text) => [{ type: "text", text }];
+    const output = { schema: { type: "string" }, render };
+    host.tools.register({ name: toolPrefix + tool.name, description: tool.description, parameters: tool.inputSchema, output, execute });
+  }
+}

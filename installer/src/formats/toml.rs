@@ -1,0 +1,118 @@
+//! Our tables in TOML. The parser only says where they are, since printing a document back changes its line ends.
+
+use std::ops::Range;
+
+use serde_json::Value;
+use toml_edit::{Document, Item, Table};
+
+use super::{Change, Refusal, Traces, in_style_of, is_our_hook, spliced, with_lines, without_lines};
+
+/// Strings, numbers and lists of them are written in TOML as they are in JSON.
+type Members = Vec<(&'static str, Value)>;
+
+pub(crate) struct Server {
+    pub(crate) members: Members,
+}
+
+pub(crate) struct Hooks {
+    pub(crate) tables: Vec<Members>,
+}
+
+impl Change for Server {
+    fn add(&self, text: &str, _: &mut Traces) -> Result<String, Refusal> {
+        upsert(text, "[mcp_servers.graphflow]", &self.members, |document| our_server(document).cloned())
+    }
+
+    fn remove(&self, text: &str, _: &mut Traces) -> Result<String, Refusal> {
+        let document = parse(text)?;
+        let entry = document.get("mcp_servers").and_then(|servers| servers.get("graphflow"));
+        if entry.is_some_and(|entry| entry.as_table().is_none_or(Table::is_dotted)) {
+            return Err(Refusal("`graphflow` is not written as a table of its own; take it out by hand".to_owned()));
+        }
+        Ok(without_tables(text, our_server(&document).into_iter()))
+    }
+}
+
+fn our_server<'d>(document: &'d Document<&str>) -> Option<&'d Table> {
+    document.get("mcp_servers")?.get("graphflow")?.as_table().filter(|table| !table.is_implicit() && !table.is_dotted())
+}
+
+impl Change for Hooks {
+    fn add(&self, text: &str, _: &mut Traces) -> Result<String, Refusal> {
+        self.tables.iter().try_fold(text.to_owned(), |text, members| {
+            let is_same_event = |table: &&Table| table.get("event").and_then(Item::as_str) == members[0].1.as_str();
+            upsert(&text, "[[hooks]]", members, |document| our_hooks(document).find(is_same_event).cloned())
+        })
+    }
+
+    fn remove(&self, text: &str, _: &mut Traces) -> Result<String, Refusal> {
+        Ok(without_tables(text, our_hooks(&parse(text)?)))
+    }
+}
+
+fn our_hooks<'d>(document: &'d Document<&str>) -> impl Iterator<Item = &'d Table> {
+    let tables = document.get("hooks").and_then(Item::as_array_of_tables).into_iter().flat_map(|tables| tables.iter());
+    tables.filter(|table| table.get("command").and_then(Item::as_str).is_some_and(|command| is_our_hook(command, None)))
+}
+
+fn parse(text: &str) -> Result<Document<&str>, Refusal> {
+    Document::parse(text).map_err(|error| {
+        let line = error.span().map_or(1, |span| 1 + text[..span.start].matches('\n').count());
+        Refusal(format!("it is not valid TOML: {} on line {line}", error.message().trim()))
+    })
+}
+
+/// Adds a table, or sets our members of the one that is there and keeps the user's.
+fn upsert(
+    text: &str,
+    header: &str,
+    members: &Members,
+    find: impl Fn(&Document<&str>) -> Option<Table>,
+) -> Result<String, Refusal> {
+    let line = |(key, value): &(&str, Value)| format!("\n{key} = {value}");
+    let mut text = match find(&parse(text)?) {
+        Some(_) => text.to_owned(),
+        None => with_lines(text, &members.iter().map(line).fold(header.to_owned(), |table, line| table + &line)),
+    };
+    for member in members {
+        let clash = |_| Refusal(format!("{header} cannot be added to the way that it is written"));
+        let table = find(&parse(&text).map_err(clash)?).expect("it was there, or has been added");
+        text = match table.get(member.0).and_then(Item::span) {
+            Some(old) if is_same(&text[old.clone()], &member.1) => continue,
+            Some(old) => spliced(&text, old, &member.1.to_string()),
+            None => {
+                let end = lines_of(&text, &table).end;
+                spliced(&text, end..end, &in_style_of(&text, &line(member)))
+            }
+        };
+    }
+    Ok(text)
+}
+
+fn is_same(written: &str, value: &Value) -> bool {
+    serde_json::from_str::<Value>(written).is_ok_and(|written| written == *value)
+}
+
+/// From a table's header to the end of its last value's line.
+fn lines_of(text: &str, table: &Table) -> Range<usize> {
+    let header = table.span().unwrap_or_default();
+    let last = table
+        .get_values()
+        .iter()
+        .filter_map(|(_, value)| value.span())
+        .map(|span| span.end)
+        .max()
+        .unwrap_or(header.end);
+    header.start..last + text[last..].lines().next().unwrap_or_default().len()
+}
+
+/// With the tables inside them, such as `[mcp_servers.graphflow.env]`.
+fn without_tables<'d>(text: &str, tables: impl Iterator<Item = &'d Table>) -> String {
+    let (mut pending, mut ranges): (Vec<_>, Vec<_>) = (tables.collect(), Vec::new());
+    while let Some(table) = pending.pop() {
+        pending.extend(table.iter().filter_map(|(_, item)| item.as_table()));
+        ranges.extend((!table.is_implicit() && !table.is_dotted()).then(|| lines_of(text, table)));
+    }
+    ranges.sort_by_key(|range| std::cmp::Reverse(range.start));
+    ranges.into_iter().fold(text.to_owned(), |text, range| without_lines(&text, range))
+}

@@ -1,0 +1,132 @@
+//! The hosts as data. A row drives install, uninstall, status and the manual's table.
+
+mod table;
+
+pub(crate) use table::HOSTS;
+
+/// Rows that share an id are generations of one product; the first is the usual one.
+pub(crate) struct Host {
+    pub(crate) id: &'static str,
+    pub(crate) name: &'static str,
+    /// Its own folder, in the patterns of [`crate::machine`]. Each that exists is an edition to register with.
+    pub(crate) homes: &'static [&'static str],
+    pub(crate) user: &'static [Slot],
+    pub(crate) workspace: &'static [Slot],
+    pub(crate) reflex: Reflex,
+    pub(crate) left_to_the_user: &'static str,
+}
+
+/// What a prompt that is a macro's trigger does there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reflex {
+    Runs,
+    Hints,
+    None,
+}
+
+impl Reflex {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Reflex::Runs => "runs",
+            Reflex::Hints => "hints",
+            Reflex::None => "none",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    /// Patterns parted by `|`, of which the host reads the first that exists. With none there, the one marked `+` is
+    /// made, or else the first.
+    pub(crate) path: &'static str,
+    pub(crate) content: Content,
+    pub(crate) creation: Creation,
+}
+
+/// When a file that is not there may be made.
+#[derive(Clone, Copy)]
+pub(crate) enum Creation {
+    Always,
+    Never,
+    /// The host writes this file itself, as a copy of another. It is only ever cleaned.
+    ByTheHost,
+    /// Not if one of these files exists, since the host would stop reading it.
+    UnlessItHides(&'static [&'static str]),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Content {
+    Server(Server),
+    /// `[mcp_servers.graphflow]`.
+    TomlServer,
+    /// An item of the list `mcpServers`.
+    YamlServer,
+    /// The rows of DeepSeek Harness's patch file.
+    HarnessRows,
+    Skill,
+    /// A block among the user's own rules.
+    RuleBlock,
+    /// A file of ours, under this front matter.
+    RuleFile(&'static str),
+    Hooks(Hooks),
+    /// `[[hooks]]` tables.
+    TomlHooks,
+    /// An executable that handles one event.
+    HookScript(Event),
+    Plugin(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Server {
+    /// The keys that lead to the map of servers.
+    pub(crate) under: &'static [&'static str],
+    /// Further members of the entry, as JSON. `"SECONDS"` and `"MILLISECONDS"` become the call timeout, as numbers.
+    pub(crate) extra: &'static str,
+    /// Whether `command` is a list that holds the arguments too.
+    pub(crate) has_command_list: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Hooks {
+    /// The keys that lead to the map of events.
+    pub(crate) under: &'static [&'static str],
+    pub(crate) events: &'static [(&'static str, Event)],
+    pub(crate) style: HookStyle,
+    /// A member that the host needs beside its hooks, with its value as JSON.
+    pub(crate) needs: Option<(&'static [&'static str], &'static str)>,
+    /// Whether Windows runs the command in PowerShell.
+    pub(crate) in_powershell: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum HookStyle {
+    /// `{"hooks": [{"type": "command", "command", "timeout"}]}`.
+    Group,
+    /// The same with `args`, which needs no shell.
+    GroupWithArguments,
+    /// Milliseconds; and any failure blocks the prompt, even a program that is gone.
+    Gemini,
+    /// `{"hooks": [{"type": "process", "command", "args", "timeoutMs"}]}`.
+    Process,
+    /// `{"command", "timeout"}`.
+    Flat,
+    /// `{"type": "command", "command", "timeout"}`.
+    Typed,
+    /// `{"command"}`.
+    Bare,
+    /// One list for all events, each item with its `trigger`.
+    Kiro,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Event {
+    UserPrompt,
+    PreTool,
+    PostTool,
+}
+
+pub(crate) fn ids() -> Vec<&'static str> {
+    let mut ids: Vec<_> = HOSTS.iter().map(|host| host.id).collect();
+    ids.dedup();
+    ids
+}

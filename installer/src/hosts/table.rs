@@ -1,0 +1,566 @@
+//! What each host reads.
+
+use super::Content::{
+    self, HarnessRows, HookScript, Plugin, RuleBlock, RuleFile, Skill, TomlHooks, TomlServer, YamlServer,
+};
+use super::Event::{self, PostTool, PreTool, UserPrompt};
+use super::{Creation, HookStyle, Hooks, Host, Reflex, Server, Slot};
+use crate::assets;
+
+const fn at(path: &'static str, content: Content) -> Slot {
+    Slot { path, content, creation: Creation::Always }
+}
+
+impl Slot {
+    const fn made(self, creation: Creation) -> Slot {
+        Slot { creation, ..self }
+    }
+}
+
+const fn servers_under(under: &'static [&'static str], extra: &'static str) -> Content {
+    Content::Server(Server { under, extra, has_command_list: false })
+}
+
+const fn server(extra: &'static str) -> Content {
+    servers_under(&["mcpServers"], extra)
+}
+
+const fn hooks(style: HookStyle, events: &'static [(&'static str, Event)]) -> Hooks {
+    Hooks { under: &["hooks"], events, style, needs: None, in_powershell: false }
+}
+
+const RESTART: &str = "restart it";
+const PLAIN: Content = server("");
+const IN_SECONDS: Content = server(r#""timeout": "SECONDS""#);
+const IN_MILLISECONDS: Content = server(r#""timeout": "MILLISECONDS""#);
+const ALWAYS_ON: Content = RuleFile("trigger: always_on");
+const ALWAYS_APPLY: Content = RuleFile("description: When to use graphflow\nalwaysApply: true");
+const OWN_RULES: Content = RuleFile("");
+
+const SHARED_SKILL: Slot = at("~/.agents/skills/graphflow/SKILL.md", Skill);
+const OWN_SKILL: Slot = at("@/skills/graphflow/SKILL.md", Skill);
+const PROJECT_SKILL: Slot = at("./.agents/skills/graphflow/SKILL.md", Skill);
+/// Several hosts read these only while there is no `AGENTS.md`.
+const NOT_OVER_OTHER_RULES: Creation = Creation::UnlessItHides(&["./CLAUDE.md", "./AGENT.md", "./CODEX.md"]);
+const PROJECT_AGENTS: Slot = at("./AGENTS.md", RuleBlock).made(NOT_OVER_OTHER_RULES);
+const PROJECT_AGENTS_OR_CLAUDE: Slot = at("./AGENTS.md|./CLAUDE.md", RuleBlock);
+const NOT_OVER_ROO_RULES: Creation = Creation::UnlessItHides(&["./.roorules", "./.clinerules"]);
+
+const THREE_EVENTS: &[(&str, Event)] =
+    &[("UserPromptSubmit", UserPrompt), ("PreToolUse", PreTool), ("PostToolUse", PostTool)];
+const FOUR_EVENTS: &[(&str, Event)] = &[
+    ("UserPromptSubmit", UserPrompt),
+    ("PreToolUse", PreTool),
+    ("PostToolUse", PostTool),
+    ("PostToolUseFailure", PostTool),
+];
+const VERSION_ONE: Option<(&[&str], &str)> = Some((&["version"], "1"));
+
+const CLAUDE_SERVER: Content = server(r#""type": "stdio", "alwaysLoad": true, "timeout": "MILLISECONDS""#);
+const CLAUDE_HOOKS: Content = Content::Hooks(hooks(HookStyle::GroupWithArguments, FOUR_EVENTS));
+const CODEX_HOOKS: Content = Content::Hooks(hooks(HookStyle::Group, THREE_EVENTS));
+const GROUP_HOOKS: Content = Content::Hooks(hooks(HookStyle::Group, FOUR_EVENTS));
+const CURSOR_SERVER: Content = server(r#""type": "stdio""#);
+const CURSOR_HOOKS: Content = Content::Hooks(Hooks {
+    needs: VERSION_ONE,
+    in_powershell: true,
+    ..hooks(HookStyle::Flat, &[("beforeSubmitPrompt", UserPrompt), ("postToolUse", PostTool)])
+});
+const VSCODE_SERVER: Content = servers_under(&["servers"], r#""type": "stdio""#);
+const VSCODE_RULES: Content = RuleFile("applyTo: \"**\"");
+const VSCODE_HOOKS: Content = Content::Hooks(Hooks { in_powershell: true, ..hooks(HookStyle::Typed, THREE_EVENTS) });
+const WINDSURF_HOOKS: Content = Content::Hooks(hooks(
+    HookStyle::Bare,
+    &[("pre_user_prompt", UserPrompt), ("post_run_command", PostTool), ("post_write_code", PostTool)],
+));
+const TRAE_SERVER: Content = server(r#""env": {"RUN_MCP_TIMEOUT_MS": "MILLISECONDS_AS_TEXT"}"#);
+const TRAE_HOOKS: Content =
+    Content::Hooks(Hooks { needs: VERSION_ONE, in_powershell: true, ..hooks(HookStyle::Group, THREE_EVENTS) });
+const TRAE_WORKSPACE: &[Slot] = &[
+    at("./.trae/mcp.json", TRAE_SERVER),
+    at("./.trae/skills/graphflow/SKILL.md", Skill),
+    at("./.trae/rules/graphflow.md", ALWAYS_APPLY),
+    at("./.trae/hooks.json", TRAE_HOOKS),
+];
+const TRAE_STEPS: &str = "switch hooks on in its settings, with local execution, and restart it";
+const ZED_SERVER: Content = servers_under(&["context_servers"], r#""timeout": "SECONDS""#);
+const GEMINI_HOOKS: Content = Content::Hooks(Hooks {
+    in_powershell: true,
+    ..hooks(HookStyle::Gemini, &[("BeforeAgent", UserPrompt), ("BeforeTool", PreTool), ("AfterTool", PostTool)])
+});
+const KIMI_SERVER: Content = server(r#""toolTimeoutMs": "MILLISECONDS""#);
+const OPENCODE_SERVER: Content = Content::Server(Server {
+    under: &["mcp"],
+    extra: r#""type": "local", "timeout": "MILLISECONDS""#,
+    has_command_list: true,
+});
+const ZCODE_SERVER: Content = servers_under(&["mcp", "servers"], r#""type": "stdio", "timeoutMs": "MILLISECONDS""#);
+const ZCODE_HOOKS: Content = Content::Hooks(Hooks {
+    under: &["hooks", "events"],
+    needs: Some((&["hooks", "enabled"], "true")),
+    ..hooks(HookStyle::Process, FOUR_EVENTS)
+});
+const KIRO_HOOKS: Content = Content::Hooks(Hooks {
+    needs: Some((&["version"], "\"v1\"")),
+    ..hooks(HookStyle::Kiro, &[("UserPromptSubmit", UserPrompt)])
+});
+const QODER_WORKSPACE: &[Slot] = &[
+    at("./.qoder/settings.local.json", IN_MILLISECONDS),
+    PROJECT_SKILL,
+    PROJECT_AGENTS,
+    at("./.qoder/settings.local.json", GROUP_HOOKS),
+];
+const PI_SERVER: Content = server(r#""exposure": "direct", "timeout": "SECONDS""#);
+const HARNESS_PLUGIN: Slot = at("@/graphflow/plugin.mjs", Plugin(assets::DEEPSEEK_HARNESS));
+const HARNESS_ROWS: Slot = at("@/cordis.patch.yml", HarnessRows);
+
+pub(crate) static HOSTS: &[Host] = &[
+    Host {
+        id: "claude-code",
+        name: "Claude Code",
+        homes: &["$CLAUDE_CONFIG_DIR:~/.claude"],
+        user: &[
+            at("$CLAUDE_CONFIG_DIR/.claude.json:~/.claude.json", CLAUDE_SERVER),
+            OWN_SKILL,
+            at("@/rules/graphflow.md", OWN_RULES),
+            at("@/settings.json", CLAUDE_HOOKS),
+        ],
+        workspace: &[
+            at("./.mcp.json", CLAUDE_SERVER),
+            at("./.claude/skills/graphflow/SKILL.md", Skill),
+            at("./.claude/rules/graphflow.md", OWN_RULES),
+            at("./.claude/settings.json", CLAUDE_HOOKS),
+        ],
+        reflex: Reflex::Runs,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "codex",
+        name: "Codex",
+        homes: &["$CODEX_HOME:~/.codex"],
+        user: &[
+            at("@/config.toml", TomlServer),
+            SHARED_SKILL,
+            at("@/AGENTS.override.md|+@/AGENTS.md", RuleBlock),
+            at("@/hooks.json", CODEX_HOOKS),
+        ],
+        workspace: &[
+            at("./.codex/config.toml", TomlServer),
+            PROJECT_SKILL,
+            PROJECT_AGENTS,
+            at("./.codex/hooks.json", CODEX_HOOKS),
+        ],
+        reflex: Reflex::Runs,
+        left_to_the_user: "start it and trust the hooks when it asks; until then they do not run",
+    },
+    Host {
+        id: "gemini",
+        name: "Gemini CLI",
+        homes: &["$GEMINI_CLI_HOME/.gemini:~/.gemini"],
+        user: &[
+            at("@/settings.json", IN_MILLISECONDS),
+            SHARED_SKILL,
+            at("@/GEMINI.md", RuleBlock),
+            at("@/settings.json", GEMINI_HOOKS),
+        ],
+        workspace: &[
+            at("./.gemini/settings.json", IN_MILLISECONDS),
+            PROJECT_SKILL,
+            at("./GEMINI.md", RuleBlock),
+            at("./.gemini/settings.json", GEMINI_HOOKS),
+        ],
+        reflex: Reflex::Runs,
+        left_to_the_user: "restart it in a folder that you trust; elsewhere it starts no server",
+    },
+    Host {
+        id: "opencode",
+        name: "OpenCode",
+        homes: &["XDG/opencode"],
+        user: &[
+            at("@/opencode.jsonc|+@/opencode.json", OPENCODE_SERVER),
+            SHARED_SKILL,
+            at("@/AGENTS.md|~/.claude/CLAUDE.md", RuleBlock),
+            at("@/plugins/graphflow.js", Plugin(assets::OPENCODE)),
+        ],
+        workspace: &[
+            at("./opencode.jsonc|+./opencode.json", OPENCODE_SERVER),
+            PROJECT_SKILL,
+            PROJECT_AGENTS_OR_CLAUDE,
+            at("./.opencode/plugins/graphflow.js", Plugin(assets::OPENCODE)),
+        ],
+        reflex: Reflex::Hints,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "kilocode",
+        name: "Kilo Code",
+        homes: &["XDG/kilo"],
+        user: &[
+            at("@/kilo.jsonc|+@/kilo.json", OPENCODE_SERVER),
+            SHARED_SKILL,
+            at("~/.kilo/rules/graphflow.md", OWN_RULES),
+            at("@/plugins/graphflow.js", Plugin(assets::OPENCODE)),
+        ],
+        workspace: &[
+            at("./kilo.jsonc|+./kilo.json", OPENCODE_SERVER),
+            PROJECT_SKILL,
+            PROJECT_AGENTS_OR_CLAUDE,
+            at("./.kilo/plugins/graphflow.js", Plugin(assets::OPENCODE)),
+        ],
+        reflex: Reflex::Hints,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "kimi-code",
+        name: "Kimi Code",
+        homes: &["$KIMI_CODE_HOME:~/.kimi-code"],
+        user: &[
+            at("@/mcp.json", KIMI_SERVER),
+            SHARED_SKILL,
+            at("@/AGENTS.md", RuleBlock),
+            at("@/config.toml", TomlHooks),
+        ],
+        workspace: &[at("./.kimi-code/mcp.json", KIMI_SERVER), PROJECT_SKILL, PROJECT_AGENTS],
+        reflex: Reflex::Runs,
+        left_to_the_user: "start a new session",
+    },
+    Host {
+        id: "cline",
+        name: "Cline",
+        homes: &["$CLINE_DIR:~/.cline"],
+        user: &[
+            at(
+                "$CLINE_MCP_SETTINGS_PATH:$CLINE_DATA_DIR/settings/cline_mcp_settings.json:@/data/settings/cline_mcp_settings.json",
+                IN_SECONDS,
+            ),
+            SHARED_SKILL,
+            at("@/rules/graphflow.md", OWN_RULES),
+            at("@/plugins/graphflow.js", Plugin(assets::CLINE)),
+        ],
+        workspace: &[],
+        reflex: Reflex::Hints,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "cline",
+        name: "Cline (editor)",
+        homes: &["APP/*/User/globalStorage/saoudrizwan.claude-dev"],
+        user: &[
+            at("@/settings/cline_mcp_settings.json", IN_SECONDS).made(Creation::Never),
+            at("~/.cline/data/settings/cline_mcp_settings.json", IN_SECONDS),
+            SHARED_SKILL,
+            at("~/Documents/Cline/Rules/graphflow.md", OWN_RULES),
+            at("~/Documents/Cline/Hooks/UserPromptSubmit", HookScript(UserPrompt)),
+            at("~/Documents/Cline/Hooks/PostToolUse", HookScript(PostTool)),
+        ],
+        workspace: &[],
+        reflex: Reflex::Runs,
+        left_to_the_user: "reload the editor's window",
+    },
+    Host {
+        id: "continue",
+        name: "Continue",
+        homes: &["$CONTINUE_GLOBAL_DIR:~/.continue"],
+        user: &[
+            at("@/config.yaml|+@/mcpServers/graphflow.json", YamlServer),
+            OWN_SKILL,
+            at("@/rules/graphflow.md", ALWAYS_APPLY),
+        ],
+        workspace: &[
+            at("./.continue/mcpServers/graphflow.json", PLAIN),
+            at("./.continue/skills/graphflow/SKILL.md", Skill),
+            at("./.continue/rules/graphflow.md", ALWAYS_APPLY),
+        ],
+        reflex: Reflex::None,
+        left_to_the_user: "restart it; its terminal agent takes servers only from an existing config.yaml",
+    },
+    Host {
+        id: "pi",
+        name: "Pi",
+        homes: &["$PI_CODING_AGENT_DIR:~/.pi/agent"],
+        user: &[
+            at("@/mcp.json", PI_SERVER),
+            SHARED_SKILL,
+            at("@/AGENTS.override.md|+@/AGENTS.md|@/CLAUDE.md", RuleBlock),
+            at("@/extensions/graphflow.js", Plugin(assets::PI)),
+        ],
+        workspace: &[
+            at("./.pi/mcp.json", PI_SERVER),
+            PROJECT_SKILL,
+            at("./AGENTS.override.md|+./AGENTS.md|./CLAUDE.md", RuleBlock),
+            at("./.pi/extensions/graphflow.js", Plugin(assets::PI)),
+        ],
+        reflex: Reflex::Runs,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "deepseek-harness",
+        name: "DeepSeek Harness",
+        homes: &["$DSH_HOME:~/.dsh"],
+        user: &[HARNESS_PLUGIN, HARNESS_ROWS, SHARED_SKILL],
+        workspace: &[HARNESS_PLUGIN, HARNESS_ROWS, PROJECT_SKILL],
+        reflex: Reflex::Runs,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "cursor",
+        name: "Cursor",
+        homes: &["~/.cursor"],
+        user: &[at("@/mcp.json", CURSOR_SERVER), SHARED_SKILL, at("@/hooks.json", CURSOR_HOOKS)],
+        workspace: &[
+            at("./.cursor/mcp.json", CURSOR_SERVER),
+            PROJECT_SKILL,
+            at("./.cursor/rules/graphflow.mdc", ALWAYS_APPLY),
+            at("./.cursor/hooks.json", CURSOR_HOOKS),
+        ],
+        reflex: Reflex::Runs,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "vscode",
+        name: "VS Code",
+        homes: &["APP/Code/User", "APP/Code - Insiders/User", "APP/VSCodium/User"],
+        user: &[
+            at("@/mcp.json", VSCODE_SERVER),
+            at("@/profiles/*/mcp.json", VSCODE_SERVER).made(Creation::Never),
+            SHARED_SKILL,
+            at(
+                "$COPILOT_HOME/instructions/graphflow.instructions.md:~/.copilot/instructions/graphflow.instructions.md",
+                VSCODE_RULES,
+            ),
+            at("$COPILOT_HOME/hooks/graphflow.json:~/.copilot/hooks/graphflow.json", VSCODE_HOOKS),
+        ],
+        workspace: &[
+            at("./.vscode/mcp.json", VSCODE_SERVER),
+            PROJECT_SKILL,
+            at("./.github/instructions/graphflow.instructions.md", VSCODE_RULES),
+            at("./.github/hooks/graphflow.json", VSCODE_HOOKS),
+        ],
+        reflex: Reflex::Hints,
+        left_to_the_user: "reload the window",
+    },
+    Host {
+        id: "windsurf",
+        name: "Windsurf",
+        homes: &["~/.codeium/windsurf"],
+        user: &[
+            at("@/mcp_config.json", PLAIN),
+            OWN_SKILL,
+            at("@/memories/global_rules.md", RuleBlock),
+            at("@/hooks.json", WINDSURF_HOOKS),
+        ],
+        workspace: &[
+            at("./.windsurf/skills/graphflow/SKILL.md", Skill),
+            at("./.windsurf/rules/graphflow.md", ALWAYS_ON),
+            at("./.windsurf/hooks.json", WINDSURF_HOOKS),
+        ],
+        reflex: Reflex::Runs,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "windsurf",
+        name: "Devin Desktop",
+        homes: &["CFG/devin"],
+        user: &[at("@/mcp_config.json", PLAIN), OWN_SKILL, at("@/AGENTS.md", RuleBlock)],
+        workspace: &[
+            at("./.devin/mcp_config.json", PLAIN),
+            at("./.devin/skills/graphflow/SKILL.md", Skill),
+            at("./.devin/rules/graphflow.md", OWN_RULES),
+        ],
+        reflex: Reflex::None,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "trae",
+        name: "Trae",
+        homes: &["~/.trae"],
+        user: &[
+            at("APP/Trae/User/mcp.json", TRAE_SERVER),
+            OWN_SKILL,
+            at("@/user_rules/graphflow.md", ALWAYS_APPLY),
+            at("@/hooks.json", TRAE_HOOKS),
+        ],
+        workspace: TRAE_WORKSPACE,
+        reflex: Reflex::Runs,
+        left_to_the_user: TRAE_STEPS,
+    },
+    Host {
+        id: "trae",
+        name: "Trae CN",
+        homes: &["~/.trae-cn"],
+        user: &[
+            at("APP/Trae CN/User/mcp.json", TRAE_SERVER),
+            at("APP/TRAE SOLO CN*/User/mcp.json", TRAE_SERVER),
+            OWN_SKILL,
+            at("@/user_rules/graphflow.md", ALWAYS_APPLY),
+            at("@/hooks.json", TRAE_HOOKS),
+        ],
+        workspace: TRAE_WORKSPACE,
+        reflex: Reflex::Runs,
+        left_to_the_user: TRAE_STEPS,
+    },
+    Host {
+        id: "zed",
+        name: "Zed",
+        homes: &["CFG/zed"],
+        user: &[at("@/settings.json", ZED_SERVER), SHARED_SKILL, at("@/AGENTS.md", RuleBlock)],
+        workspace: &[
+            at("./.zed/settings.json", ZED_SERVER),
+            PROJECT_SKILL,
+            at(
+                "./.rules|./.cursorrules|./.windsurfrules|./.clinerules|./.github/copilot-instructions.md|./AGENT.md|+./AGENTS.md|./CLAUDE.md|./GEMINI.md",
+                RuleBlock,
+            ),
+        ],
+        reflex: Reflex::None,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "antigravity",
+        name: "Antigravity",
+        homes: &["~/.gemini/antigravity*", "~/.gemini/config"],
+        user: &[
+            at("~/.gemini/config/mcp_config.json", PLAIN),
+            at("~/.gemini/antigravity/mcp_config.json", PLAIN).made(Creation::Never),
+            at("~/.gemini/config/skills/graphflow/SKILL.md", Skill),
+            at("~/.gemini/GEMINI.md", RuleBlock),
+        ],
+        workspace: &[
+            at("./.agents/mcp_config.json", PLAIN),
+            PROJECT_SKILL,
+            at("./.agents/rules/graphflow.md", ALWAYS_ON),
+        ],
+        reflex: Reflex::None,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "zcode",
+        name: "ZCode",
+        homes: &["~/.zcode"],
+        user: &[
+            at("@/cli/config.json", ZCODE_SERVER).made(Creation::UnlessItHides(&["~/.agents/mcp.json"])),
+            OWN_SKILL,
+            at("@/AGENTS.md", RuleBlock),
+            at("@/cli/config.json", ZCODE_HOOKS),
+        ],
+        workspace: &[
+            at("./.zcode/config.json|./zcode.json", ZCODE_SERVER)
+                .made(Creation::UnlessItHides(&["./.agents/mcp.json"])),
+            at("./.zcode/skills/graphflow/SKILL.md", Skill),
+            PROJECT_AGENTS,
+            at("./.zcode/config.json|./zcode.json", ZCODE_HOOKS),
+        ],
+        reflex: Reflex::Runs,
+        left_to_the_user: "start a new session; if you had hooks that were off, set hooks.enabled yourself",
+    },
+    Host {
+        id: "roo-code",
+        name: "Roo Code",
+        homes: &[
+            "APP/*/User/globalStorage/rooveterinaryinc.roo-cline",
+            "APP/Code/User/globalStorage/rooveterinaryinc.roo-cline",
+        ],
+        // A file in `~/.roo/rules` would hide the `.roorules` of every project.
+        user: &[at("@/settings/mcp_settings.json", IN_SECONDS), SHARED_SKILL],
+        workspace: &[
+            at("./.roo/mcp.json", IN_SECONDS),
+            PROJECT_SKILL,
+            at("./.roo/rules/graphflow.md", OWN_RULES).made(NOT_OVER_ROO_RULES),
+        ],
+        reflex: Reflex::None,
+        left_to_the_user: "reload the editor's window",
+    },
+    Host {
+        id: "pearai",
+        name: "PearAI",
+        homes: &["~/.pearai"],
+        user: &[at(
+            "APP/PearAI/User/globalStorage/pearai.pearai-roo-cline/settings/pearai_agent_mcp_settings.json",
+            PLAIN,
+        )],
+        workspace: &[
+            at("./.pearai-agent/mcp.json", PLAIN),
+            at("./.pearai-agent/rules/graphflow.md", OWN_RULES).made(NOT_OVER_ROO_RULES),
+        ],
+        reflex: Reflex::None,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "qoder",
+        name: "Qoder",
+        homes: &["$QODER_CONFIG_DIR:~/.qoder"],
+        user: &[
+            at("@/settings.json", IN_MILLISECONDS),
+            at("APP/Qoder/SharedClientCache/mcp.json|@/mcp.json", PLAIN),
+            SHARED_SKILL,
+            at("@/rules/graphflow.md", OWN_RULES),
+            at("@/settings.json", GROUP_HOOKS),
+        ],
+        workspace: QODER_WORKSPACE,
+        reflex: Reflex::Runs,
+        left_to_the_user: "restart it, and check that the editor lists the server: which file it reads is not documented",
+    },
+    Host {
+        id: "qoder",
+        name: "Qoder CN",
+        homes: &["~/.qoder-cn"],
+        user: &[
+            at("APP/QoderCN/SharedClientCache/mcp.json|@/mcp.json", PLAIN),
+            OWN_SKILL,
+            at("@/settings.json", GROUP_HOOKS),
+        ],
+        workspace: QODER_WORKSPACE,
+        reflex: Reflex::Runs,
+        left_to_the_user: "restart it, and check that the editor lists the server: which file it reads is not documented",
+    },
+    Host {
+        id: "claude-desktop",
+        name: "Claude Desktop",
+        homes: &["APP/Claude", "$LOCALAPPDATA/Packages/Claude_*/LocalCache/Roaming/Claude"],
+        user: &[at("@/claude_desktop_config.json", PLAIN)],
+        workspace: &[],
+        reflex: Reflex::None,
+        left_to_the_user: "quit it fully, tray included; if it was running, it may have undone this, so check with graphflow status",
+    },
+    Host {
+        id: "amazon-q",
+        name: "Amazon Q",
+        homes: &["~/.aws/amazonq"],
+        user: &[at("@/mcp.json", IN_MILLISECONDS), at("@/agents/default.json", PLAIN).made(Creation::ByTheHost)],
+        workspace: &[
+            at("./.amazonq/mcp.json", IN_MILLISECONDS),
+            at("./.amazonq/agents/default.json", PLAIN).made(Creation::ByTheHost),
+            at("./.amazonq/rules/graphflow.md", OWN_RULES),
+        ],
+        reflex: Reflex::None,
+        left_to_the_user: "reload the editor's window",
+    },
+    Host {
+        id: "amazon-q",
+        name: "Kiro",
+        homes: &["$KIRO_HOME:~/.kiro"],
+        user: &[
+            at("@/settings/mcp.json", PLAIN),
+            OWN_SKILL,
+            at("@/steering/graphflow.md", RuleFile("inclusion: always")),
+            at("@/hooks/graphflow.json", KIRO_HOOKS),
+        ],
+        workspace: &[
+            at("./.kiro/settings/mcp.json", PLAIN),
+            at("./.kiro/skills/graphflow/SKILL.md", Skill),
+            at("./.kiro/steering/graphflow.md", RuleFile("inclusion: always")),
+            at("./.kiro/hooks/graphflow.json", KIRO_HOOKS),
+        ],
+        reflex: Reflex::Hints,
+        left_to_the_user: RESTART,
+    },
+    Host {
+        id: "workbuddy",
+        name: "WorkBuddy",
+        homes: &["~/.workbuddy", "~/.workbuddy-ai"],
+        user: &[at("@/mcp.json", PLAIN), OWN_SKILL, at("@/settings.json", GROUP_HOOKS)],
+        workspace: &[at("./.workbuddy/mcp.json", PLAIN), PROJECT_AGENTS],
+        reflex: Reflex::Runs,
+        left_to_the_user: "restart it, and enable the connector in the app",
+    },
+];

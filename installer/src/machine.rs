@@ -1,0 +1,107 @@
+//! Where things are on one machine, and the patterns in which the table of hosts writes its paths.
+//!
+//! | pattern | means |
+//! | --- | --- |
+//! | `~`, `@` | the user's home; the host's own folder, or in a workspace `.`, the project |
+//! | `APP` | where desktop programs keep their settings |
+//! | `XDG` | `$XDG_CONFIG_HOME` or `~/.config`, on every system |
+//! | `CFG` | `XDG`, but `%APPDATA%` on Windows |
+//! | `$NAME/a:b` | `$NAME/a` if that variable is set, else `b` |
+//! | `*` in a name | each folder that matches |
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    Linux,
+    MacOs,
+    Windows,
+}
+
+/// All that the installer knows of its surroundings. It reads no other variable and no other home.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub system: System,
+    pub home: PathBuf,
+    pub variables: HashMap<String, String>,
+    /// The absolute path of the `graphflow` binary.
+    pub program: String,
+    /// Where the record of installs is kept.
+    pub state: PathBuf,
+}
+
+impl System {
+    const CURRENT: System = match (cfg!(windows), cfg!(target_os = "macos")) {
+        (true, _) => System::Windows,
+        (_, true) => System::MacOs,
+        _ => System::Linux,
+    };
+}
+
+impl Machine {
+    /// The one that this process runs on.
+    pub fn current() -> Result<Machine, Error> {
+        let text = |value: OsString| value.into_string().ok();
+        let program = std::env::current_exe().ok().and_then(|path| text(path.into()));
+        let (home, state) = std::env::home_dir().zip(graphflow_base::state::directory()).ok_or(Error::NoHome)?;
+        let variables = std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect();
+        Ok(Machine { system: System::CURRENT, home, variables, program: program.ok_or(Error::NoProgram)?, state })
+    }
+
+    /// The paths that a pattern stands for. `own` is what `@` and `.` are.
+    pub(crate) fn expand(&self, pattern: &str, own: Option<&Path>) -> Vec<PathBuf> {
+        let (first, fallback) = pattern.split_once(':').unwrap_or((pattern, ""));
+        let mut parts = first.split('/');
+        match parts.next().and_then(|base| self.base(base, own)) {
+            Some(base) => {
+                parts.fold(vec![base], |paths, part| paths.iter().flat_map(|path| children(path, part)).collect())
+            }
+            None if fallback.is_empty() => Vec::new(),
+            None => self.expand(fallback, own),
+        }
+    }
+
+    fn base(&self, name: &str, own: Option<&Path>) -> Option<PathBuf> {
+        let xdg = || self.variable("XDG_CONFIG_HOME").unwrap_or_else(|| self.home.join(".config"));
+        Some(match (name, self.system) {
+            ("~", _) => self.home.clone(),
+            ("@" | ".", _) => own?.to_owned(),
+            ("APP" | "CFG", System::Windows) => {
+                self.variable("APPDATA").unwrap_or_else(|| self.home.join("AppData/Roaming"))
+            }
+            ("APP", System::MacOs) => self.home.join("Library/Application Support"),
+            ("APP" | "CFG" | "XDG", _) => xdg(),
+            _ => self.variable(name.strip_prefix('$')?)?,
+        })
+    }
+
+    fn variable(&self, name: &str) -> Option<PathBuf> {
+        let value = self.variables.get(name).filter(|value| !value.is_empty())?;
+        Some(value.strip_prefix("~/").map_or_else(|| value.into(), |rest| self.home.join(rest)))
+    }
+
+    /// The program as one word of a command line. Forward slashes work in every shell of Windows.
+    pub(crate) fn program_in_shell(&self, is_powershell: bool) -> String {
+        let is_windows = self.system == System::Windows;
+        let path = if is_windows { self.program.replace('\\', "/") } else { self.program.clone() };
+        match (is_windows, is_powershell) {
+            _ if path.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-:".contains(letter)) => path,
+            (true, true) => format!("& '{}'", path.replace('\'', "''")),
+            (true, false) => format!("\"{path}\""),
+            (false, _) => shlex::try_quote(&path).expect("a path holds no zero byte").into_owned(),
+        }
+    }
+}
+
+fn children(folder: &Path, part: &str) -> Vec<PathBuf> {
+    let Some(start) = part.strip_suffix('*') else { return vec![folder.join(part)] };
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(start));
+    let mut paths: Vec<PathBuf> = matching.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    paths.sort();
+    paths
+}

@@ -1,0 +1,255 @@
+//! From a slot of the table to the change that it makes in a file.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::formats::{Change, block, json as json_text, toml, yaml};
+use crate::hosts::{Content, Creation, Event, HookStyle, Hooks, Server, Slot};
+use crate::{Edition, Machine, Part, System, assets};
+
+/// A minute more than a command may run by default.
+const CALL_SECONDS: u64 = 660;
+/// Codex stops trusting a hook whose entry changes, so these are meant to stay.
+const PROMPT_HOOK_SECONDS: u64 = 60;
+const TOOL_HOOK_SECONDS: u64 = 15;
+/// Codex gives a server only the variables that its entry lists.
+const VARIABLES: [&str; 13] = [
+    "GRAPHFLOW_ALLOWED_ROOTS",
+    "GRAPHFLOW_AST_CACHE",
+    "GRAPHFLOW_AUTO_LOG",
+    "GRAPHFLOW_EXEC_TIMEOUT_MS",
+    "GRAPHFLOW_MAX_FILES",
+    "GRAPHFLOW_NAME_INDEX",
+    "GRAPHFLOW_READ_BUDGET_RATIO",
+    "GRAPHFLOW_SEMANTIC_CACHE",
+    "GRAPHFLOW_SEMANTIC_FRESH_MS",
+    "GRAPHFLOW_STATE_DIR",
+    "GRAPHFLOW_TREE_SITTER",
+    "GRAPHFLOW_WORKSPACE_ROOT",
+    "XDG_STATE_HOME",
+];
+
+pub(crate) struct Registration {
+    pub(crate) part: Part,
+    pub(crate) path: PathBuf,
+    pub(crate) change: Box<dyn Change>,
+    /// A file of the user's that the host would stop reading.
+    pub(crate) would_hide: Option<PathBuf>,
+    pub(crate) is_executable: bool,
+}
+
+impl Registration {
+    pub(crate) fn of(
+        machine: &Machine,
+        edition: &Edition,
+        workspace: Option<&Path>,
+        slot: &Slot,
+        anywhere: bool,
+    ) -> Vec<Registration> {
+        let expand = |pattern: &str| {
+            let pattern = pattern.trim_start_matches('+');
+            machine.expand(pattern, if pattern.starts_with('.') { workspace } else { Some(&edition.home) })
+        };
+        let choices: Vec<&str> = slot.path.split('|').collect();
+        let existing = choices.iter().find(|choice| expand(choice).iter().any(|path| path.is_file()));
+        let usual = existing.or_else(|| choices.iter().find(|choice| choice.starts_with('+'))).unwrap_or(&choices[0]);
+        let mut paths: Vec<PathBuf> =
+            if anywhere { choices.iter().flat_map(|it| expand(it)).collect() } else { expand(usual) };
+        let mut would_hide = None;
+        match slot.creation {
+            Creation::Always => {}
+            Creation::Never => paths.retain(|path| path.is_file()),
+            Creation::ByTheHost => paths.retain(|_| anywhere),
+            Creation::UnlessItHides(others) => {
+                would_hide = others.iter().flat_map(|it| expand(it)).find(|path| path.is_file())
+            }
+        }
+        let writer = Writer { machine, edition, workspace };
+        let register = |mut path: PathBuf| {
+            let is_script = matches!(slot.content, Content::HookScript(_));
+            if is_script && machine.system == System::Windows {
+                path.set_extension("ps1");
+            }
+            let change = writer.change(slot.content, &path);
+            Registration {
+                part: slot.content.part(),
+                path,
+                change,
+                would_hide: would_hide.clone(),
+                is_executable: is_script,
+            }
+        };
+        paths.into_iter().map(register).collect()
+    }
+
+    pub(crate) fn is_present(&self) -> bool {
+        std::fs::read_to_string(&self.path).is_ok_and(|text| self.change.is_in(&text))
+    }
+}
+
+impl Content {
+    pub(crate) fn part(self) -> Part {
+        match self {
+            Content::Server(_) | Content::TomlServer | Content::YamlServer | Content::HarnessRows => Part::Mcp,
+            Content::Skill => Part::Skill,
+            Content::RuleBlock | Content::RuleFile(_) => Part::Rule,
+            Content::Hooks(_) | Content::TomlHooks | Content::HookScript(_) | Content::Plugin(_) => Part::Hook,
+        }
+    }
+}
+
+struct Writer<'a> {
+    machine: &'a Machine,
+    edition: &'a Edition,
+    workspace: Option<&'a Path>,
+}
+
+impl Writer<'_> {
+    fn change(&self, content: Content, path: &Path) -> Box<dyn Change> {
+        let program = &self.machine.program;
+        match content {
+            Content::Server(server) => Box::new(self.server(server)),
+            Content::YamlServer if path.extension().is_some_and(|extension| extension == "json") => {
+                Box::new(self.server(Server { under: &["mcpServers"], extra: "", has_command_list: false }))
+            }
+            Content::YamlServer => {
+                Box::new(yaml::Server { item: json!({"name": "graphflow", "command": program, "args": ["mcp"]}) })
+            }
+            Content::TomlServer => Box::new(toml::Server {
+                members: vec![
+                    ("command", json!(program)),
+                    ("args", json!(server_arguments(true))),
+                    ("tool_timeout_sec", json!(CALL_SECONDS)),
+                    ("omit_tools_from", json!(["deferred"])),
+                    ("env_vars", json!(VARIABLES)),
+                ],
+            }),
+            Content::HarnessRows => Box::new(self.harness_rows()),
+            Content::Skill => Box::new(block::OwnFile::markdown(assets::SKILL)),
+            Content::RuleBlock => Box::new(block::Markdown { body: assets::RULES }),
+            Content::RuleFile("") => Box::new(block::OwnFile::markdown(assets::RULES)),
+            Content::RuleFile(front) => {
+                Box::new(block::OwnFile::markdown(&format!("---\n{front}\n---\n\n{}", assets::RULES)))
+            }
+            Content::Hooks(hooks) => Box::new(self.hooks(hooks)),
+            Content::TomlHooks => {
+                let events = [
+                    ("UserPromptSubmit", Event::UserPrompt),
+                    ("PreToolUse", Event::PreTool),
+                    ("PostToolUse", Event::PostTool),
+                    ("PostToolUseFailure", Event::PostTool),
+                ];
+                let table = |(name, event)| {
+                    vec![
+                        ("event", json!(name)),
+                        ("command", json!(self.command(event, true, false))),
+                        ("timeout", json!(seconds(event))),
+                    ]
+                };
+                Box::new(toml::Hooks { tables: events.map(table).into() })
+            }
+            Content::HookScript(event) => {
+                let script = match self.machine.system {
+                    System::Windows => format!("$input | {}\n", self.command(event, false, true)),
+                    _ => format!("#!/bin/sh\n{} || true\n", self.command(event, false, false)),
+                };
+                Box::new(block::OwnFile::code(&script, "#"))
+            }
+            Content::Plugin(source) => {
+                Box::new(block::OwnFile::code(&assets::plugin(source, program, self.edition.host.id), "//"))
+            }
+        }
+    }
+
+    fn server(&self, Server { under, extra, has_command_list }: Server) -> json_text::Server {
+        let milliseconds = CALL_SECONDS * 1000;
+        let arguments = server_arguments(extra.contains("SECONDS"));
+        let mut entry = match has_command_list {
+            true => json!({"command": ([vec![self.machine.program.clone()], arguments].concat())}),
+            false => json!({"command": self.machine.program, "args": arguments}),
+        };
+        let extra = extra
+            .replace("MILLISECONDS_AS_TEXT", &milliseconds.to_string())
+            .replace("\"MILLISECONDS\"", &milliseconds.to_string())
+            .replace("\"SECONDS\"", &CALL_SECONDS.to_string());
+        let extra: serde_json::Map<_, _> = serde_json::from_str(&format!("{{{extra}}}")).expect("the table holds JSON");
+        extra.into_iter().for_each(|(key, value)| entry[key] = value);
+        json_text::Server { under, entry }
+    }
+
+    fn hooks(&self, hooks: Hooks) -> json_text::Hooks {
+        let item = |&(name, event): &(&'static str, Event)| {
+            let has_limit = hooks.style != HookStyle::Bare;
+            let (command, limit) = (self.command(event, has_limit, hooks.in_powershell), seconds(event));
+            let (program, arguments) = (&self.machine.program, self.arguments(event, true));
+            let group = |handler: Value| json!({"hooks": [handler]});
+            let item = match hooks.style {
+                HookStyle::Group => group(json!({"type": "command", "command": command, "timeout": limit})),
+                HookStyle::GroupWithArguments => {
+                    group(json!({"type": "command", "command": program, "args": arguments, "timeout": limit}))
+                }
+                HookStyle::Gemini => {
+                    group(json!({"type": "command", "command": command + "; exit 0", "timeout": limit * 1000}))
+                }
+                HookStyle::Process => {
+                    group(json!({"type": "process", "command": program, "args": arguments, "timeoutMs": limit * 1000}))
+                }
+                HookStyle::Flat => json!({"command": command, "timeout": limit}),
+                HookStyle::Typed => json!({"type": "command", "command": command, "timeout": limit}),
+                HookStyle::Bare => json!({"command": command}),
+                HookStyle::Kiro => {
+                    let action = json!({"type": "command", "command": command});
+                    return (
+                        hooks.under.to_vec(),
+                        json!({"name": "graphflow", "trigger": name, "action": action, "timeout": limit}),
+                    );
+                }
+            };
+            ([hooks.under, &[name]].concat(), item)
+        };
+        let needs = hooks.needs.map(|(path, value)| (path, serde_json::from_str(value).expect("the table holds JSON")));
+        json_text::Hooks { under: hooks.under, items: hooks.events.iter().map(item).collect(), needs }
+    }
+
+    fn arguments(&self, event: Event, has_limit: bool) -> Vec<String> {
+        let name = match event {
+            Event::UserPrompt => "user-prompt",
+            Event::PreTool => "pre-tool",
+            Event::PostTool => "post-tool",
+        };
+        let mut arguments: Vec<String> = ["hook", name, "--host", self.edition.host.id].map(String::from).into();
+        if has_limit && event == Event::UserPrompt {
+            arguments.extend(["--timeout".to_owned(), PROMPT_HOOK_SECONDS.to_string()]);
+        }
+        arguments
+    }
+
+    fn command(&self, event: Event, has_limit: bool, in_powershell: bool) -> String {
+        format!("{} {}", self.machine.program_in_shell(in_powershell), self.arguments(event, has_limit).join(" "))
+    }
+
+    /// The tools come from the plugin, from an MCP row tied to one workspace, or from a bundle; never from two.
+    fn harness_rows(&self) -> yaml::HarnessRows {
+        let manifests = self.machine.expand("@/profiles/*/package.json", Some(&self.edition.home));
+        let has_bundle =
+            manifests.iter().any(|path| std::fs::read_to_string(path).is_ok_and(|text| text.contains("graphflow")));
+        let server = self.workspace.map(|root| {
+            let mut arguments = server_arguments(true);
+            arguments.extend(["--root".to_owned(), root.display().to_string()]);
+            let (command, limit) = (&self.machine.program, CALL_SECONDS * 1000);
+            json!({"serverName": "graphflow", "transport": "stdio", "command": command, "args": arguments, "cwd": root, "toolCallTimeoutMs": limit})
+        });
+        yaml::HarnessRows { server, has_bundle }
+    }
+}
+
+/// The server gives a handle before the host gives up, so it is told when the entry raises that limit.
+fn server_arguments(raises_timeout: bool) -> Vec<String> {
+    let limit = raises_timeout.then(|| ["--call-timeout-ms".to_owned(), (CALL_SECONDS * 1000).to_string()]);
+    std::iter::once("mcp".to_owned()).chain(limit.into_iter().flatten()).collect()
+}
+
+fn seconds(event: Event) -> u64 {
+    if event == Event::UserPrompt { PROMPT_HOOK_SECONDS } else { TOOL_HOOK_SECONDS }
+}

@@ -1,0 +1,96 @@
+//! What is registered with each host, read from the files themselves.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::formats::Traces;
+use crate::registration::Registration;
+use crate::{Edition, Error, Machine, Part, Request, chosen};
+
+#[derive(Debug, Serialize)]
+pub struct HostStatus {
+    pub id: &'static str,
+    pub name: &'static str,
+    pub registered: Vec<Part>,
+    /// What a macro's trigger does there: `runs`, `hints` or `none`.
+    pub reflex: &'static str,
+    /// What is wrong, each with its cure.
+    pub problems: Vec<String>,
+    /// What only the user can do or know.
+    pub reminder: Option<&'static str>,
+}
+
+/// Of the user's settings and, if the request names one, the project's.
+pub fn status(machine: &Machine, request: &Request) -> Result<Vec<HostStatus>, Error> {
+    Ok(chosen(machine, request)?
+        .iter()
+        .map(|edition| status_of(machine, edition, request.workspace.as_deref()))
+        .collect())
+}
+
+fn status_of(machine: &Machine, edition: &Edition, workspace: Option<&Path>) -> HostStatus {
+    let present = |workspace: Option<&Path>| {
+        let mut all =
+            edition.everything(machine, &Request { workspace: workspace.map(PathBuf::from), ..Request::default() });
+        all.retain(Registration::is_present);
+        all
+    };
+    let (user, project) = (present(None), workspace.map(|root| present(Some(root))).unwrap_or_default());
+    let mut problems = Vec::new();
+    for (registration, flag) in user.iter().map(|it| (it, "")).chain(project.iter().map(|it| (it, " --workspace"))) {
+        // One file may serve both scopes, and then fits either.
+        let mut same_place =
+            user.iter().chain(&project).filter(|it| (&it.path, it.part) == (&registration.path, registration.part));
+        let problem = fault_of(machine, registration).filter(|_| same_place.all(|it| fault_of(machine, it).is_some()));
+        let problem =
+            problem.map(|fault| format!("{} {fault}; run graphflow install{flag}", registration.path.display()));
+        problems.extend(problem.filter(|problem| !problems.contains(problem)));
+    }
+    for part in [Part::Mcp, Part::Hook] {
+        let path = |all: &[Registration]| all.iter().find(|it| it.part == part).map(|it| it.path.clone());
+        if let Some((own, other)) = path(&user).zip(path(&project)).filter(|(own, other)| own != other) {
+            let (own, other) = (own.display(), other.display());
+            problems
+                .push(format!("registered twice, in {own} and {other}; uninstall one, with or without --workspace"));
+        }
+    }
+    let has = |part: &Part| user.iter().chain(&project).any(|it| it.part == *part);
+    let host = edition.host;
+    let reflex = host.reflex.label();
+    let reminder = Some(host.left_to_the_user).filter(|step| has(&Part::Hook) && step.contains("hooks"));
+    HostStatus {
+        id: host.id,
+        name: host.name,
+        registered: PARTS.map(|it| it.0).into_iter().filter(has).collect(),
+        reflex,
+        problems,
+        reminder,
+    }
+}
+
+fn fault_of(machine: &Machine, registration: &Registration) -> Option<&'static str> {
+    let text = std::fs::read_to_string(&registration.path).ok()?;
+    let wanted = registration.change.add(&text, &mut Traces::new()).ok().filter(|wanted| *wanted != text)?;
+    let count = |text: &str| text.replace("\\\\", "/").matches(&machine.program.replace('\\', "/")).count();
+    Some(if count(&wanted) > count(&text) {
+        "names a graphflow binary that has moved, or another one"
+    } else {
+        "is out of date"
+    })
+}
+
+const PARTS: [(Part, &str); 4] =
+    [(Part::Mcp, "MCP"), (Part::Skill, "Skill"), (Part::Rule, "Rule"), (Part::Hook, "Hook")];
+
+impl fmt::Display for HostStatus {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:<17}", self.name)?;
+        for (part, label) in PARTS {
+            write!(formatter, " [{label} {}]", if self.registered.contains(&part) { "✓" } else { "-" })?;
+        }
+        self.problems.iter().try_for_each(|problem| write!(formatter, "\n  ! {problem}"))?;
+        self.reminder.iter().try_for_each(|reminder| write!(formatter, "\n  If you have not yet: {reminder}"))
+    }
+}

@@ -1,0 +1,142 @@
+//! What is written, and what stays of the changes that users and hosts make afterwards.
+
+use expect_test::expect;
+
+use super::{Home, agents};
+use crate::{Request, System};
+
+/// Installs into one file, lets `change` alter the result, and returns what uninstalling leaves.
+fn after_a_change(id: &str, path: &str, original: &str, change: impl Fn(String) -> String) -> String {
+    let home = Home::new(System::Linux);
+    home.write(path, original);
+    home.install(&agents(&[id]));
+    let changed = change(home.read(path));
+    home.write(path, &changed);
+    home.install(&agents(&[id]));
+    assert_eq!(home.read(path), changed);
+    home.uninstall(&agents(&[id]));
+    home.read(path)
+}
+
+#[test]
+fn an_entry_is_written_in_the_files_own_style() {
+    let home = Home::new(System::Linux);
+    home.write(".config/zed/settings.json", "// Zed\n{\n\t\"theme\": \"One\", // dark\n}\n");
+    home.install(&agents(&["zed"]));
+    expect![[r#"
+        // Zed
+        {
+        	"theme": "One", // dark
+        	"context_servers": {
+        		"graphflow": {
+        			"command": "/opt/dev tools/graphflow",
+        			"args": [
+        				"mcp",
+        				"--call-timeout-ms",
+        				"660000"
+        			],
+        			"timeout": 660
+        		}
+        	},
+        }
+    "#]]
+    .assert_eq(&home.read(".config/zed/settings.json"));
+}
+
+#[test]
+fn what_the_user_added_since_stays() {
+    let add_server = |text: String| {
+        text.replace("    }\n  }", "    },\n    \"mine\": {}\n  }").replace("\"type\"", "\"env\": {}, \"type\"")
+    };
+    assert_eq!(
+        after_a_change("cursor", ".cursor/mcp.json", "", add_server),
+        "{\n  \"mcpServers\": {\n    \"mine\": {}\n  }\n}\n"
+    );
+
+    let join_our_group = |text: String| {
+        text.replacen("\"timeout\": 60\n          }", "\"timeout\": 60\n          }, {\"command\": \"mine\"}", 1)
+    };
+    let left: serde_json::Value = after_a_change("codex", ".codex/hooks.json", "", join_our_group).parse().unwrap();
+    assert_eq!(left, serde_json::json!({"hooks": {"UserPromptSubmit": [{"hooks": [{"command": "mine"}]}]}}));
+
+    let add_tables =
+        |text: String| text + "\n[mcp_servers.graphflow.env]\nA = \"1\"\n\n# trust\n[hooks.state]\nx = 1\n";
+    assert_eq!(
+        after_a_change("codex", ".codex/config.toml", "a = 1\n", add_tables),
+        "a = 1\n\n# trust\n[hooks.state]\nx = 1\n"
+    );
+    assert_eq!(after_a_change("codex", ".codex/AGENTS.md", "Old.\n", |text| text + "New.\n"), "Old.\nNew.\n");
+    assert_eq!(
+        after_a_change("deepseek-harness", ".dsh/cordis.patch.yml", "[]\n", |text| text + "- id: mine\n"),
+        "- id: mine\n"
+    );
+    let add_item = |text: String| text + "  - name: mine\n";
+    assert_eq!(
+        after_a_change("continue", ".continue/config.yaml", "name: a\n", add_item),
+        "name: a\n\nmcpServers:\n  - name: mine\n"
+    );
+}
+
+#[test]
+fn continues_own_list_takes_our_server_however_it_is_written() {
+    for list in [
+        "",
+        "mcpServers: [] # none\n",
+        "mcpServers:\n- name: a\n",
+        "mcpServers:\n    - name: a\nmodels: []",
+        "mcpServers:",
+    ] {
+        for line_end in ["\n", "\r\n"] {
+            let home = Home::new(System::Linux);
+            home.write(".continue/config.yaml", &format!("name: mine\n{list}").replace('\n', line_end));
+            home.check_round_trip(&Request::default());
+        }
+    }
+}
+
+#[test]
+fn the_harness_patch_is_always_a_list_and_has_the_tools_once() {
+    for start in ["", "# nothing\n"] {
+        let left = after_a_change("deepseek-harness", ".dsh/cordis.patch.yml", start, |text| text);
+        assert!(left.ends_with("[]\n"), "{left}");
+    }
+    let home = Home::new(System::Linux);
+    let in_project = Request { workspace: Some(home.path("project")), ..agents(&["deepseek-harness"]) };
+    let patch_after = |request: &Request| {
+        home.install(request);
+        home.read(".dsh/cordis.patch.yml").replace(home.machine.home.to_str().unwrap(), "~")
+    };
+    let (by_plugin, by_row) = (patch_after(&agents(&["deepseek-harness"])), patch_after(&in_project));
+    home.write(".dsh/profiles/web/package.json", r#"{"dependencies": {"dsh-graphflow": "1"}}"#);
+    expect![[r##"
+        # GRAPHFLOW-DSH-BEGIN
+        - insert:
+            - id: graphflow
+              name: "./graphflow/plugin.mjs"
+              config: {"enableTools":true}
+        # GRAPHFLOW-DSH-END
+        # GRAPHFLOW-DSH-BEGIN
+        - insert:
+            - id: mcp-graphflow
+              name: "@deepseek-ai/dsh-mcp-client"
+              config: {"serverName":"graphflow","transport":"stdio","command":"/opt/dev tools/graphflow","args":["mcp","--call-timeout-ms","660000","--root","~/project"],"cwd":"~/project","toolCallTimeoutMs":660000}
+            - id: graphflow
+              name: "./graphflow/plugin.mjs"
+              config: {"enableTools":false}
+        # GRAPHFLOW-DSH-END
+        # GRAPHFLOW-DSH-BEGIN
+        - insert:
+            - id: graphflow
+              name: "./graphflow/plugin.mjs"
+              config: {"enableTools":false}
+        # GRAPHFLOW-DSH-END
+    "##]].assert_eq(&[by_plugin, by_row, patch_after(&in_project)].concat());
+}
+
+#[test]
+fn hooks_that_the_user_has_off_are_not_woken() {
+    let home = Home::new(System::Linux);
+    home.write(".zcode/cli/config.json", r#"{"hooks": {"events": {"Stop": [{"hooks": []}]}}}"#);
+    home.install(&Request::default());
+    assert!(!home.read(".zcode/cli/config.json").contains("enabled"));
+}

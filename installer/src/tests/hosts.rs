@@ -1,0 +1,200 @@
+//! Every host on every system, and what is particular to some.
+
+use std::fs;
+
+use expect_test::expect;
+
+use super::{Home, agents};
+use crate::hosts::{HOSTS, ids};
+use crate::{Outcome, Request, System};
+
+const SYSTEMS: [System; 3] = [System::Linux, System::MacOs, System::Windows];
+
+#[test]
+fn every_host_round_trips_from_an_empty_home() {
+    assert_eq!(ids().len(), 23);
+    for (system, id) in SYSTEMS.into_iter().flat_map(|system| ids().into_iter().map(move |id| (system, id))) {
+        let home = Home::new(system);
+        assert!(home.install(&Request { dry_run: true, ..agents(&[id]) }).diff.unwrap().contains("graphflow"), "{id}");
+        home.check_round_trip(&agents(&[id]));
+        home.check_round_trip(&Request { workspace: Some(home.path("project")), ..agents(&[id]) });
+    }
+}
+
+/// Settings as people keep them, for the file with this extension.
+fn lived_in(random: &mut fastrand::Rng, name: &str) -> Option<String> {
+    let json = [
+        "",
+        "{}",
+        "{\n}\n",
+        "// mine\n",
+        "{\"theme\":\"暗\"}",
+        "{ /* nothing yet */ }\n",
+        "{\n\t\"mcpServers\": {},\n\t\"servers\": { },\n\t\"mcp\": {\n\t},\n\t\"hooks\": {}\n}\n",
+        "// top\n{\n    \"a\": [1, 2,], // why\n    \"mcpServers\": {\"other\": {\"command\": \"x\"},},\n    /* , */\n}\n",
+        "{\n  \"context_servers\": {\n    \"x\": {} // last, }\n  }\n}",
+    ];
+    let hooks = "{\n  \"hooks\": {\n    \"PostToolUse\": [],\n    \"UserPromptSubmit\": [{\"hooks\": [{\"command\": \"echo graphflow hook\"}]}]\n  }\n}\n";
+    let texts: Vec<&str> = match name.rsplit('.').next()? {
+        _ if name.starts_with("graphflow.") || name == "SKILL.md" => return None,
+        "json" | "jsonc" => [&json[..], &[hooks]].concat(),
+        "toml" => vec![
+            "",
+            "# mine\nmodel = 'x' # why\n",
+            "[mcp_servers.other]\ncommand = \"x\"\n\n[[hooks]]\nevent = \"Stop\"\ncommand = \"x\"\n\n",
+        ],
+        "yml" => vec![
+            "[]\n",
+            "# rows\n[]\n# end\n",
+            "- id: a\n  cwd: !!js process.cwd()\n",
+            "---\n  - insert:\n      - id: b\n",
+        ],
+        "md" => vec!["", "# 规则\n\nBe brief.\n", "Mention `<!-- GRAPHFLOW:BEGIN -->` nowhere.\n\n\n"],
+        _ => return None,
+    };
+    let mut text = random.choice(texts)?.to_owned();
+    if random.bool() {
+        text.truncate(text.trim_end().len());
+    }
+    let text = if random.bool() { text.replace('\n', "\r\n") } else { text };
+    Some(if random.u8(..4) == 0 { format!("\u{feff}{text}") } else { text })
+}
+
+#[test]
+fn all_hosts_together_round_trip_through_lived_in_settings() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for round in 0..6 {
+        let home = Home::new(SYSTEMS[round % 3]);
+        for folder in HOSTS.iter().flat_map(|host| host.homes).flat_map(|pattern| home.machine.expand(pattern, None)) {
+            fs::create_dir_all(folder).unwrap();
+        }
+        let request = Request { workspace: (round % 2 == 1).then(|| home.path("project")), ..Request::default() };
+        for line in home.install(&Request { dry_run: true, ..request.clone() }).lines {
+            let name = line.path.file_name().unwrap().to_str().unwrap();
+            lived_in(&mut random, name).iter().for_each(|text| home.write(&line.path, text));
+        }
+        home.check_round_trip(&request);
+    }
+}
+
+#[test]
+fn a_hosts_variable_moves_its_files() {
+    let mut home = Home::new(System::Linux);
+    for (name, folder) in [("CLAUDE_CONFIG_DIR", "c"), ("GEMINI_CLI_HOME", "g"), ("XDG_CONFIG_HOME", "x")] {
+        home.machine.variables.insert(name.into(), format!("~/{folder}"));
+    }
+    home.install(&agents(&["claude-code", "gemini", "opencode"]));
+    for path in ["c/.claude.json", "c/settings.json", "g/.gemini/settings.json", "x/opencode/opencode.json"] {
+        assert!(home.read(path).contains("graphflow"), "{path}");
+    }
+}
+
+#[test]
+fn a_program_with_a_space_is_quoted_for_each_shell() {
+    let command = |system, id, path| {
+        let home = Home::new(system);
+        home.install(&agents(&[id]));
+        home.read(path).lines().find(|line| line.contains("user-prompt")).unwrap().trim().to_owned()
+    };
+    let commands = [
+        command(System::Linux, "gemini", ".gemini/settings.json"),
+        command(System::Windows, "cursor", ".cursor/hooks.json"),
+        command(System::Windows, "workbuddy", ".workbuddy/settings.json"),
+    ];
+    expect![[r#"
+        "command": "'/opt/dev tools/graphflow' hook user-prompt --host gemini --timeout 60; exit 0",
+        "command": "& 'C:/Dev Tools/graphflow.exe' hook user-prompt --host cursor --timeout 60",
+        "command": "\"C:/Dev Tools/graphflow.exe\" hook user-prompt --host workbuddy --timeout 60","#]]
+    .assert_eq(&commands.join("\n"));
+}
+
+#[test]
+fn status_notices_a_moved_binary_and_a_double_registration() {
+    let mut home = Home::new(System::Linux);
+    let in_project = Request { workspace: Some(home.path("project")), ..agents(&["codex"]) };
+    home.install(&agents(&["codex"]));
+    home.machine.program = "/usr/bin/graphflow".into();
+    home.install(&in_project);
+    expect![[r#"
+        Codex             [MCP ✓] [Skill ✓] [Rule ✓] [Hook ✓]
+          ! ~/.codex/config.toml names a graphflow binary that has moved, or another one; run graphflow install
+          ! ~/.codex/hooks.json names a graphflow binary that has moved, or another one; run graphflow install
+          ! registered twice, in ~/.codex/config.toml and ~/project/.codex/config.toml; uninstall one, with or without --workspace
+          ! registered twice, in ~/.codex/hooks.json and ~/project/.codex/hooks.json; uninstall one, with or without --workspace
+          If you have not yet: start it and trust the hooks when it asks; until then they do not run
+    "#]].assert_eq(&home.status(&in_project));
+    home.install(&agents(&["codex"]));
+    assert_eq!(home.read(".codex/hooks.json").matches("user-prompt").count(), 1);
+    assert!(!home.status(&agents(&["codex"])).contains('!'));
+}
+
+#[test]
+fn no_file_of_the_users_is_hidden() {
+    let home = Home::new(System::Linux);
+    for path in [
+        ".claude/CLAUDE.md",
+        ".agents/mcp.json",
+        "project/CLAUDE.md",
+        "project/.roorules",
+        ".config/opencode/opencode.jsonc",
+    ] {
+        home.write(path, "");
+    }
+    home.install(&agents(&["opencode", "continue", "zcode"]));
+    home.install(&Request { workspace: Some(home.path("project")), ..agents(&["codex", "zed", "roo-code"]) });
+    let hiding = [
+        ".config/opencode/AGENTS.md",
+        ".config/opencode/opencode.json",
+        ".continue/config.yaml",
+        "project/AGENTS.md",
+        "project/.roo/rules",
+    ];
+    assert_eq!(hiding.into_iter().find(|path| home.path(path).exists()), None);
+    assert!(!home.read(".zcode/cli/config.json").contains("servers"));
+}
+
+#[test]
+fn a_shared_skill_stays_until_its_last_host_goes() {
+    let home = Home::new(System::Linux);
+    let before = home.contents();
+    home.install(&agents(&["codex", "cursor"]));
+    home.uninstall(&agents(&["codex"]));
+    assert_eq!(home.status(&agents(&["cursor"])), "Cursor            [MCP ✓] [Skill ✓] [Rule -] [Hook ✓]\n");
+    home.uninstall(&agents(&["cursor"]));
+    assert_eq!(home.contents(), before);
+}
+
+#[test]
+fn a_broken_file_is_left_alone_and_stops_nothing_else() {
+    let home = Home::new(System::Linux);
+    let broken = [
+        (".cursor/mcp.json", "{\"a\": 1 \"b\": 2}"),
+        (".codex/config.toml", "model = "),
+        (".codex/AGENTS.md", "<!-- GRAPHFLOW:BEGIN -->\nmine\n"),
+        (".dsh/cordis.patch.yml", "- a: [\n"),
+        (".claude/rules/graphflow.md", "my own notes on graphflow"),
+    ];
+    broken.iter().for_each(|(path, text)| home.write(path, text));
+    let report = home.install(&Request::default());
+    assert_eq!(
+        report.lines.iter().filter(|line| matches!(line.outcome, Outcome::Error(_))).count(),
+        broken.len(),
+        "{report}"
+    );
+    assert!(home.read(".claude.json").contains("graphflow"));
+    home.uninstall(&Request::default());
+    broken.iter().for_each(|(path, text)| assert_eq!(home.read(path), *text));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_dotfile_keeps_its_link_and_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let home = Home::new(System::Linux);
+    home.write("dotfiles/claude.json", "{}\n");
+    fs::set_permissions(home.path("dotfiles/claude.json"), PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("dotfiles/claude.json", home.path(".claude.json")).unwrap();
+    home.install(&agents(&["claude-code"]));
+    assert!(home.path(".claude.json").is_symlink() && home.read("dotfiles/claude.json").contains("graphflow"));
+    assert_eq!(fs::metadata(home.path(".claude.json")).unwrap().permissions().mode() & 0o777, 0o640);
+}

@@ -1,0 +1,178 @@
+//! Carries registrations out, one file at a time. A file that cannot be changed is reported and stops no other.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use graphflow_base::files::{self, Lock};
+use graphflow_base::{IoContext, PathError, state};
+
+use crate::formats::{MADE_THE_FILE, Traces};
+use crate::ledger::Ledger;
+use crate::registration::Registration;
+use crate::{Error, Machine, Outcome};
+
+type Failure = Box<dyn std::error::Error>;
+
+/// Lines around a change. Settings hold tokens, so a diff shows none of the user's that it need not.
+const DIFF_CONTEXT: usize = 0;
+
+pub(crate) struct Transaction {
+    ledger: Ledger,
+    ledger_path: PathBuf,
+    /// For a dry run, each file as it is and as it would be.
+    planned: Option<BTreeMap<PathBuf, (String, Option<String>)>>,
+    _lock: Option<Lock>,
+}
+
+impl Transaction {
+    pub(crate) fn begin(machine: &Machine, is_dry_run: bool) -> Result<Transaction, Error> {
+        let lock =
+            || state::create_folder(&machine.state).and_then(|()| Lock::acquire(&machine.state.join("installs.lock")));
+        let (_lock, ledger_path) = ((!is_dry_run).then(lock).transpose()?, machine.state.join("installs.json"));
+        Ok(Transaction {
+            ledger: Ledger::load(&ledger_path)?,
+            ledger_path,
+            planned: is_dry_run.then(BTreeMap::new),
+            _lock,
+        })
+    }
+
+    pub(crate) fn add(&mut self, registration: &Registration) -> Outcome {
+        self.try_add(registration).unwrap_or_else(|failure| Outcome::Error(failure.to_string()))
+    }
+
+    /// `None` if it was not there.
+    pub(crate) fn remove(&mut self, registration: &Registration) -> Option<Outcome> {
+        self.try_remove(registration).unwrap_or_else(|failure| Some(Outcome::Error(failure.to_string())))
+    }
+
+    fn try_add(&mut self, registration: &Registration) -> Result<Outcome, Failure> {
+        let (path, change) = (real_path(&registration.path), &registration.change);
+        let _host_lock = self.planned.is_none().then(|| HostLock::acquire(&registration.path));
+        let old = self.read(&path)?.unwrap_or_default();
+        if let Some(hidden) = registration.would_hide.as_ref().filter(|_| !change.shadows_fallback(&old)) {
+            return Ok(Outcome::Skipped(format!("it would hide {}", hidden.display())));
+        }
+        let mut traces = self.ledger.traces.get(&path).cloned().unwrap_or_default();
+        traces.extend((!path.exists()).then(|| (MADE_THE_FILE.to_owned(), String::new())));
+        let new = change.add(&old, &mut traces)?;
+        if new == old {
+            return Ok(Outcome::Skipped("up to date".to_owned()));
+        }
+        self.write(&path, &old, Some(new), registration.is_executable)?;
+        self.ledger.traces.insert(path, traces);
+        Ok(if change.is_in(&old) { Outcome::Updated } else { Outcome::Installed })
+    }
+
+    fn try_remove(&mut self, registration: &Registration) -> Result<Option<Outcome>, Failure> {
+        let path = real_path(&registration.path);
+        // A file that does not parse, or is no text, is no fault of an uninstall unless we may be in it.
+        let names_us = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).to_lowercase().contains("graphflow");
+        if !fs::read(&path).is_ok_and(names_us) {
+            return Ok(None);
+        }
+        let _host_lock = self.planned.is_none().then(|| HostLock::acquire(&registration.path));
+        let Some(old) = self.read(&path)? else { return Ok(None) };
+        let mut traces = self.ledger.traces.get(&path).cloned().unwrap_or_default();
+        let new = registration.change.remove(&old, &mut traces)?;
+        if new == old {
+            return Ok(None);
+        }
+        let goes = new.is_empty() && (registration.change.owns_file() || self.ledger.made.contains(&path));
+        self.write(&path, &old, (!goes).then_some(new), false)?;
+        self.ledger.traces.insert(path, if goes { Traces::new() } else { traces });
+        Ok(Some(Outcome::Removed))
+    }
+
+    fn read(&self, path: &Path) -> Result<Option<String>, PathError> {
+        if let Some((_, planned)) = self.planned.as_ref().and_then(|planned| planned.get(path)) {
+            return Ok(planned.clone());
+        }
+        match fs::read_to_string(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).at(path),
+        }
+    }
+
+    fn write(&mut self, path: &Path, old: &str, new: Option<String>, is_executable: bool) -> Result<(), PathError> {
+        if fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only")).at(path);
+        }
+        if let Some(planned) = &mut self.planned {
+            planned.entry(path.to_owned()).or_insert_with(|| (old.to_owned(), None)).1 = new;
+            return Ok(());
+        }
+        let Some(new) = new else {
+            fs::remove_file(path).at(path)?;
+            self.ledger.made.remove(path);
+            return Ok(());
+        };
+        let missing: Vec<PathBuf> = path.ancestors().take_while(|it| !it.exists()).map(Path::to_owned).collect();
+        path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
+        files::replace(path, new.as_bytes())?;
+        #[cfg(unix)]
+        if is_executable {
+            fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).at(path)?;
+        }
+        self.ledger.made.extend(missing);
+        Ok(())
+    }
+
+    /// The diff, if this was a dry run.
+    pub(crate) fn finish(mut self) -> Result<Option<String>, Error> {
+        let Some(planned) = self.planned else {
+            // The innermost first. Only an empty folder can be removed.
+            self.ledger.made.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
+            self.ledger.made.retain(|path| path.exists());
+            return self.ledger.save(&self.ledger_path).map(|()| None);
+        };
+        let diff = |(path, (old, new)): (PathBuf, (String, Option<String>))| {
+            let (name, new) = (path.display().to_string(), new.unwrap_or_default());
+            similar::TextDiff::from_lines(&old, &new)
+                .unified_diff()
+                .context_radius(DIFF_CONTEXT)
+                .header(&name, &name)
+                .to_string()
+        };
+        Ok(Some(planned.into_iter().map(diff).collect()))
+    }
+}
+
+/// With links followed, also one whose target is not there yet, so that a linked dotfile stays a link.
+fn real_path(path: &Path) -> PathBuf {
+    /// As many as Linux follows.
+    const MAX_LINKS: usize = 40;
+    let follow = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
+    let target = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
+    let real = |existing: &Path| Some(existing.canonicalize().ok()?.join(target.strip_prefix(existing).ok()?));
+    target.ancestors().skip(1).find_map(real).unwrap_or(target)
+}
+
+/// Cline writes its servers' file while it runs, under a lock that is a folder and goes stale after ten seconds.
+struct HostLock(Option<PathBuf>);
+
+impl HostLock {
+    fn acquire(file: &Path) -> HostLock {
+        if !file.ends_with("cline_mcp_settings.json") {
+            return HostLock(None);
+        }
+        let folder = file.with_added_extension("lock");
+        for _ in 0..200 {
+            match fs::create_dir(&folder) {
+                Ok(()) => return HostLock(Some(folder)),
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => std::thread::sleep(Duration::from_millis(50)),
+                Err(_) => break,
+            }
+        }
+        HostLock(None)
+    }
+}
+
+impl Drop for HostLock {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+    }
+}

@@ -1,0 +1,31 @@
+//! `install`, `status` and `uninstall`, in a scratch home.
+
+use std::fs;
+
+use crate::support::Project;
+
+#[test]
+fn an_agent_that_is_found_is_registered_and_gets_its_bytes_back() {
+    let project = Project::new(&[]);
+    assert_eq!(project.run(&["install"]).code, 1);
+    let (settings, original) = (project.home.join(".cursor/mcp.json"), "{\n  // none yet\n}\n");
+    fs::create_dir(settings.parent().unwrap()).unwrap();
+    fs::write(&settings, original).unwrap();
+
+    assert!(project.run(&["install", "--dry-run"]).stdout.contains("+  \"mcpServers\": {"));
+    assert_eq!(fs::read_to_string(&settings).unwrap(), original);
+    assert_eq!(project.run(&["install"]).code, 0);
+    assert_eq!(project.run(&["status"]).stdout, "Cursor            [MCP ✓] [Skill ✓] [Rule -] [Hook ✓]\n");
+    assert_eq!(project.run(&["uninstall"]).code, 0);
+    assert_eq!(fs::read_to_string(&settings).unwrap(), original);
+}
+
+#[test]
+fn the_printed_block_names_this_binary_and_an_unknown_agent_is_an_error() {
+    let project = Project::new(&[]);
+    let block = project.run(&["install", "--print"]).json();
+    let program = block["mcpServers"]["graphflow"]["command"].as_str().unwrap();
+    assert_eq!(fs::canonicalize(program).unwrap(), fs::canonicalize(env!("CARGO_BIN_EXE_graphflow")).unwrap());
+    let unknown = project.run(&["install", "--agents", "claude"]);
+    assert!(unknown.code == 1 && unknown.stdout.contains("claude-code, codex"), "{}", unknown.stdout);
+}
