@@ -1,25 +1,26 @@
-"""Compiles or type-checks a whole corpus, and gives the lines that have errors.
+"""Compiles or type-checks a whole corpus, and counts the errors on each line.
 
-A corpus lacks its dependencies in part, so it may have errors to begin with; what counts is that no new line gets one.
-Needs `mypy` and `cargo` beside the tools of `front_ends`, and the registries for the dependencies in Go and Rust.
+A corpus lacks its dependencies in part, so it may have errors to begin with; what counts is that no line gets more.
+Needs `mypy`, `go` and `cargo` beside the tools of `front_ends`, and the registry for the dependencies in Rust.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 import corpora
 from front_ends import clang_command, csharp_compiler, messages_of
 
-Errors = set[tuple[str, int]]
+Errors = Counter[tuple[str, int]]
 
 
 def errors_in(messages: str, pattern: str) -> Errors:
-    return {(path, int(line)) for path, line in re.findall(pattern, messages, re.MULTILINE)}
+    return Counter((path, int(line)) for path, line in re.findall(pattern, messages, re.MULTILINE))
 
 
 def python(root: Path) -> Errors:
-    options = ["--check-untyped-defs", "--ignore-missing-imports", "--cache-dir", root.parent / "mypy"]
+    options = ["--check-untyped-defs", "--ignore-missing-imports", f"--cache-dir={root.parent / 'mypy'}"]
     tests = sorted((root / "tests").glob("test_*.py"))
     return errors_in(messages_of("mypy", *options, "src", *tests, cwd=root), r"^(.+?):(\d+): error")
 
@@ -31,8 +32,10 @@ def typescript(root: Path) -> Errors:
 
 
 def go(root: Path) -> Errors:
-    """`vet` type-checks the tests too. One analyser is named so that the others do not run."""
-    return errors_in(messages_of("go", "vet", "-mod=mod", "-bools", "./...", cwd=root), r"([^\s:]+\.go):(\d+):\d+: ")
+    module = (root / "go.mod").read_text().split()[1]
+    program = root.parent / "typecheck"
+    corpora.output_of("go", "build", "-o", program, "typecheck.go", cwd=Path(__file__).parent)
+    return errors_in(corpora.output_of(program, module, cwd=root), r"^([^\s:]+\.go):(\d+):\d+: ")
 
 
 def rust(root: Path) -> Errors:

@@ -57,7 +57,9 @@ def try_row(program: Path, root: Path, pristine: Path, row: Row) -> tuple[list[s
     }
     required = {(path, line) for path, line, _ in row["refs"]} | {(row["file"], row["line"])}
     allowed = required | {(path, line) for path, line in row["related"]}
-    faults = [f"missed {place}" for place in required - changed] + [f"strayed to {place}" for place in changed - allowed]
+    faults = [f"missed {place}" for place in required - changed] + [
+        f"strayed to {place}" for place in changed - allowed
+    ]
     achieved = ["ok"] + ([] if faults else ["exact"])
     back = rename(program, root, row, new_name(row), row["name"])
     if back["verdict"] != "OK":
@@ -89,8 +91,10 @@ def compile_after(program: Path, name: str, root: Path, rows: list[Row]) -> str:
         rename(program, root, row, row["name"], new_name(row))
     new = sorted(check(root) - known)
     for path, line in new:
-        print(f"new error at {path}:{line}: {(root / path).read_text().splitlines()[line - 1].strip()}", file=sys.stderr)
-    return f"{len(new)} new, {len(known)} before"
+        print(
+            f"new error at {path}:{line}: {(root / path).read_text().splitlines()[line - 1].strip()}", file=sys.stderr
+        )
+    return f"{len(new)} new, {known.total()} before"
 
 
 def main() -> None:
@@ -101,7 +105,7 @@ def main() -> None:
     parser.add_argument("--no-build", action="store_true", help="do not compile the corpus")
     options = parser.parse_args()
     options.binary = options.binary or harness.build() / "graphflow"
-    header = ["corpus", "OK in one call", "of those, exact", "restored by renaming back", "lines with compiler errors"]
+    header = ["corpus", "OK in one call", "of those, exact", "restored by renaming back", "compiler errors"]
     print(harness.markdown_table(header, [measure(name, options) for name in options.corpora]))
 
 

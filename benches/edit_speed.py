@@ -28,7 +28,9 @@ def times(program: Path, root: Path, rounds: int) -> str:
 
     def change_body() -> float:
         line = "path, names_with_path = [], []"
-        return seconds(QUERY, "--symbol", "Query.names_to_path", "--old", line, "--new", f"{line}; x{next(counter)} = 0")
+        return seconds(
+            QUERY, "--symbol", "Query.names_to_path", "--old", line, "--new", f"{line}; x{next(counter)} = 0"
+        )
 
     def change_signature() -> float:
         last = "fail_on_missing=False"
@@ -50,6 +52,11 @@ def times(program: Path, root: Path, rounds: int) -> str:
     return harness.markdown_table(["edit", "graphflow", "rg -nw", "ratio", "target"], rows)
 
 
+def call_sites(reply: str) -> list[tuple[str, str, str]]:
+    """The path, line and code of each site that calls something named `chain`."""
+    return re.findall(r"^  (\S+):(\d+)[^:]*: (.*\.chain\(.*)$", reply, re.MULTILINE)
+
+
 def refactor(program: Path, root: Path) -> int:
     """The number of calls that it took."""
     calls = []
@@ -68,8 +75,11 @@ def refactor(program: Path, root: Path) -> int:
 
         target: dict[str, object] = {"file": QUERY, "symbol": "Query.chain"}
         signature = target | {"oldCode": "def chain(self, ", "newCode": "def chain(self, deep, "}
-        sites = re.findall(r"^  (\S+):(\d+): (.*\.chain\(.*)$", edit(signature), re.MULTILINE)
-        reply = edit(signature, *itertools.starmap(mended, sites), target | {"renameTo": "fork"})
+        batch = [signature, *itertools.starmap(mended, call_sites(edit(signature)))]
+        reply = edit(*batch, target | {"renameTo": "fork"})
+        if not reply.startswith("OK"):
+            chosen = [f"{path}:{line}" for path, line, _ in call_sites(reply)]
+            reply = edit(*batch, target | {"renameTo": "fork", "include": chosen or ["none"]})
     if not reply.startswith("OK"):
         sys.exit("the refactoring was refused")
     return len(calls)

@@ -29,7 +29,9 @@ class Text:
 def messages_of(*command: str | Path, cwd: Path | None = None) -> str:
     """All that a compiler prints, whatever its exit status."""
     environment = os.environ | {"RUSTC_BOOTSTRAP": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
-    done = subprocess.run(command, cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    done = subprocess.run(
+        command, check=False, cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
     return done.stdout.decode(errors="replace")
 
 

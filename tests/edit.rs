@@ -80,7 +80,7 @@ fn a_refusal_and_a_wrong_call_write_nothing() {
         &project,
         &["tax.py", "--old", "return 7", "--new", "return (7"],
         expect![[r#"
-            REJECTED [syntax-error] nothing written; mend it in one batch, or set force
+            REJECTED [syntax-error] nothing written; force overrides
             [syntax-error] tax.py:2 would not parse: this `(` is never closed
             1: def rate():
             2:     return (7
@@ -92,15 +92,15 @@ fn a_refusal_and_a_wrong_call_write_nothing() {
         &project,
         &["tax.py", "--symbol", "rate"],
         expect![[r#"
-        ERR [invalid-args] a replacement needs newCode (--new); nothing written
-        exit 2"#]],
+            ERR [invalid-args] nothing written: a replacement needs newCode (--new)
+            exit 2"#]],
     );
     check(
         &project,
         &["tax.py", "--undo"],
         expect![[r#"
-        ERR [invalid-args] undo takes back the whole last edit, and takes no file or other edit; nothing written
-        exit 2"#]],
+            ERR [invalid-args] nothing written: undo takes back the whole last edit, and takes no file or other edit
+            exit 2"#]],
     );
     check(
         &project,
@@ -213,7 +213,7 @@ fn a_refusal_names_the_callers_where_they_are_now() {
     let result = McpClient::start(&project).call("gf_edit", batch);
     assert!(result.is_error);
     expect![[r#"
-        REJECTED [caller-mismatch] nothing written; mend it in one batch, or set force
+        REJECTED [caller-mismatch] nothing written; force overrides
         [caller-mismatch] these calls do not fit `def net(price, year):`
           cart.py:3: print(net(10))"#]]
     .assert_eq(result.text.split("\nRoot:").next().unwrap());
@@ -227,7 +227,7 @@ fn a_rename_asks_about_possible_sites_and_a_move_mends_imports() {
         &project,
         &["--symbol", "net", "--rename", "after_tax"],
         expect![[r#"
-        REJECTED [rename-possible-sites] nothing written; mend it in one batch, or set force
+        REJECTED [rename-possible-sites] nothing written; force overrides
         [rename-possible-sites] these may also be this `net`; repeat the call with include: ["FILE:LINE", …], ["all"] or ["none"]
           plugin.py:4: getattr(tax, 'net')(1)
         exit 1"#]],
@@ -248,17 +248,15 @@ fn a_rename_asks_about_possible_sites_and_a_move_mends_imports() {
         &project,
         &["tax.py", "--move-to", "vat.py"],
         expect![[r#"
-        OK changed 3 files
-        edited cart.py:1 hash=946e97
-        -1: from tax import after_tax
-        +1: from vat import after_tax
-        edited plugin.py:1,4 hash=0f751d
-        -1: import tax
-        +1: import vat
-        -4: getattr(tax, 'after_tax')(1)
-        +4: getattr(vat, 'after_tax')(1)
-        moved tax.py to vat.py hash=6ce99f
-        exit 0"#]],
+            OK changed 3 files
+            edited cart.py:1 hash=946e97
+            -1: from tax import after_tax
+            +1: from vat import after_tax
+            edited plugin.py:1 hash=87f913
+            -1: import tax
+            +1: import vat as tax
+            moved tax.py to vat.py hash=6ce99f
+            exit 0"#]],
     );
 }
 

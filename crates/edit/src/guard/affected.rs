@@ -6,6 +6,7 @@ use graphflow_index::{FileId, folder_of};
 use graphflow_resolve::{Certainty, Located, Reference, Resolver, Symbol, Target};
 use graphflow_syntax::{DefKind, Expr, ExprId, Facts, Family, Flags, Role, ScopeId};
 
+use super::arguments;
 use super::comparison::{ChangedFile, Comparison, Occurrence};
 use crate::modules;
 
@@ -15,6 +16,8 @@ pub(super) enum Cause {
     Nearby,
     /// It was possibly a call of this function, and its arguments no longer suit it.
     Outgrown(Symbol),
+    /// It passes an argument at a position whose parameter has moved in this function.
+    Shifted(Symbol),
     /// What it named, with this certainty, is gone.
     Removed(Certainty),
     /// What it names is no longer visible from its file.
@@ -88,7 +91,7 @@ impl Affected {
                     self.add_references(comparison, symbols, |reference| Cause::Removed(reference.certainty));
                 }
                 Some(successors) if shapes(before, symbols) != shapes(after, successors) => {
-                    self.add_uses_of_reshaped(comparison, symbols, successors[0]);
+                    self.add_uses_of_reshaped(comparison, symbols, successors);
                 }
                 Some(_) => {}
             }
@@ -108,8 +111,10 @@ impl Affected {
         }
     }
 
-    fn add_uses_of_reshaped(&mut self, comparison: &Comparison, symbols: &[Symbol], successor: Symbol) {
-        let after = comparison.after;
+    fn add_uses_of_reshaped(&mut self, comparison: &Comparison, symbols: &[Symbol], successors: &[Symbol]) {
+        let (after, successor) = (comparison.after, successors[0]);
+        let has_no_overloads = symbols.len() == 1 && successors.len() == 1;
+        let shifted = arguments::first_shifted(comparison, symbols[0], successor).filter(|_| has_no_overloads);
         // The resolver leaves out a possible call whose arguments do not suit, which is how we learn of it.
         let plausible = std::cell::LazyCell::new(|| {
             references(after, &[successor]).into_iter().map(|(found, _)| found).collect::<HashSet<_>>()
@@ -124,6 +129,11 @@ impl Affected {
                             && !is_hidden(comparison.before, symbols[0], old.file) =>
                     {
                         Cause::Hidden
+                    }
+                    Certainty::Resolved
+                        if shifted.is_some_and(|position| arguments::still_passes(comparison, old, new, position)) =>
+                    {
+                        Cause::Shifted(successor)
                     }
                     Certainty::Possible
                         if is_function && reference.role == Role::Call && is_unknown() && !plausible.contains(&new) =>
@@ -242,16 +252,8 @@ fn kind_of(resolver: &Resolver, symbol: Symbol) -> DefKind {
 fn shapes<'s>(resolver: &Resolver<'s>, symbols: &[Symbol]) -> HashSet<Vec<(&'s str, u32)>> {
     let shape = |symbol: &Symbol| {
         let facts = resolver.snapshot().facts(symbol.file);
-        let function = match facts.expr(facts.def(symbol.def).value) {
-            Expr::Def(closure) if !facts.def(symbol.def).kind.is_callable() => *closure,
-            _ => symbol.def,
-        };
-        let inner = facts.def(function).inner.map_or(&[][..], |inner| &facts.scope(inner).defs);
-        let parameters = inner.iter().filter(|&&def| facts.def(def).kind == DefKind::Parameter);
-        std::iter::once(&symbol.def)
-            .chain(parameters)
-            .map(|&def| (facts.def_name(def), facts.def(def).flags.bits()))
-            .collect()
+        let defs = std::iter::once(symbol.def).chain(arguments::parameters(facts, symbol.def));
+        defs.map(|def| (facts.def_name(def), facts.def(def).flags.bits())).collect()
     };
     symbols.iter().map(shape).collect()
 }

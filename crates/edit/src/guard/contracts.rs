@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::affected::{Affected, Cause};
 use super::comparison::{Comparison, Occurrence};
 use super::imports;
-use crate::{Finding, Severity, quoted, text};
+use crate::{Finding, Plan, Severity, quoted, text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Problem {
@@ -23,17 +23,22 @@ enum Problem {
 /// What the sites of one finding have in common.
 pub(super) type Complaint = (Severity, &'static str, String);
 
-/// `receivers` are the files into which code was moved, where nothing may be left unbound.
-pub(super) fn check(comparison: &Comparison, receivers: &[String]) -> Vec<Finding> {
+pub(super) fn check(comparison: &Comparison, plan: &Plan) -> Vec<Finding> {
     let affected = Affected::by(comparison);
     let removed_names: HashSet<&str> = affected.removed_names.iter().map(String::as_str).collect();
     let judge = |(&occurrence, &cause): (&Occurrence, &Cause)| {
-        let is_received = receivers.iter().any(|path| path == comparison.after.snapshot().path(occurrence.file));
+        let is_received = plan.receivers.iter().any(|path| path == comparison.after.snapshot().path(occurrence.file));
         Some((complaint(comparison, occurrence, cause, &removed_names, is_received)?, occurrence))
     };
     let mut complaints: Vec<_> = affected.uses.par_iter().filter_map(judge).collect();
     complaints.extend(affected.modules.iter().filter_map(|&module| Some((broken_import(comparison, module)?, module))));
     complaints.extend(imports::left_unused(comparison));
+
+    // A rename has listed its own possible sites.
+    let is_listed = |message: &str| {
+        plan.renamings.iter().any(|renaming| message.starts_with(&format!("`{}` is gone", renaming.from)))
+    };
+    complaints.retain(|((severity, _, message), _)| *severity == Severity::Refusal || !is_listed(message));
 
     let mut grouped: BTreeMap<Complaint, Vec<_>> = BTreeMap::new();
     for (complaint, occurrence) in complaints {
@@ -71,6 +76,11 @@ fn complaint(
             "caller-mismatch",
             format!("these calls do not fit {}", signature(after, callees)),
         )),
+        (_, Cause::Shifted(callee), _) => {
+            let message =
+                format!("the arguments of these calls now go to other parameters of {}", signature(after, &[callee]));
+            Some((Severity::Refusal, "caller-mismatch", message))
+        }
         (_, Cause::Hidden, _) => {
             Some((Severity::Refusal, "removed-but-used", format!("`{name}` is now private, but still used")))
         }

@@ -1,6 +1,7 @@
 //! Judges the end state of an edit. Each guard objects only to what the edit itself brings about.
 
 mod affected;
+mod arguments;
 mod brackets;
 mod comparison;
 mod contracts;
@@ -12,7 +13,7 @@ mod syntax;
 use graphflow_resolve::Resolver;
 use rayon::prelude::*;
 
-use crate::{Change, Finding, Severity};
+use crate::{Change, Finding, Plan, Severity};
 
 /// How far into a file a generator puts its notice.
 const NOTICE_BYTES: usize = 1024;
@@ -32,9 +33,9 @@ pub(crate) fn judge(changes: &[Change]) -> Vec<Finding> {
     findings
 }
 
-/// The guards that resolve names. `receivers` are the files into which code was moved.
-pub(crate) fn contracts(before: &Resolver, after: &Resolver, changes: &[Change], receivers: &[String]) -> Vec<Finding> {
-    contracts::check(&comparison::Comparison::new(before, after, changes), receivers)
+/// The guards that resolve names.
+pub(crate) fn contracts(before: &Resolver, after: &Resolver, plan: &Plan) -> Vec<Finding> {
+    contracts::check(&comparison::Comparison::new(before, after, &plan.changes), plan)
 }
 
 fn generated(change: &Change) -> Option<Finding> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use graphflow_index::{FileId, Snapshot, folder_of, join, name_of};
-use graphflow_resolve::{Located, Resolver, Target};
-use graphflow_syntax::{DefKind, Expr, Family, Role, Span};
+use graphflow_resolve::{Certainty, Located, Reference, Resolver, Target};
+use graphflow_syntax::{DefId, DefKind, Expr, Family, Role};
 use memchr::memmem;
 
 use super::Splices;
@@ -12,6 +12,7 @@ use super::statement::Code;
 use crate::modules::{self, Model, Specifier, family_of, module_path};
 use crate::plan::Draft;
 use crate::plan::source::{self, Source};
+use crate::rename::definitions_of;
 use crate::text::{self, Splice};
 use crate::{EditError, Finding, Severity, lexical};
 
@@ -101,13 +102,15 @@ impl<'a> Move<'a> {
     }
 
     fn respell(&mut self, file: FileId, specifier: &Specifier, new: &str) {
-        self.splices.add(file, [Splice::new(specifier.span.range(), new)]);
         let (facts, source) = (self.snapshot.facts(file), self.snapshot.text(file));
-        // Python's `import a.b` binds `a`, and the code goes on to say `a.b.c`.
-        let Some(first) = facts.name_id(specifier.text.split('.').next().unwrap_or_default()) else { return };
-        if !facts.bindings(first).iter().any(|&(_, def)| facts.def(def).at == Some(specifier.span.start)) {
-            return;
-        }
+        let first = facts.name_id(specifier.text.split('.').next().unwrap_or_default());
+        let is_bound_here = |&(_, def): &(_, DefId)| facts.def(def).at == Some(specifier.span.start);
+        // Python's `import a` binds `a`, which an alias keeps. After `import a.b` the code goes on to say `a.b`.
+        let bound = first.filter(|&first| facts.bindings(first).iter().any(is_bound_here));
+        let needs_alias = bound.is_some() && !specifier.text.contains('.');
+        let alias = if needs_alias { format!(" as {}", specifier.text) } else { String::new() };
+        self.splices.add(file, [Splice::new(specifier.span.range(), format!("{new}{alias}"))]);
+        let Some(first) = bound.filter(|_| !needs_alias) else { return };
         let names = facts.uses(first).iter().filter(|&&expr| matches!(facts.expr(expr), Expr::Name { .. }));
         let is_module = |&&expr: &&_| !matches!(self.resolver.target(file, expr), Target::Symbols(_));
         let starts = names.filter(is_module).filter_map(|&expr| facts.expr(expr).token()?.at).map(|at| at as usize);
@@ -173,23 +176,26 @@ impl<'a> Move<'a> {
         if folder_of(old) != folder_of(new) || old == new {
             return;
         }
-        for &other in candidates.iter().chain([&file]) {
-            let facts = self.snapshot.facts(other);
-            let Some(name) = facts.name_id(name_of(old)) else { continue };
-            let leads_to_file = |expr| self.resolver.locate(other, expr) == Located::File(file);
-            let declared = facts
-                .bindings(name)
-                .iter()
-                .map(|&(_, def)| facts.def(def))
-                .filter(|def| def.kind == DefKind::Module && leads_to_file(def.value));
-            let used = facts
-                .uses(name)
-                .iter()
-                .filter(|&&expr| leads_to_file(expr))
-                .filter_map(|&expr| facts.expr(expr).token()?.at);
-            let spans =
-                declared.filter_map(|def| def.at).chain(used).map(|at| Span::new(at, at + name_of(old).len() as u32));
-            self.splices.add(other, spans.map(|span| Splice::new(span.range(), name_of(new))).collect::<Vec<_>>());
+        let declarations =
+            candidates.iter().flat_map(|&other| definitions_of(self.snapshot.facts(other), other, name_of(old)));
+        for module in declarations {
+            let def = self.snapshot.facts(module.file).def(module.def);
+            if def.kind != DefKind::Module || self.resolver.locate(module.file, def.value) != Located::File(file) {
+                continue;
+            }
+            let is_spelled = |site: &Reference| {
+                site.certainty == Certainty::Resolved
+                    && &self.snapshot.text(site.file)[site.token.range()] == name_of(old).as_bytes()
+            };
+            let uses = self
+                .resolver
+                .references(module)
+                .into_iter()
+                .filter(is_spelled)
+                .map(|site| (site.file, site.token.start));
+            for (user, at) in uses.chain(def.at.map(|at| (module.file, at))).collect::<Vec<_>>() {
+                self.splices.add(user, [Splice::new(at as usize..at as usize + name_of(old).len(), name_of(new))]);
+            }
         }
     }
 

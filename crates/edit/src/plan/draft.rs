@@ -95,9 +95,9 @@ impl Draft {
     }
 
     pub(super) fn into_plan(self) -> Plan {
-        let Draft { changes, findings, renamings, is_unverified, .. } = self;
+        let Draft { changes, findings, renamings, receivers, is_unverified, .. } = self;
         let changes = changes.into_values().filter(|change| change.before() != change.after()).collect();
-        Plan { changes, findings, renamings, is_unverified, ..Plan::default() }
+        Plan { changes, findings, renamings, receivers, is_unverified, ..Plan::default() }
     }
 
     fn take_original(&mut self, path: &str, current: Option<&[u8]>) -> Option<Version> {

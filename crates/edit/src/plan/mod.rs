@@ -37,6 +37,8 @@ pub struct Plan {
     pub dry_run: bool,
     pub force: bool,
     pub is_undo: bool,
+    /// The files into which code was moved, where nothing may be left unbound.
+    pub(crate) receivers: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,7 +56,7 @@ impl Plan {
         for (index, edit) in request.edits.iter().enumerate() {
             staged::apply(&before, edit, &mut draft).map_err(in_batch(index, request.edits.len()))?;
         }
-        let (after, receivers) = (draft.current(snapshot), std::mem::take(&mut draft.receivers));
+        let after = draft.current(snapshot);
         let after = after.as_deref().unwrap_or(snapshot);
         let is_only_renames = request.edits.iter().all(|edit| matches!(edit.operation, Operation::Rename { .. }));
         let mut plan = Plan { dry_run: request.dry_run, force: request.force, is_only_renames, ..draft.into_plan() };
@@ -62,8 +64,7 @@ impl Plan {
         plan.hashes = plan.changes.iter().filter_map(hash).collect();
 
         // A rename has checked its own result, and the contracts of code that does not parse cannot be told.
-        let contracts =
-            || (!is_only_renames).then(|| guard::contracts(&before, &Resolver::new(after), &plan.changes, &receivers));
+        let contracts = || (!is_only_renames).then(|| guard::contracts(&before, &Resolver::new(after), &plan));
         let (of_text, of_contracts) = rayon::join(|| guard::judge(&plan.changes), contracts);
         let is_unreadable = of_text.iter().any(|finding| finding.severity == Severity::Refusal);
         plan.findings.extend(of_text.into_iter().chain(of_contracts.filter(|_| !is_unreadable).into_iter().flatten()));

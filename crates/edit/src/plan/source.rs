@@ -39,7 +39,7 @@ impl<'s> Source<'s> {
         let on_disk = snapshot.root().join(path);
         let text = match snapshot.text(file) {
             // The snapshot leaves out what is binary or too large to index.
-            [] if on_disk.exists() => Cow::Owned(fs::read(&on_disk).at(&on_disk)?),
+            [] if snapshot.size(file) > 0 => Cow::Owned(fs::read(&on_disk).at(&on_disk)?),
             text => Cow::Borrowed(text),
         };
         Ok(Source { file, path, text, language: snapshot.language(file) })
@@ -103,9 +103,11 @@ impl<'s> Source<'s> {
 }
 
 fn one_symbol(resolver: &Resolver, name: &str, symbols: Vec<Symbol>) -> Result<Symbol, EditError> {
-    match symbols[..] {
-        [only] => Ok(only),
-        _ => Err(ambiguous(resolver, name, &symbols)),
+    // One statement may bind a name twice, as `_, _ = pair` does.
+    let place = |symbol: &Symbol| (symbol.file, resolver.snapshot().facts(symbol.file).extent(symbol.def).span);
+    match symbols.iter().all(|symbol| place(symbol) == place(&symbols[0])) {
+        true => Ok(symbols[0]),
+        false => Err(ambiguous(resolver, name, &symbols)),
     }
 }
 

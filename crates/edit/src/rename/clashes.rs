@@ -144,6 +144,6 @@ fn uses_of<'f>(facts: &'f Facts, name: &str) -> impl Iterator<Item = (ExprId, u3
     facts.name_id(name).map_or(&[][..], |name| facts.uses(name)).iter().filter_map(in_code)
 }
 
-pub(super) fn definitions_of<'f>(facts: &'f Facts, file: FileId, name: &str) -> impl Iterator<Item = Symbol> + use<'f> {
+pub(crate) fn definitions_of<'f>(facts: &'f Facts, file: FileId, name: &str) -> impl Iterator<Item = Symbol> + use<'f> {
     facts.name_id(name).map_or(&[][..], |name| facts.bindings(name)).iter().map(move |&(_, def)| Symbol { file, def })
 }

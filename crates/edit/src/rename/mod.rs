@@ -14,8 +14,10 @@ use graphflow_index::{FileId, Snapshot};
 use graphflow_resolve::{Certainty, Resolver, Symbol, Target};
 use graphflow_syntax::{DefKind, Family};
 
+pub(crate) use self::clashes::definitions_of;
 use self::clashes::{Renamed, Respelled};
 use self::shorthand::Half;
+use crate::modules::family_of;
 use crate::plan::Draft;
 use crate::plan::source::Source;
 use crate::text::{self, Splice};
@@ -64,9 +66,21 @@ pub(crate) fn apply(
             Renamed { before: resolver, after, members: &members, name: new, tokens, splices: &splices }.check();
         draft.findings.extend(clashes.into_iter().map(|(finding, places)| finding.at(earlier.sites(snapshot, places))));
     }
-    draft.findings.extend(findings.into_iter().chain(library::check(resolver, &members)));
+    draft
+        .findings
+        .extend(findings.into_iter().chain(library::check(resolver, &members)).chain(unsearched(snapshot, symbol)));
     draft.renamings.push(Renaming { from: old.to_owned(), to: new.to_owned(), occurrences: tokens.renamed.len() });
     Ok(())
+}
+
+/// Code in the symbol's language that is too large or unreadable may use it unseen.
+fn unsearched(snapshot: &Snapshot, symbol: Symbol) -> Option<Finding> {
+    let is_unread = |&file: &FileId| {
+        snapshot.text(file).is_empty() && family_of(snapshot.path(file)) == family_of(snapshot.path(symbol.file))
+    };
+    let paths: Vec<_> = snapshot.skipped().into_iter().filter(is_unread).map(|file| snapshot.path(file)).collect();
+    let message = format!("too large or unreadable, and so not searched: {}", paths.join(", "));
+    (!paths.is_empty()).then(|| Finding::new(Severity::Warning, "rename-unsearched", message))
 }
 
 fn check_name(snapshot: &Snapshot, symbol: Symbol, old: &str, new: &str) -> Result<(), EditError> {
@@ -94,11 +108,13 @@ impl Tokens {
         for &member in &members.all {
             tokens.add_definition(snapshot, member);
         }
+        let is_unparsed_code = |file| snapshot.language(file).is_none() && family_of(snapshot.path(file)).is_some();
         let mut uses = Vec::new();
         for reference in members.references.iter().filter(|reference| !reference.is_indirect) {
             let place = (reference.file, reference.token.start);
             match (reference.certainty, reference.expr) {
                 _ if &snapshot.text(reference.file)[reference.token.range()] != old.as_bytes() => {}
+                (Certainty::Mention, _) if is_unparsed_code(reference.file) => _ = tokens.possible.insert(place),
                 (Certainty::Mention, _) => _ = tokens.mentions.insert(place),
                 (Certainty::Possible, _) => _ = tokens.possible.insert(place),
                 (Certainty::Resolved, None) => _ = tokens.renamed.entry(place).or_default().insert(Half::Key),
@@ -217,7 +233,7 @@ fn namesake_imports(resolver: &Resolver, members: &family::Members, old: &str) -
                 && facts.expr(def.value).token().is_some_and(|token| token.at != def.at)
                 && matches!(resolver.target(file, def.value), Target::Symbols(meant) if is_ours(&meant))
         };
-        clashes::definitions_of(facts, file, old).filter(leads_to_it)
+        definitions_of(facts, file, old).filter(leads_to_it)
     };
     snapshot.files_with_word(old).into_iter().flat_map(in_file).collect()
 }

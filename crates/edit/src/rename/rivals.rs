@@ -66,7 +66,7 @@ fn cannot_coexist(resolver: &Resolver, one: Symbol, other: Symbol) -> bool {
         }
         _ => differ(|def| def.owner.is_known()) && resolver.container(one) != resolver.container(other),
     };
-    let is_binding = |def: &Def| def.kind != DefKind::Impl && !def.has(Flags::NARROWING);
+    let is_binding = |def: &Def| !matches!(def.kind, DefKind::Impl | DefKind::Test) && !def.has(Flags::NARROWING);
     let are_in_one_place =
         resolver.container(one) == resolver.container(other) || are_both(|def| !def.owner.is_known());
     name == other_name && are_both(is_binding) && are_in_one_place && !is_allowed

@@ -109,6 +109,27 @@ fn defaults_rests_and_overloads_fit() {
 }
 
 #[test]
+fn an_argument_must_not_slip_to_another_parameter() {
+    let fixture = "//- /a.py\ndef f(a, b=0): pass\nf(1)\nf(1, 2)\nf(1, b=2)\nf(\n    3, 4)\n";
+    check_lines(
+        fixture,
+        &[substitute("a.py", "a, b=0", "a, c=0, b=0"), substitute("a.py", "3, 4", "3, 0, 4")],
+        expect![[r#"
+            Refusal caller-mismatch: the arguments of these calls now go to other parameters of `def f(a, c=0, b=0):`
+              a.py:3: f(1, 2)
+        "#]],
+    );
+    check_lines(
+        fixture,
+        &[substitute("a.py", "a, b=0", "first, b=0")],
+        expect![[r#"
+        //- /a.py
+        def f(first, b=0): pass
+    "#]],
+    );
+}
+
+#[test]
 fn a_possible_caller_only_warns() {
     let edits = [
         substitute("shop/tax.py", "apply(self, price)", "apply(self, price, year)"),
@@ -309,8 +330,8 @@ fn a_rust_item_that_others_use_stays_public() {
         fixture,
         &[substitute("src/tax.rs", "pub ", "")],
         expect![[r#"
-        //- /src/tax.rs
-        fn f() {}
-    "#]],
+            Refusal removed-but-used: `f` is now private, but still used
+              src/lib.rs:2: fn g() { tax::f() }
+        "#]],
     );
 }

@@ -149,19 +149,22 @@ fn files_move_in_the_other_languages_or_are_refused() {
         rust,
         &[move_to("src/tax.rs", "src/vat.rs")],
         expect![[r#"
-        //- /src/tax.rs deleted
-        //- /src/vat.rs
-        pub fn f(_: u8) {}
-    "#]],
+            //- /src/tax.rs deleted
+            //- /src/lib.rs
+            mod vat;
+            use crate::vat::f;
+            fn g(tax: u8) { vat::f(tax) }
+            //- /src/vat.rs
+            pub fn f(_: u8) {}
+        "#]],
     );
     check_lines(
         rust,
         &[move_to("src/tax.rs", "src/deep/tax.rs")],
         expect![[r#"
-        //- /src/tax.rs deleted
-        //- /src/deep/tax.rs
-        pub fn f(_: u8) {}
-    "#]],
+            Refusal broken-import: these imports lead to no file
+              src/lib.rs:1: mod tax;
+        "#]],
     );
     let go = "//- /go.mod\nmodule m\n//- /a/a.go\npackage a\nfunc F() { g() }\n//- /a/b.go\npackage a\nfunc g() {}\n//- /a/c.go\npackage a\nfunc H() {}\n";
     check_lines(

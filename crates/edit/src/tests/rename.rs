@@ -202,9 +202,11 @@ void Pool::add(int) { delete new Pool(); }
         "A.cs#Pool",
         "Heap",
         expect![[r#"
-        //- /A.cs
-        partial class Heap { public Heap() {} ~Heap() {} }
-    "#]],
+            //- /A.cs
+            partial class Heap { public Heap() {} ~Heap() {} }
+            //- /B.cs
+            partial class Heap { Heap(int a) : this() {} object o = new Heap(1); }
+        "#]],
     );
     let go = "//- /a.go\npackage a\ntype Base struct{}\ntype Big struct{ *Base }\nvar b = Big{Base: nil}.Base\n";
     check_rename(

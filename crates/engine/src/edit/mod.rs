@@ -23,7 +23,7 @@ impl Engine {
     pub fn edit(&self, request: &Request, context: &Context) -> Reply {
         let (dry_run, force) = (request.dry_run, request.force);
         match edits_of(request) {
-            Err(cause) => Reply::usage(context.format, format!("[invalid-args] {cause}; nothing written")),
+            Err(cause) => Reply::usage(context.format, format!("[invalid-args] nothing written: {cause}")),
             Ok(_) if request.undo => self.write(context, |editor| editor.plan_undo(dry_run)),
             Ok(edits) => self.write(context, |editor| editor.plan(&graphflow_edit::Request { edits, dry_run, force })),
         }

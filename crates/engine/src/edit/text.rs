@@ -72,7 +72,7 @@ fn headline(plan: &Plan, outcome: Outcome) -> String {
     match (outcome, &plan.changes[..]) {
         (Outcome::Refused, _) => {
             let code = plan.refusals().next().map_or("", |refusal| refusal.code);
-            format!("REJECTED [{code}] nothing written; mend it in one batch, or set force")
+            format!("REJECTED [{code}] nothing written; force overrides")
         }
         (_, []) => "OK no change: the file already has this text".to_owned(),
         (Outcome::Previewed, _) if renamed.is_empty() => {

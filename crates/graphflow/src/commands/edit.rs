@@ -80,7 +80,7 @@ impl Command for Edit {
     fn run(self, terminal: &Terminal) -> Reply {
         match self.into_request() {
             Ok(request) => terminal.with_engine(|engine| engine.edit(&request, &terminal.context())),
-            Err(cause) => Reply::usage(terminal.format(), format!("[invalid-args] {cause}; nothing written")),
+            Err(cause) => Reply::usage(terminal.format(), format!("[invalid-args] nothing written: {cause}")),
         }
     }
 }
