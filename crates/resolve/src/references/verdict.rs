@@ -192,14 +192,18 @@ impl Goal {
             return facts.name(token.name) == self.name;
         }
         let is_member = self.container.is_some();
-        let is_top_level = cx.facts(self.symbol.file).scope(def.scope).kind == ScopeKind::Module && !is_member;
+        let is_in_module = cx.facts(self.symbol.file).scope(def.scope).kind == ScopeKind::Module;
+        let is_top_level = !is_member && (is_in_module || cx.is_made_by_macro(self.symbol));
         let suits = |space| space != Space::Type || cx.dialect.is_dynamic || !def.kind.is_callable();
         let has_shape = match facts.expr(expr) {
             _ if self.is_constructor && facts.name(token.name) != self.name => {
                 token.role == Role::Call && !cx.dialect.constructor_words.contains(&facts.name(token.name))
             }
             Expr::Name { space, .. } => {
-                suits(*space) && (is_top_level || (is_member && cx.dialect.sees_members_by_bare_name))
+                // A word that nothing binds may be given to a macro, which makes a member of it.
+                let may_be_pasted = cx.dialect.keeps_kinds_apart && token.role == Role::Read;
+                suits(*space)
+                    && (is_top_level || (is_member && (cx.dialect.sees_members_by_bare_name || may_be_pasted)))
             }
             Expr::Member { access: Access::Path(space), .. } => suits(*space) && (is_member || is_top_level),
             Expr::Member { access: Access::Keyword, .. } => matches!(def.kind, DefKind::Parameter | DefKind::Field),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use graphflow_index::FileId;
-use graphflow_syntax::{Access, DefKind, Expr, ExprId, Flags, ScopeId, Space};
+use graphflow_syntax::{Access, DefKind, Expr, ExprId, Flags, ScopeId, ScopeKind, Space};
 
 use super::projects;
 use crate::Symbol;
@@ -163,14 +163,27 @@ fn files_with_global_usings(cx: &Inference, file: FileId) -> Arc<[FileId]> {
 /// Settles what the name alone leaves open, from what follows it.
 pub(super) fn by_context(cx: &Inference, mut meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
     let is_type = |symbol| cx.def(symbol).kind.is_type();
-    if meaning.hits.len() > 1 && meaning.symbols().all(is_type) {
-        let count = type_argument_count(cx, file, expr);
-        let takes_them = |symbol| cx.type_parameters(symbol).len() == count;
-        if meaning.symbols().any(takes_them) {
-            meaning.hits.retain(|hit| takes_them(hit.symbol));
-        }
+    if meaning.hits.is_empty() || !meaning.symbols().all(is_type) {
+        return namesake_type(cx, &meaning, file, expr).map_or(meaning, |ty| Meaning::from_iter([ty]));
     }
-    namesake_type(cx, &meaning, file, expr).map_or(meaning, |ty| Meaning::from_iter([ty]))
+    let Some(count) = type_argument_count(cx, file, expr) else { return meaning };
+    let takes_them = |symbol| cx.type_parameters(symbol).len() == count;
+    // `Result` does not hide a `Result<T>` further out.
+    if let Expr::Name { token, scope, space } = *cx.facts(file).expr(expr)
+        && !meaning.symbols().any(takes_them)
+        && meaning.symbols().any(|symbol| cx.is_ours(symbol))
+    {
+        let wanted = Wanted::new(cx.facts(file).name(token.name), space);
+        let levels =
+            cx.facts(file).scope_chain(scope).filter(|&level| cx.facts(file).scope(level).kind == ScopeKind::Module);
+        let mut further =
+            levels.flat_map(|level| [in_scope(cx, file, level, wanted), imported(cx, file, level, wanted)]);
+        meaning = further.find(|found| found.symbols().any(takes_them)).unwrap_or_else(|| of_library(cx, wanted));
+    }
+    if meaning.symbols().any(takes_them) {
+        meaning.hits.retain(|hit| takes_them(hit.symbol));
+    }
+    meaning
 }
 
 fn following<'a>(cx: &Inference<'a>, file: FileId, expr: ExprId) -> impl Iterator<Item = &'a Expr> {
@@ -178,12 +191,16 @@ fn following<'a>(cx: &Inference<'a>, file: FileId, expr: ExprId) -> impl Iterato
     facts.exprs_after(expr).map(|next| facts.expr(next))
 }
 
-fn type_argument_count(cx: &Inference, file: FileId, name: ExprId) -> usize {
-    let count = following(cx, file, name).take(MAX_ARGUMENT_EXPRESSIONS).find_map(|next| match next {
+fn type_argument_count(cx: &Inference, file: FileId, name: ExprId) -> Option<usize> {
+    let token = cx.facts(file).expr(name).token()?;
+    let end = token.at? as usize + cx.facts(file).name(token.name).len();
+    if !cx.snapshot.text(file).get(end..)?.trim_ascii_start().starts_with(b"<") {
+        return Some(0);
+    }
+    following(cx, file, name).take(MAX_ARGUMENT_EXPRESSIONS).find_map(|next| match next {
         Expr::Generic { base, arguments } if *base == name => Some(arguments.len()),
         _ => None,
-    });
-    count.unwrap_or(0)
+    })
 }
 
 /// Where a property `Color` has the type `Color`, `Color.Red` means the type and `Color.ToString()` the property.

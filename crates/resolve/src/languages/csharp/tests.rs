@@ -36,6 +36,12 @@ class C { Cart a; }
 }
 
 #[test]
+fn a_type_hides_only_those_with_as_many_parameters() {
+    check("//- A.cs\nclass Result$0<T> { } namespace Shop { class Result { Result$r<int> a; Result b; } }");
+    check("//- A.cs\nnamespace Shop; class Task$0 { Task<int> a; Task$r b; }");
+}
+
+#[test]
 fn a_global_using_holds_in_its_project() {
     check(
         r#"

@@ -119,7 +119,7 @@ pub(super) fn apply(cx: &Inference, block: Symbol, object: &Ty) -> Option<Applie
         (Ty::Parameter(_), _) => meets(cx, object, &cx.bound(&declared), block)?,
         (Ty::Unknown, _) | (_, Ty::Unknown | Ty::Parameter(_) | Ty::Projection(..)) => return None,
         (Ty::Foreign(name), _) if name.is_empty() => return None,
-        _ => declared.cases().iter().any(|case| fits(cx, case, object)).then_some(true)?,
+        _ => declared.cases().iter().any(|case| fits(case, object)).then_some(true)?,
     };
     let mut bound = Vec::new();
     cx.unify(&declared, object, &mut bound);
@@ -127,15 +127,15 @@ pub(super) fn apply(cx: &Inference, block: Symbol, object: &Ty) -> Option<Applie
 }
 
 /// Whether `actual` may be the type `pattern`, where what is not known fits anything.
-fn fits(cx: &Inference, pattern: &Ty, actual: &Ty) -> bool {
+fn fits(pattern: &Ty, actual: &Ty) -> bool {
     let part_fits = |pattern: &Ty, actual: &Ty| match (pattern, actual) {
         (Ty::Parameter(_) | Ty::Projection(..) | Ty::Unknown, _) | (_, Ty::Unknown | Ty::Projection(..)) => true,
         (_, Ty::Parameter(_) | Ty::All(_) | Ty::Either(_) | Ty::Foreign(_) | Ty::Function(_) | Ty::This(_)) => true,
-        _ => fits(cx, pattern, actual),
+        _ => fits(pattern, actual),
     };
     match (pattern, actual) {
-        (Ty::All(parts), _) => fits(cx, &parts[0], actual),
-        (_, Ty::All(parts)) => fits(cx, pattern, &parts[0]),
+        (Ty::All(parts), _) => fits(&parts[0], actual),
+        (_, Ty::All(parts)) => fits(pattern, &parts[0]),
         (Ty::Instance(ty, arguments), Ty::Instance(other, given)) => {
             let argument_fits =
                 |(parameter, ty): &(Symbol, Ty)| given.get(*parameter).is_none_or(|it| part_fits(ty, it));

@@ -87,6 +87,24 @@ fn f() { shop_core::pay$r(); ::till::pay$r(); drawer::pay$r(); bank::pay(); }
 }
 
 #[test]
+fn a_cycle_of_modules_traits_or_targets_ends() {
+    check(
+        r#"
+//- src/a.rs
+#[path = "b.rs"] mod b;
+pub use crate::b::*;
+trait A {} trait B { fn pay$0(&self) {} }
+impl<T: A> B for T {} impl<T: B> A for T {}
+struct Ring; impl std::ops::Deref for Ring { type Target = Ring; }
+fn f() { Ring.pay$p(); }
+//- src/b.rs
+#[path = "a.rs"] mod a;
+pub use super::*;
+"#,
+    );
+}
+
+#[test]
 fn items_under_different_configurations_are_all_used() {
     check(
         r#"
@@ -187,6 +205,7 @@ fn f(note: bank::Note, text: &str) {
     note.map(|_| Cart::new()).total$p();
     if let bank::Either::Left(any) = unknown() { any.total$p(); }
     note.read::<Cart>().total$p();
+    forward!(Cart::new(), total$p);
     std::sync::mpsc::channel().1.recv()?.total$p();
     Options::parse().cart.total$r();
     Options::builder().build().total$p();
@@ -318,6 +337,7 @@ mod cart { fn f() { twice$r!(1); crate::twice$r![2]; twice(); } fn twice() {} }
 "#,
     );
     check("//- lib.rs\nfn pay$0() {} macro_rules! m { ($($x:expr),*) => { $($crate::pay$r($x);)* }; }");
+    check("//- lib.rs\nmacro_rules! m { () => { pub fn pay$0() {} }; } m!(); fn f() { pay$p(); }");
     check(
         "//- lib.rs\nmacro_rules! m { () => { fn pay$0(&self) {} }; } struct A; impl A { m!(); } fn f() { A.pay$p(); }",
     );

@@ -7,6 +7,9 @@ use std::ops::Range;
 
 use crate::Span;
 
+/// Deeper conditionals are left whole, since each level would go over the same text again.
+const MAX_NESTING: usize = 16;
+
 pub(super) struct Repaired<'s> {
     pub(super) text: Cow<'s, [u8]>,
     /// The words of the branches that had to go.
@@ -88,7 +91,7 @@ impl Scanner<'_> {
     fn end_conditional(&mut self, end: usize) {
         let Some(conditional) = self.open.pop() else { return };
         let is_whole = conditional.is_whole && self.depth == conditional.depth && is_boundary(self.last);
-        if let Some(start) = conditional.alternatives.filter(|_| !is_whole) {
+        if let Some(start) = conditional.alternatives.filter(|_| !is_whole && self.open.len() < MAX_NESTING) {
             self.hide(start..end);
             (self.depth, self.last) = conditional.after_first;
         }

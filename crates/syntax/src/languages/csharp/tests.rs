@@ -44,27 +44,29 @@ fn finds_every_kind_of_member() {
     check_outline(
         MEMBERS,
         expect![[r#"
-        class Cart 3-17
-          constant Limit 8-8
-          constant Floor 8-8
-          field Changed 10-10
-          property Count 11-11
-          method Item 12-12
-          constructor Cart 13-13
-            function Local 13-13
-          method Finalize 14-14
-          method op_Addition 15-15
-          method op_Implicit 16-16
-        class Line 18-18
-          property Name 18-18
-          property Price 18-18
-        enum Size 19-19
-          variant Small 19-19
-          variant Large 19-19
-        type Handler 20-20
-        interface IPriced 21-21
-          method Price 21-21
-    "#]],
+            namespace Shop 2-21
+            namespace Sales 2-21
+              class Cart 3-17
+                constant Limit 8-8
+                constant Floor 8-8
+                field Changed 10-10
+                property Count 11-11
+                method Item 12-12
+                constructor Cart 13-13
+                  function Local 13-13
+                method Finalize 14-14
+                method op_Addition 15-15
+                method op_Implicit 16-16
+              class Line 18-18
+                property Name 18-18
+                property Price 18-18
+              enum Size 19-19
+                variant Small 19-19
+                variant Large 19-19
+              type Handler 20-20
+              interface IPriced 21-21
+                method Price 21-21
+        "#]],
     );
 }
 

@@ -1,6 +1,8 @@
 //! Macro calls and definitions. What a macro encloses is parsed as items, statements or arguments, whichever it looks
 //! like, and is otherwise read as loose tokens.
 
+use rustc_hash::FxHashSet;
+
 use super::Lowering;
 use super::repair::{Draft, opens_item};
 use super::tokens::{Kind, TokenTree, is_word_byte};
@@ -209,10 +211,10 @@ impl<'s> Lowering<'_, 's> {
         let Some([format]) = arguments.find(|argument| matches!(argument, [only] if only.kind() == Kind::Text)) else {
             return;
         };
-        let keys: Vec<_> =
-            arguments.filter(|argument| argument.get(1).is_some_and(|next| next.is_mark(b'='))).collect();
+        let named = arguments.filter(|argument| argument.get(1).is_some_and(|next| next.is_mark(b'=')));
+        let keys: FxHashSet<_> = named.map(|argument| self.text(argument[0])).collect();
         for capture in captures(self.text(*format), format.span().start) {
-            if !keys.iter().any(|key| self.text(key[0]) == self.text(capture)) {
+            if !keys.contains(self.text(capture)) {
                 self.name(capture, Space::Value);
             }
         }
