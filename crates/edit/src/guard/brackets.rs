@@ -13,6 +13,8 @@ struct Conditional {
     at: usize,
     /// The brackets that were open at its start, with which each branch begins.
     open: Vec<usize>,
+    /// How many were open at the end of the branch before this one.
+    depth_reached: Option<usize>,
     /// The present branch is `#if 0`, whose text need not be code.
     is_disabled: bool,
 }
@@ -21,10 +23,11 @@ pub(super) fn check(code: &[u8], family: Family) -> Verdict {
     let pieces = lexical::pieces(code, family);
     let mut masked = lexical::masked_by(code, &pieces);
     pieces.iter().filter(|piece| !piece.is_closed).for_each(|piece| masked[piece.range.start] = UNCLOSED);
-    let mut checker = Checker { source: code, code: &masked, open: Vec::new(), conditionals: Vec::new() };
+    let mut checker =
+        Checker { source: code, code: &masked, open: Vec::new(), conditionals: Vec::new(), is_uncertain: false };
     match checker.run(matches!(family, Family::C | Family::CSharp)) {
-        Ok(()) => Verdict::default(),
-        Err((at, message)) => Verdict::stopped_at(at, message),
+        Err((at, message)) if !checker.is_uncertain => Verdict::stopped_at(at, message),
+        _ => Verdict::default(),
     }
 }
 
@@ -34,6 +37,8 @@ struct Checker<'c> {
     code: &'c [u8],
     open: Vec<usize>,
     conditionals: Vec<Conditional>,
+    /// The branches of an `#if` left different brackets open, so what must close depends on the build.
+    is_uncertain: bool,
 }
 
 type Checked = Result<(), (usize, String)>;
@@ -61,15 +66,18 @@ impl Checker<'_> {
 
     fn directive(&mut self, at: usize, directive: &[u8]) -> Checked {
         let stray = || (at, "no `#if` is open here".to_owned());
+        let depth = self.open.len();
+        let differs = |reached: Option<usize>| reached.is_some_and(|reached| reached != depth);
         if directive.starts_with(b"if") {
             let is_disabled = matches!(directive[2..].trim_ascii(), b"0" | b"false");
-            self.conditionals.push(Conditional { at, open: self.open.clone(), is_disabled });
+            self.conditionals.push(Conditional { at, open: self.open.clone(), depth_reached: None, is_disabled });
         } else if directive.starts_with(b"else") || directive.starts_with(b"elif") {
             let conditional = self.conditionals.last_mut().ok_or_else(stray)?;
-            conditional.is_disabled = false;
+            let reached = (!std::mem::take(&mut conditional.is_disabled)).then_some(self.open.len());
+            self.is_uncertain |= differs(std::mem::replace(&mut conditional.depth_reached, reached));
             self.open.clone_from(&conditional.open);
         } else if directive.starts_with(b"endif") {
-            self.conditionals.pop().ok_or_else(stray)?;
+            self.is_uncertain |= differs(self.conditionals.pop().ok_or_else(stray)?.depth_reached);
         }
         Ok(())
     }

@@ -1,12 +1,14 @@
 //! Refuses new syntax errors. An error is old if the file had one at the same place, so a broken file can be edited.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
+use graphflow_index::word_offsets;
 use graphflow_syntax::{Family, Language, Lines, Span};
 
 use super::{brackets, parsers};
 use crate::finding::numbered;
-use crate::{Change, Finding, Severity, text};
+use crate::{Change, Finding, Severity, lexical, text};
 
 /// The exact parsers recurse, so text that nests deeper than this is left to the grammar.
 const MAX_NESTING: usize = 1000;
@@ -74,7 +76,13 @@ pub(super) fn check(change: &Change) -> Option<Finding> {
             continue;
         }
         let old = change.before().map(|before| judge.faults(&before.path, &before.bytes)).unwrap_or_default();
-        if let Some(fault) = faults.iter().find(|fault| is_new(change, fault, &faults, &old)) {
+        let idioms = if matches!(judge, Judge::Grammar(language) if language.family() == Family::C) {
+            idioms(change, &old.0)
+        } else {
+            Vec::new()
+        };
+        let uses_idiom = |fault: &Fault| words_on(change.new_bytes(), fault).any(|word| idioms.contains(&word));
+        if let Some(fault) = faults.iter().find(|fault| is_new(change, fault, &faults, &old) && !uses_idiom(fault)) {
             return Some(refusal(change, unclosed(change, &judges).as_ref().unwrap_or(fault)));
         } else if matches!(judge, Judge::Exact(_)) && !stopped {
             return None;
@@ -106,6 +114,28 @@ fn nesting(bytes: &[u8]) -> usize {
         Some(*depth)
     });
     depths.max().unwrap_or_default()
+}
+
+/// The words that the grammar fails on again and again in the old text: macros that stand where no name could.
+fn idioms<'c>(change: &'c Change, old: &[Fault]) -> Vec<&'c str> {
+    let code = change.old_bytes();
+    let masked = lexical::masked(code, Family::C);
+    let mut failures: HashMap<&str, HashSet<u32>> = HashMap::new();
+    for fault in old {
+        words_on(code, fault).for_each(|word| _ = failures.entry(word).or_default().insert(*fault.lines.start()));
+    }
+    let is_idiom = |(word, lines): &(&str, HashSet<u32>)| {
+        word.contains('_') && 2 * lines.len() >= word_offsets(&masked, word).count()
+    };
+    failures.into_iter().filter(is_idiom).map(|(word, _)| word).collect()
+}
+
+/// Those on the first line of a fault.
+fn words_on<'t>(code: &'t [u8], fault: &Fault) -> impl Iterator<Item = &'t str> + use<'t> {
+    let line = &code[Lines::new(code).span(*fault.lines.start(), *fault.lines.start()).range()];
+    line.split(|&byte| !text::is_word_byte(byte))
+        .filter_map(|word| str::from_utf8(word).ok())
+        .filter(|word| !word.is_empty())
 }
 
 fn is_new(change: &Change, fault: &Fault, all: &[Fault], (old, had_stopped): &(Vec<Fault>, bool)) -> bool {

@@ -119,6 +119,17 @@ fn c_and_cpp() {
 }
 
 #[test]
+fn a_macro_that_the_grammar_never_read_is_no_new_error() {
+    let old = "void f(int a) {\n  if my_likely(a) { g(); }\n}";
+    check_verdicts(
+        "a.c",
+        old,
+        &["void h(int b) {\n  if my_likely(b) { g(); }\n}"],
+        &["void h(int b) {\n  if b { g(); }\n}"],
+    );
+}
+
+#[test]
 fn csharp() {
     let valid = [
         "class A { void M() { var (a, b) = F(out var c, x => x); (int d, int e) = a; } }",
