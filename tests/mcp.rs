@@ -29,6 +29,17 @@ fn the_terminal_and_the_server_give_the_same_answer() {
 }
 
 #[test]
+fn a_misnamed_argument_is_understood_or_refused() {
+    let project = shop();
+    let mut client = McpClient::start(&project);
+    for arguments in [json!({"path": "tax.py"}), json!({"query": "RATE"})] {
+        assert!(client.call("gf_read", arguments).text.contains("RATE = 20"));
+    }
+    let refusal = client.call("gf_read", json!({"symbol": "RATE"})).text;
+    assert!(refusal.starts_with("ERR there is no argument `symbol`"), "{refusal}");
+}
+
+#[test]
 fn a_probe_may_come_before_the_oldest_handshake() {
     let project = shop();
     let mut client = McpClient::spawn(project.graphflow().arg("mcp"));

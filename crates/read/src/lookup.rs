@@ -42,8 +42,24 @@ pub fn find(resolver: &Resolver, target: &str) -> Result<Found, Miss> {
     match Target::parse(target, |path| paths::exists(snapshot, path)) {
         Target::Path(path) => find_path(snapshot, &path),
         Target::Lines { path, first, last } => find_lines(snapshot, text_file(snapshot, &path)?, first, last),
-        Target::Symbol { path, name } => find_named(resolver, path.as_deref(), &name).map(Found::Symbols),
+        Target::Symbol { path, name } => find_named(resolver, path.as_deref(), &name)
+            .map(Found::Symbols)
+            .or_else(|miss| find_otherwise(resolver, path.as_deref(), &name).unwrap_or(Err(miss))),
     }
+}
+
+/// What a target may mean once no symbol has that very name: `pay()`, the `#L10` of a link, or an ignored folder.
+fn find_otherwise(resolver: &Resolver, path: Option<&str>, name: &SymbolName) -> Option<Result<Found, Miss>> {
+    let snapshot = resolver.snapshot();
+    if let Some(called) = name.dotted.strip_suffix("()") {
+        let name = SymbolName { dotted: called.to_owned(), line: name.line };
+        return find_named(resolver, path, &name).ok().map(|symbols| Ok(Found::Symbols(symbols)));
+    }
+    let Some(path) = path else {
+        return paths::is_folder_on_disk(snapshot, &name.dotted).then(|| find_path(snapshot, &name.dotted));
+    };
+    let line = name.dotted.strip_prefix('L')?.parse().ok()?;
+    Some(find_lines(snapshot, text_file(snapshot, path).ok()?, line, None))
 }
 
 fn find_named(resolver: &Resolver, path: Option<&str>, name: &SymbolName) -> Result<Vec<Symbol>, Miss> {
@@ -97,14 +113,10 @@ pub(crate) fn symbols_anywhere(resolver: &Resolver, name: &SymbolName) -> Vec<Sy
     prefer_types(snapshot, &mut symbols);
     symbols.sort_by_cached_key(|symbol| {
         let path = snapshot.path(symbol.file);
-        (is_test_path(path), is_borrowed_path(path), is_data(snapshot.facts(symbol.file), symbol.def))
+        let is_borrowed = paths::is_vendored(path) || path.contains(".min.");
+        (is_test_path(path), is_borrowed, is_data(snapshot.facts(symbol.file), symbol.def))
     });
     symbols
-}
-
-/// Whether a path holds a copy of someone else's code, which is seldom what a bare name means.
-fn is_borrowed_path(path: &str) -> bool {
-    path.contains(".min.") || path.split('/').any(|part| ["vendor", "third_party", "node_modules"].contains(&part))
 }
 
 struct Match {
@@ -168,6 +180,9 @@ fn find_path(snapshot: &Snapshot, path: &str) -> Result<Found, Miss> {
         let files = snapshot.files_under(&folder).collect();
         return Ok(Found::Files { folder: Some(folder), files });
     }
+    if paths::is_folder_on_disk(snapshot, path) {
+        return Err(Miss::plain(MissKind::UnlistedFolder { path: path.to_owned() }));
+    }
     // Brackets are glob syntax, but also part of many real names, such as `app/[id]/page.tsx`.
     let is_glob = path.contains(['*', '?', '[', '{']) && !paths::exists(snapshot, path);
     if is_glob { find_glob(snapshot, path) } else { text_file(snapshot, path).map(Found::File) }
@@ -177,7 +192,7 @@ fn text_file(snapshot: &Snapshot, path: &str) -> Result<FileId, Miss> {
     let file = paths::find_file_by_end(snapshot, path)?;
     let reason = match snapshot.kind(file) {
         Kind::Text => return Ok(file),
-        Kind::Binary => format!("it is binary, of {} bytes", snapshot.size(file)),
+        Kind::Binary => format!("it is binary or UTF-16, of {} bytes", snapshot.size(file)),
         Kind::TooLarge => format!("it has {} bytes, and the limit is {MAX_TEXT_BYTES}", snapshot.size(file)),
         Kind::Unreadable => "it cannot be opened".to_owned(),
     };

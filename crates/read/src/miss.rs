@@ -1,13 +1,16 @@
 //! Why a target names nothing, and the targets that come nearest.
 
-use graphflow_index::{FileId, Snapshot, name_of};
+use std::path::Path;
+
+use graphflow_index::{FileId, Snapshot, name_of, word_offsets};
 use graphflow_resolve::{Resolver, Symbol, Target};
-use graphflow_syntax::DefKind;
+use graphflow_syntax::{DefKind, Lines};
 use rayon::prelude::*;
 
 use crate::lookup::{symbols_anywhere, symbols_in};
 use crate::naming::target_of;
 use crate::paths::files_ending_with;
+use crate::search::likeliest_files;
 use crate::target::SymbolName;
 use crate::tree::main_symbols;
 
@@ -34,6 +37,8 @@ pub enum MissKind {
     AmbiguousFile { path: String, count: usize },
     #[error("{path} is outside the project, and is not a dependency's source")]
     Outside { path: String },
+    #[error("the folder {path} is empty or ignored; an ignored file is read by its full path")]
+    UnlistedFolder { path: String },
     #[error("no file matches {pattern} ({reason})")]
     Glob { pattern: String, reason: String },
     #[error("no lines {first}-{last} in {path}, which has {count}")]
@@ -77,11 +82,11 @@ impl Miss {
     pub(crate) fn of_symbol(resolver: &Resolver, file: Option<FileId>, name: &SymbolName) -> Miss {
         let snapshot = resolver.snapshot();
         let path = file.map(|file| snapshot.path(file).to_owned());
-        let kind = match path {
-            Some(path) if !file.is_some_and(|file| snapshot.has_symbols(file)) => MissKind::PlainText { path },
-            _ => MissKind::Symbol { path, name: name.clone() },
-        };
-        let mut nearest: Vec<String> = Vec::new();
+        if let Some(file) = file.filter(|&file| !snapshot.has_symbols(file)) {
+            return Miss::of_plain_text(snapshot, file, name.last());
+        }
+        let kind = MissKind::Symbol { path, name: name.clone() };
+        let mut nearest = if file.is_none() { modules_named(snapshot, name) } else { Vec::new() };
         for target in nearest_symbols(resolver, file, name).into_iter().map(|symbol| target_of(resolver, symbol)) {
             if nearest.len() == MAX_NEAREST {
                 break;
@@ -91,9 +96,41 @@ impl Miss {
         }
         Miss { kind, nearest }
     }
+
+    /// The nearest are the lines that have the word, such as a key of a configuration file.
+    fn of_plain_text(snapshot: &Snapshot, file: FileId, word: &str) -> Miss {
+        let (path, text) = (snapshot.path(file), snapshot.text(file));
+        let lines = Lines::new(text);
+        let places = word_offsets(text, word).take(MAX_NEAREST).map(|at| format!("{path}:{}", lines.line_of(at)));
+        let mut nearest: Vec<_> = places.collect();
+        nearest.dedup();
+        Miss { kind: MissKind::PlainText { path: path.to_owned() }, nearest }
+    }
 }
 
-/// The first guess that gives anything: a stale line, an inherited member, the wrong file, a misspelling.
+/// The source files that `shop.tax` names as a module.
+fn modules_named(snapshot: &Snapshot, name: &SymbolName) -> Vec<String> {
+    let end = name.dotted.replace('.', "/");
+    let sources = snapshot.files().filter(|&file| snapshot.language(file).is_some()).map(|file| snapshot.path(file));
+    let is_named = |path: &&str| stem(path) == name.last() && Path::new(path).with_extension("").ends_with(&end);
+    sources.filter(is_named).take(MAX_NEAREST).map(str::to_owned).collect()
+}
+
+/// What a name stands for that the file imports or exports.
+fn aliased(resolver: &Resolver, file: FileId, name: &str) -> Vec<Symbol> {
+    let facts = resolver.snapshot().facts(file);
+    let bindings = facts.name_id(name).map_or(&[][..], |name| facts.bindings(name));
+    let imports = bindings.iter().map(|&(_, def)| facts.def(def)).filter(|def| def.kind == DefKind::Import);
+    imports.flat_map(|import| readable(resolver, resolver.target(file, import.value))).collect()
+}
+
+fn readable(resolver: &Resolver, target: Target) -> Vec<Symbol> {
+    let Target::Symbols(mut symbols) = target else { return Vec::new() };
+    symbols.retain(|symbol| resolver.snapshot().facts(symbol.file).def(symbol.def).extent.is_some());
+    symbols
+}
+
+/// The first guess that gives anything: a stale line, an alias, an inherited member, the wrong file, a misspelling.
 fn nearest_symbols(resolver: &Resolver, file: Option<FileId>, name: &SymbolName) -> Vec<Symbol> {
     let snapshot = resolver.snapshot();
     let on_any_line = SymbolName { line: None, ..name.clone() };
@@ -104,8 +141,9 @@ fn nearest_symbols(resolver: &Resolver, file: Option<FileId>, name: &SymbolName)
         Some(container) => symbols_anywhere(resolver, &container),
         None => Vec::new(),
     };
-    let guesses: [&dyn Fn() -> Vec<Symbol>; 6] = [
+    let guesses: [&dyn Fn() -> Vec<Symbol>; 7] = [
         &|| here(&on_any_line),
+        &|| file.map_or_else(Vec::new, |file| aliased(resolver, file, &name.dotted)),
         &|| members_named(resolver, &containers, name.last()),
         &|| [here(&in_any_container), symbols_anywhere(resolver, &on_any_line)].concat(),
         &|| {
@@ -125,23 +163,21 @@ fn nearest_symbols(resolver: &Resolver, file: Option<FileId>, name: &SymbolName)
 
 /// From other files, and from the types' bases.
 fn members_named(resolver: &Resolver, types: &[Symbol], name: &str) -> Vec<Symbol> {
-    let member = |&ty: &Symbol| match resolver.member_named(ty, name) {
-        Target::Symbols(members) => members,
-        _ => Vec::new(),
-    };
-    let is_readable = |member: &Symbol| resolver.snapshot().facts(member.file).def(member.def).extent.is_some();
-    types.iter().take(MAX_NEAREST).flat_map(member).filter(is_readable).collect()
+    types.iter().take(MAX_NEAREST).flat_map(|&ty| readable(resolver, resolver.member_named(ty, name))).collect()
 }
 
-/// The files of the name's containers; or else those whose own names are most like it.
+/// The files of the name's containers; or else those that have its words, and those whose own names are most like it.
 fn files_to_guess_in(snapshot: &Snapshot, containers: &[Symbol], name: &SymbolName) -> Vec<FileId> {
-    let mut files: Vec<_> = containers.iter().map(|container| container.file).collect();
-    files.dedup();
+    let mut files: Vec<_> = containers.iter().map(|container| container.file).take(MAX_FILES_TO_GUESS_IN).collect();
     if files.is_empty() {
         files = snapshot.files().filter(|&file| snapshot.language(file).is_some()).collect();
+        let with_its_words = likeliest_files(snapshot, name.last(), &files);
         files.sort_by_cached_key(|&file| std::cmp::Reverse(rank(likeness(stem(snapshot.path(file)), name.last()))));
+        files.truncate(MAX_FILES_TO_GUESS_IN);
+        files.extend(with_its_words);
     }
-    files.truncate(MAX_FILES_TO_GUESS_IN);
+    files.sort_unstable();
+    files.dedup();
     files
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use graphflow_index::{FileId, Snapshot, join, name_of};
+use graphflow_index::{FileId, Snapshot, folder_of, join, name_of};
 use graphflow_syntax::Language;
 
 use crate::miss::{Miss, MissKind};
@@ -44,7 +44,22 @@ pub(crate) fn exists(snapshot: &Snapshot, path: &str) -> bool {
 
 /// The path of a folder that holds listed files.
 pub(crate) fn folder_at(snapshot: &Snapshot, path: &str) -> Option<String> {
-    relative(snapshot, path).filter(|folder| folder.is_empty() || snapshot.files_under(folder).next().is_some())
+    let holds_files = |folder: &String| folder.is_empty() || snapshot.files_under(folder).next().is_some();
+    relative(snapshot, path).filter(holds_files).or_else(|| behind_links(snapshot, path).filter(holds_files))
+}
+
+/// Whether a path is a folder in the root, be it empty or ignored.
+pub(crate) fn is_folder_on_disk(snapshot: &Snapshot, path: &str) -> bool {
+    behind_links(snapshot, path).is_some_and(|folder| snapshot.root().join(folder).is_dir())
+}
+
+/// Whether a path holds a copy of someone else's code.
+pub(crate) fn is_vendored(path: &str) -> bool {
+    has_folder(path, &["vendor", "vendored", "_vendor", "third_party", "node_modules", "dist"])
+}
+
+pub(crate) fn has_folder(path: &str, names: &[&str]) -> bool {
+    folder_of(path).split('/').any(|folder| names.contains(&folder))
 }
 
 pub(crate) fn files_ending_with(snapshot: &Snapshot, path: &str) -> Vec<FileId> {
@@ -66,9 +81,16 @@ pub(crate) fn relative(snapshot: &Snapshot, path: &str) -> Option<String> {
     join("", &inside.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
+/// Where in the root a path really is.
+fn behind_links(snapshot: &Snapshot, path: &str) -> Option<String> {
+    relative(snapshot, snapshot.root().join(path).canonicalize().ok()?.to_str()?)
+}
+
+/// A link stands for the listed file that it leads to, since that is the one which other files are known to use.
 fn file_at(snapshot: &Snapshot, path: &str) -> Option<FileId> {
     let relative = relative(snapshot, path);
-    relative.as_deref().and_then(|relative| snapshot.file(relative)).or_else(|| {
+    let listed = relative.as_deref().and_then(|relative| snapshot.file(relative));
+    listed.or_else(|| snapshot.file(&behind_links(snapshot, path)?)).or_else(|| {
         let is_readable = snapshot.root().join(path).is_file() && !is_outside(snapshot, path);
         is_readable.then(|| snapshot.any_file(relative.as_deref().unwrap_or(path)))?
     })

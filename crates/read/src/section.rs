@@ -42,6 +42,8 @@ pub enum Section {
     /// The further symbols that it found, the best first.
     OtherHits(Vec<Symbol>),
     Matches(Matches),
+    /// A name that was searched for and stands nowhere, so that the hits which follow are guesses.
+    Absent(String),
     Miss(Miss),
 }
 

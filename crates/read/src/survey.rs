@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use graphflow_index::{Snapshot, is_test_path};
-use graphflow_resolve::{Kin, Resolver, Symbol};
+use graphflow_resolve::{Kin, Reference, Resolver, Symbol};
 use graphflow_syntax::{DefKind, Span};
 
 use crate::document::code_named_in;
@@ -40,11 +40,12 @@ impl Survey {
 
     fn new(resolver: &Resolver, symbols: Vec<Symbol>, twins: Vec<Symbol>) -> Survey {
         let subject = Subject { resolver, snapshot: resolver.snapshot(), symbols: &symbols };
-        let neighbours = || {
-            let kin = subject.kin();
-            (subject.members(), subject.types(&kin), subject.callees(), kin)
-        };
-        let (references, (members, types, callees, kin)) = rayon::join(|| resolver.references(symbols[0]), neighbours);
+        let (references, (members, types, callees)) = rayon::join(
+            || resolver.references(symbols[0]),
+            || (subject.members(), subject.types_named(), subject.callees()),
+        );
+        let kin = subject.kin(&references);
+        let types = subject.types(types, &kin);
         let own = symbols.iter().chain(&members).filter_map(|&symbol| Some((symbol.file, subject.span(symbol)?)));
         let radius = BlastRadius::new(subject.snapshot, &references, &own.collect::<Vec<_>>());
         let is_section = resolver.snapshot().facts(symbols[0].file).def(symbols[0].def).kind == DefKind::Section;
@@ -60,8 +61,8 @@ struct Subject<'a, 's> {
 }
 
 impl Subject<'_, '_> {
-    fn kin(&self) -> Kin {
-        let Kin { bases, mut overrides } = self.resolver.kin(self.symbols[0]);
+    fn kin(&self, references: &[Reference]) -> Kin {
+        let Kin { bases, mut overrides } = self.resolver.kin_given(self.symbols[0], references);
         overrides.sort_by_cached_key(|symbol| is_test_path(self.snapshot.path(symbol.file)));
         Kin { bases: self.worth_showing(bases), overrides: self.worth_showing(overrides) }
     }
@@ -73,11 +74,14 @@ impl Subject<'_, '_> {
         self.worth_showing(members)
     }
 
+    fn types_named(&self) -> Vec<Symbol> {
+        self.symbols.iter().flat_map(|&symbol| self.resolver.type_closure(symbol)).collect()
+    }
+
     /// Of a type that is declared in several places, the largest declaration says most.
-    fn types(&self, kin: &Kin) -> Vec<Symbol> {
+    fn types(&self, named: Vec<Symbol>, kin: &Kin) -> Vec<Symbol> {
         let size = |&twin: &Symbol| self.span(twin).map(|span| span.range().len());
-        let named = self.symbols.iter().flat_map(|&symbol| self.resolver.type_closure(symbol));
-        let types = named.filter(|ty| !kin.bases.contains(ty));
+        let types = named.into_iter().filter(|ty| !kin.bases.contains(ty));
         self.worth_showing(types.map(|ty| self.resolver.twins(ty).into_iter().max_by_key(size).unwrap_or(ty)))
     }
 

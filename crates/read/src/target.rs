@@ -105,10 +105,11 @@ fn looks_like_path(text: &str) -> bool {
     text.contains(['/', '\\', '*']) || Language::from_path(text).is_some()
 }
 
-/// `10`, `10-20`, `10-`, `L10-L20`, or a compiler's `10:5`.
+/// `10`, `10-20`, `10,20`, `10-`, `L10-L20`, or a compiler's `10:5:`.
 fn parse_lines(text: &str) -> Option<(u32, Option<u32>)> {
+    let text = text.strip_suffix(':').unwrap_or(text);
     let number = |text: &str| text.strip_prefix('L').unwrap_or(text).parse::<u32>().ok();
-    match (text.split_once('-'), text.split_once(':')) {
+    match (text.split_once(['-', ',']), text.split_once(':')) {
         (Some((first, "")), _) => Some((number(first)?, Some(u32::MAX))),
         (Some((first, last)), _) => Some((number(first)?, Some(number(last)?))),
         (None, Some((line, column))) => number(column).and(Some((number(line)?, None))),
@@ -138,6 +139,8 @@ mod tests {
             ("C#/b.cs", "path C#/b.cs"),
             ("a.py:10", "lines a.py 10 None"),
             ("a.py:10:5", "lines a.py 10 None"),
+            ("a.py:10:5:", "lines a.py 10 None"),
+            ("a.py:10,20", "lines a.py 10 Some(20)"),
             ("a.py:10-20", "lines a.py 10 Some(20)"),
             ("a.py:10-", "lines a.py 10 Some(4294967295)"),
             ("a.py:L10-L20", "lines a.py 10 Some(20)"),

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::infer::Inference;
 use crate::meaning::Wanted;
 use crate::types::Ty;
-use crate::{Certainty, Resolver, Symbol};
+use crate::{Certainty, Reference, Resolver, Symbol};
 
 /// A member's kin through inheritance and interfaces.
 #[derive(Clone, Debug, Default)]
@@ -19,11 +19,17 @@ pub struct Kin {
 
 impl Resolver<'_> {
     pub fn kin(&self, symbol: Symbol) -> Kin {
+        let is_type = self.snapshot.facts(symbol.file).def(symbol.def).kind.is_nominal();
+        self.kin_given(symbol, &if is_type { self.references(symbol) } else { Vec::new() })
+    }
+
+    /// As [`Resolver::kin`], for a caller that already has the symbol's references.
+    pub fn kin_given(&self, symbol: Symbol, references: &[Reference]) -> Kin {
         let Some(cx) = self.inference(symbol.file) else { return Kin::default() };
         if cx.def(symbol).kind.is_nominal() {
             let bases = cx.bases(cx.canonical(symbol));
             let bases = bases.iter().filter_map(Ty::nominal).filter(|&base| cx.is_ours(base)).collect();
-            return Kin { bases, overrides: self.direct_subtypes(&cx, symbol) };
+            return Kin { bases, overrides: subtypes_among(&cx, references) };
         }
         if cx.container(symbol).is_none() {
             return Kin::default();
@@ -51,18 +57,6 @@ impl Resolver<'_> {
             cx.bindings_of(cx.prelude_file(), cx.name_of(member)).any(|base| cx.overrides(member, base))
         };
         self.inference(member.file).is_some_and(is_overridden)
-    }
-
-    /// The types that name this one as a base, and the `impl` blocks of a trait.
-    pub(crate) fn direct_subtypes(&self, cx: &Inference, ty: Symbol) -> Vec<Symbol> {
-        let references = self.references(ty).into_iter();
-        let as_base = references.filter(|site| site.role == Role::Base && site.certainty == Certainty::Resolved);
-        let subtypes = as_base.filter_map(|site| {
-            let mut around =
-                cx.facts(site.file).symbols_at(site.token.start).map(|def| Symbol { file: site.file, def });
-            around.find(|&symbol| cx.def(symbol).kind.is_nominal() || cx.def(symbol).kind == DefKind::Impl)
-        });
-        distinct(subtypes)
     }
 
     /// The workspace's types that a symbol names outside itself, those of its signature first.
@@ -154,6 +148,16 @@ impl Resolver<'_> {
         names.reverse();
         names.join(".")
     }
+}
+
+/// From a type's references, the types that name it as a base, and the `impl` blocks of a trait.
+pub(crate) fn subtypes_among(cx: &Inference, references: &[Reference]) -> Vec<Symbol> {
+    let as_base = references.iter().filter(|site| site.role == Role::Base && site.certainty == Certainty::Resolved);
+    let subtypes = as_base.filter_map(|site| {
+        let mut around = cx.facts(site.file).symbols_at(site.token.start).map(|def| Symbol { file: site.file, def });
+        around.find(|&symbol| cx.def(symbol).kind.is_nominal() || cx.def(symbol).kind == DefKind::Impl)
+    });
+    distinct(subtypes)
 }
 
 fn distinct(symbols: impl Iterator<Item = Symbol>) -> Vec<Symbol> {

@@ -11,7 +11,7 @@ use graphflow_syntax::{Lines, Role};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Request, skipped_paths};
+use super::{Request, absence, skipped_paths};
 
 /// Only minified code has longer lines, and there one line can be megabytes.
 const MAX_MATCH_BYTES: usize = 2000;
@@ -113,6 +113,7 @@ pub(super) fn render<'s>(resolver: &Resolver<'s>, request: &Request, sections: &
             Section::Matches(matches) => {
                 answer.matches = matched_lines(resolver, &matches.lines[..matches.lines.len().min(limit)]);
             }
+            Section::Absent(name) => answer.misses.push(MissEntry { error: absence(name), nearest: Vec::new() }),
             Section::Miss(miss) => {
                 answer.misses.push(MissEntry { error: miss.kind.to_string(), nearest: miss.nearest.clone() });
             }

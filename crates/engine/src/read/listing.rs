@@ -57,7 +57,10 @@ impl Writer<'_, '_> {
 
     pub(super) fn other_hits(&self, page: &mut Page, symbols: &[Symbol]) {
         page.state("### Other matches");
-        symbols.iter().for_each(|&symbol| page.state(target_of(self.resolver, symbol)));
+        let named = symbols.iter().take_while(|&&symbol| page.offer(target_of(self.resolver, symbol))).count();
+        if named < symbols.len() {
+            page.cut(format!("a larger budget lists {} more", symbols.len() - named));
+        }
     }
 
     pub(super) fn matches(&self, page: &mut Page, matches: &Matches) {

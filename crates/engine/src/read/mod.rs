@@ -17,6 +17,9 @@ use graphflow_resolve::Resolver;
 
 use crate::{Context, Engine, Format, Reply, Status};
 
+/// A slice with less room than this would be little more than its heading.
+const MIN_SLICE_TOKENS: u32 = 200;
+
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     /// With a query, where to search. With neither, the reply is the root folder.
@@ -82,7 +85,8 @@ impl Request {
             (Some(query), _) if query.trim().is_empty() => Err(RequestError::EmptyQuery),
             (Some(query), _) => {
                 let count = self.top_k.map(|count| count as usize);
-                Ok(Question::Search(Search { query: query.clone(), within: self.targets.clone(), count }))
+                let most_sliced = (self.budget.unwrap_or(text::DEFAULT_BUDGET) / MIN_SLICE_TOKENS).max(1) as usize;
+                Ok(Question::Search(Search { query: query.clone(), within: self.targets.clone(), count, most_sliced }))
             }
             (None, true) => Ok(Question::Targets(vec![".".to_owned()])),
             (None, false) => Ok(Question::Targets(self.targets.clone())),
@@ -110,6 +114,10 @@ fn status(sections: &[Section]) -> Status {
         Some(_) => Status::Failed,
         None => Status::Done,
     }
+}
+
+fn absence(name: &str) -> String {
+    format!("No symbol or line has `{name}`; these share some of its words")
 }
 
 /// The paths of the files that no search covers.

@@ -1,7 +1,7 @@
 //! The symbols around the one that was read: its kin, members, types and callees.
 
 use graphflow_read::skeleton::{Detail, Skeleton, children, signature};
-use graphflow_read::{Survey, place_of, target_of};
+use graphflow_read::{Survey, Tier, place_of, target_of};
 use graphflow_resolve::Symbol;
 use graphflow_syntax::{DefKind, Flags, Span};
 
@@ -28,9 +28,31 @@ impl Writer<'_, '_> {
             _ if def.has(Flags::DECLARATION) => ("Overrides", "Implemented by"),
             _ => ("Overrides", "Overridden by"),
         };
+        if survey.kin.bases.is_empty() {
+            self.outside_base(page, survey);
+        }
         self.targets(page, "Also declared", &survey.twins, KIN_AT_A_GLANCE);
         self.targets(page, bases, &survey.kin.bases, KIN_AT_A_GLANCE);
         self.targets(page, overrides, &survey.kin.overrides, KIN_AT_A_GLANCE);
+    }
+
+    /// A library calls such a member without naming it here, so having no uses does not make it dead.
+    fn outside_base(&self, page: &mut Page, survey: &Survey) {
+        let Symbol { file, def } = survey.symbols[0];
+        let facts = self.snapshot.facts(file);
+        let block = facts.extent(def).parent.filter(|&outer| facts.def(outer).kind == DefKind::Impl);
+        let has_trait = |&block: &_| facts.def(block).inner.is_some_and(|inner| !facts.scope(inner).bases.is_empty());
+        let base = match block.filter(has_trait) {
+            Some(block) => format!("In `{}`", signature(self.snapshot, file, block)),
+            None if facts.def(def).kind == DefKind::Method
+                && survey.radius.tier(Tier::Resolved).is_empty()
+                && self.resolver.overrides_library(survey.symbols[0]) =>
+            {
+                "Overrides a library's member".to_owned()
+            }
+            None => return,
+        };
+        page.state(format!("{base}; calls from outside the project are not seen"));
     }
 
     pub(super) fn callees(&self, page: &mut Page, survey: &Survey) {

@@ -24,15 +24,17 @@ const LINE_NUMBER_BYTES: usize = 6;
 const ERRORS_NAMED: usize = 5;
 
 impl Writer<'_, '_> {
-    pub(super) fn symbol(&self, page: &mut Page, symbol: Symbol) {
-        let (facts, place) = (self.snapshot.facts(symbol.file), place_of(self.snapshot, symbol));
-        let (kind, span) = (facts.def(symbol.def).kind, facts.extent(symbol.def).span);
+    pub(super) fn symbol_heading(&self, page: &mut Page, symbol: Symbol) {
+        let (kind, place) = (self.snapshot.facts(symbol.file).def(symbol.def).kind, place_of(self.snapshot, symbol));
         let title =
             format!("{} {} {}", target_of(self.resolver, symbol), kind.label(), line_range(place.first, place.last));
         self.heading(page, symbol.file, &title);
-        if self.request.offset > 0 {
-            return;
-        }
+    }
+
+    pub(super) fn symbol(&self, page: &mut Page, symbol: Symbol) {
+        let (facts, place) = (self.snapshot.facts(symbol.file), place_of(self.snapshot, symbol));
+        let (kind, span) = (facts.def(symbol.def).kind, facts.extent(symbol.def).span);
+        self.symbol_heading(page, symbol);
         let has_members = is_container(kind) && children(facts, symbol.def).next().is_some();
         if has_members && self.folds(page, span, place.last - place.first + 1, WHOLE_TYPE_LINES) {
             self.skeleton(page, symbol.file, span);

@@ -7,11 +7,11 @@ use graphflow_read::{MissKind, Section, Survey};
 use graphflow_resolve::{Resolver, Symbol};
 
 use super::page::{BYTES_PER_TOKEN, Page};
-use super::{Request, skipped_paths};
+use super::{Request, absence, skipped_paths};
 use crate::wording::{counted, first_few};
 
 /// Within what the hosts take from a tool without cutting it themselves.
-const DEFAULT_BUDGET: u32 = 5500;
+pub(super) const DEFAULT_BUDGET: u32 = 5500;
 const SKIPPED_FILES_NAMED: usize = 3;
 
 /// Its methods, in the modules beside this one, each write one part of a reply.
@@ -40,7 +40,9 @@ pub(super) fn render(resolver: &Resolver, request: &Request, ratio: Option<f64>,
         room = room.saturating_sub(context.len());
         blocks[index] += &context;
     }
-    blocks.extend(skipped_note(writer.snapshot).filter(|_| sections.iter().any(searches_every_file)));
+    if sections.iter().any(|section| searches_every_file(writer.snapshot, section)) {
+        blocks.extend(skipped_note(writer.snapshot));
+    }
     blocks
 }
 
@@ -69,6 +71,9 @@ impl Writer<'_, '_> {
     fn subject(&self, section: &Section, room: usize) -> String {
         let page = &mut Page::new(room);
         match section {
+            Section::Symbol(survey) if self.request.offset > 0 => {
+                survey.symbols.iter().for_each(|&symbol| self.symbol_heading(page, symbol));
+            }
             Section::Symbol(survey) => survey.symbols.iter().for_each(|&symbol| self.symbol(page, symbol)),
             Section::Choices { target, symbols } => self.choices(page, target, symbols),
             Section::File(file) => self.file(page, *file),
@@ -77,6 +82,7 @@ impl Writer<'_, '_> {
             Section::Hit(symbol) => return self.hit(*symbol, room),
             Section::OtherHits(symbols) => self.other_hits(page, symbols),
             Section::Matches(matches) => self.matches(page, matches),
+            Section::Absent(name) => page.state(absence(name)),
             Section::Miss(miss) if miss.kind.is_bad_request() => page.state(format!("ERR {miss}")),
             Section::Miss(miss) => page.state(format!("MISS {miss}")),
         }
@@ -111,9 +117,10 @@ fn survey_of(section: &Section) -> Option<&Survey> {
     if let Section::Symbol(survey) = section { Some(survey) } else { None }
 }
 
-fn searches_every_file(section: &Section) -> bool {
+fn searches_every_file(snapshot: &Snapshot, section: &Section) -> bool {
     match section {
-        Section::Symbol(_) | Section::Choices { .. } | Section::Matches(_) => true,
+        Section::Symbol(survey) => snapshot.language(survey.symbols[0].file).is_some(),
+        Section::Choices { .. } | Section::Matches(_) | Section::Absent(_) => true,
         Section::Hit(_) | Section::OtherHits(_) => true,
         Section::Miss(miss) => matches!(miss.kind, MissKind::Symbol { path: None, .. } | MissKind::Text { .. }),
         Section::File(_) | Section::Lines { .. } | Section::Tree { .. } => false,
@@ -123,5 +130,5 @@ fn searches_every_file(section: &Section) -> bool {
 fn skipped_note(snapshot: &Snapshot) -> Option<String> {
     let paths = Some(skipped_paths(snapshot)).filter(|paths| !paths.is_empty())?;
     let (count, named) = (counted(paths.len(), "file"), first_few(&paths, SKIPPED_FILES_NAMED));
-    Some(format!("Skipped {count}, too large or unreadable: {named}\n"))
+    Some(format!("Skipped {count}, too large, binary, UTF-16 or unreadable: {named}\n"))
 }

@@ -52,6 +52,16 @@ impl Arguments {
         self.list(name, "a list of objects", |value| unquoted(value).as_object().cloned().map(Arguments))
     }
 
+    /// The names of the arguments that are set.
+    pub(crate) fn given(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|(_, value)| is_set(value)).map(|(name, _)| name.as_str())
+    }
+
+    /// Of several names for one argument, the first that is set.
+    pub(crate) fn spelling<'a>(&self, names: &[&'a str]) -> &'a str {
+        names.iter().find(|name| self.set(name).is_some()).unwrap_or(&names[0])
+    }
+
     /// Every string under one of these names, also inside a list of objects.
     pub(crate) fn strings_at_any_depth(&self, names: &[&str]) -> Vec<String> {
         let own = names.iter().flat_map(|name| self.strings(name).unwrap_or_default());

@@ -5,6 +5,7 @@ use graphflow_index::{FileId, Snapshot, is_test_path, name_of};
 use super::corpus::Corpus;
 use super::evidence::{Evidence, occurrences, saturated};
 use super::query::Query;
+use crate::paths::{has_folder, is_vendored};
 
 /// The second stage reads at least the first and at most the second number of files, stopping at so many bytes.
 const FILES_READ: (usize, usize) = (10, 60);
@@ -30,11 +31,7 @@ const GENERATED: Sideline = Sideline {
 const SIDELINES: [Sideline; 5] = [
     TESTS,
     GENERATED,
-    Sideline {
-        words: &["vendor", "third", "第三方"],
-        weight: 0.5,
-        holds: |path| has_folder(path, &["vendor", "vendored", "_vendor", "third_party", "node_modules", "dist"]),
-    },
+    Sideline { words: &["vendor", "third", "第三方"], weight: 0.5, holds: is_vendored },
     Sideline {
         words: &["example", "sample", "demo", "bench", "示例"],
         weight: 0.65,
@@ -46,10 +43,6 @@ const SIDELINES: [Sideline; 5] = [
         holds: |path| graphflow_syntax::is_markdown(name_of(path)),
     },
 ];
-
-fn has_folder(path: &str, names: &[&str]) -> bool {
-    graphflow_index::folder_of(path).split('/').any(|folder| names.contains(&folder))
-}
 
 /// Which kinds of file a query has asked for.
 pub(super) struct Interests(String);

@@ -1,53 +1,67 @@
 //! Finds the lines that hold a text or match a regular expression, in every text file.
 
-use graphflow_index::{FileId, Snapshot, is_test_path};
+use std::ops::Range;
+
+use graphflow_index::{FileId, Snapshot, is_test_path, word_offsets};
 use graphflow_resolve::{Certainty, Reference};
 use graphflow_syntax::{Role, Span};
 use rayon::prelude::*;
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::RegexBuilder;
 
+use super::form::pattern_of;
 use crate::miss::{Miss, MissKind};
+use crate::paths::is_vendored;
 
 pub struct Matches {
     pub query: String,
-    /// The first match on each line, as a mention: code first, then tests, then other text.
+    /// The first match on each line, as a mention: code first, then tests, other text and vendored files.
     pub lines: Vec<Reference>,
 }
 
-/// `"text"` is matched exactly and `/pattern/` as a regular expression; anything else as text in any case.
+/// A [pattern](pattern_of) is matched as it says; anything else as text in any case.
 pub(super) fn matching_lines(snapshot: &Snapshot, query: &str, scope: &[FileId]) -> Result<Matches, Miss> {
-    let regex = compile(query).map_err(|error| Miss::plain(MissKind::Pattern { reason: error.to_string() }))?;
-    let mut files = scope.to_vec();
-    files.sort_by_cached_key(|&file| (snapshot.language(file).is_none(), is_test_path(snapshot.path(file))));
-    let lines: Vec<_> = files.into_par_iter().flat_map_iter(|file| matches_in(snapshot, file, &regex)).collect();
-    if lines.is_empty() {
-        return Err(Miss::plain(MissKind::Text { query: query.to_owned() }));
-    }
-    Ok(Matches { query: query.to_owned(), lines })
+    let pattern = pattern_of(query).unwrap_or_else(|| format!("(?i){}", regex::escape(query)));
+    let regex = RegexBuilder::new(&pattern).multi_line(true).crlf(true).build();
+    let regex = regex.map_err(|error| Miss::plain(MissKind::Pattern { reason: error.to_string() }))?;
+    let find = |text: &[u8], from| regex.find_at(text, from).map(|found| found.range());
+    Matches::among(snapshot, query, scope.to_vec(), find)
+        .ok_or_else(|| Miss::plain(MissKind::Text { query: query.to_owned() }))
 }
 
-pub(super) fn is_pattern(query: &str) -> bool {
-    between(query, '/').or(between(query, '"')).is_some()
-}
-
-fn between(query: &str, mark: char) -> Option<&str> {
-    query.strip_prefix(mark)?.strip_suffix(mark).filter(|inner| !inner.is_empty())
-}
-
-fn compile(query: &str) -> Result<Regex, regex::Error> {
-    let pattern = match (between(query, '/'), between(query, '"')) {
-        (Some(pattern), _) => pattern.to_owned(),
-        (_, Some(text)) => regex::escape(text),
-        _ => format!("(?i){}", regex::escape(query)),
+/// The lines that have these whole words, which the name index finds without reading every file.
+pub(super) fn lines_with_words(snapshot: &Snapshot, words: &str, scope: &[FileId]) -> Option<Matches> {
+    let mut files = snapshot.files_with_word(words);
+    files.retain(|file| scope.binary_search(file).is_ok());
+    let find = |text: &[u8], from: usize| {
+        let start = from + word_offsets(&text[from..], words).next()? as usize;
+        Some(start..start + words.len())
     };
-    RegexBuilder::new(&pattern).multi_line(true).crlf(true).build()
+    Matches::among(snapshot, words, files, find)
 }
 
-fn matches_in(snapshot: &Snapshot, file: FileId, regex: &Regex) -> Vec<Reference> {
-    let text = snapshot.text(file);
+/// Gives the next match in a text, from the start of a line on.
+trait Finder: Fn(&[u8], usize) -> Option<Range<usize>> + Sync {}
+impl<F: Fn(&[u8], usize) -> Option<Range<usize>> + Sync> Finder for F {}
+
+impl Matches {
+    fn among(snapshot: &Snapshot, query: &str, mut files: Vec<FileId>, find: impl Finder) -> Option<Matches> {
+        files.sort_by_cached_key(|&file| {
+            let path = snapshot.path(file);
+            (is_vendored(path), snapshot.language(file).is_none(), is_test_path(path))
+        });
+        let lines: Vec<_> = files.into_par_iter().flat_map_iter(|file| matches_in(snapshot, file, &find)).collect();
+        (!lines.is_empty()).then(|| Matches { query: query.to_owned(), lines })
+    }
+}
+
+fn matches_in(snapshot: &Snapshot, file: FileId, find: &impl Finder) -> Vec<Reference> {
+    // With a byte order mark before it, the first line would not start at `^`.
+    let whole = snapshot.text(file);
+    let text = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole);
+    let offset = |at: usize| (whole.len() - text.len() + at) as u32;
     let (mut matches, mut from) = (Vec::new(), 0);
-    while let Some(found) = regex.find_at(text, from).filter(|found| found.start() < text.len()) {
-        let token = Span::new(found.start() as u32, found.end() as u32);
+    while let Some(found) = find(text, from).filter(|found| found.start < text.len()) {
+        let token = Span::new(offset(found.start), offset(found.end));
         matches.push(Reference {
             file,
             token,
@@ -56,8 +70,8 @@ fn matches_in(snapshot: &Snapshot, file: FileId, regex: &Regex) -> Vec<Reference
             expr: None,
             is_indirect: false,
         });
-        let Some(line_end) = memchr::memchr(b'\n', &text[found.start()..]) else { break };
-        from = found.start() + line_end + 1;
+        let Some(line_end) = memchr::memchr(b'\n', &text[found.start..]) else { break };
+        from = found.start + line_end + 1;
     }
     matches
 }

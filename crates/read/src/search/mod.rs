@@ -9,6 +9,7 @@ mod corpus;
 mod english;
 mod evidence;
 mod files;
+mod form;
 mod learned;
 mod lines;
 mod query;
@@ -41,6 +42,13 @@ struct Hit {
 /// Builds the table that ranking needs, so that the first search does not have to.
 pub fn prepare_search(snapshot: &Snapshot) {
     snapshot.terms(&terms::TABLE);
+}
+
+/// The first stage alone: the files in `scope` that are likeliest to answer a question.
+pub(crate) fn likeliest_files(snapshot: &Snapshot, text: &str, scope: &[FileId]) -> Vec<FileId> {
+    let corpus = Corpus::new(snapshot);
+    let candidates = files::candidates(&corpus, &Query::new(&corpus, text), &Interests::of(text), scope);
+    candidates.iter().map(|candidate| candidate.file).collect()
 }
 
 /// The symbols in `scope` that best answer a question, the best first, at most `limit`.

@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 use self::verdict::{Goal, Verdict};
 use crate::infer::Inference;
+use crate::related::subtypes_among;
 use crate::{Resolver, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,6 +81,10 @@ impl Resolver<'_> {
 
     fn first_searches(&self, cx: &Inference, goal: &Goal) -> Vec<Search> {
         let mut searches: Vec<Search> = goal.twins.iter().flat_map(|&twin| searches_for(cx, twin)).collect();
+        // The name index knows nothing of an ignored file.
+        if !self.snapshot.is_listed(goal.symbol.file) {
+            searches.push(Search::Within(goal.symbol.file, cx.name_of(goal.symbol).into()));
+        }
         if cx.def(goal.symbol).kind == DefKind::Constructor {
             for class in self.constructed_classes(cx, goal.symbol) {
                 searches.extend(searches_for(cx, class));
@@ -98,7 +103,7 @@ impl Resolver<'_> {
         while let Some(&class) = classes.get(next).filter(|_| !cx.dialect.has_overloads) {
             next += 1;
             let inherits = |subclass: &Symbol| cx.children_of_kind(*subclass, DefKind::Constructor).next().is_none();
-            let heirs: Vec<_> = self.direct_subtypes(cx, class).into_iter().filter(inherits).collect();
+            let heirs: Vec<_> = subtypes_among(cx, &self.references(class)).into_iter().filter(inherits).collect();
             classes.extend(heirs.into_iter().filter(|heir| !classes.contains(heir)).collect::<Vec<_>>());
         }
         classes

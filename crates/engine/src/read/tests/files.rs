@@ -95,9 +95,10 @@ fn a_file_with_no_text_says_why() {
         expect![[r#"
         ### empty.py 0 lines
 
-        MISS no text in logo.png: it is binary, of 4 bytes
+        MISS no text in logo.png: it is binary or UTF-16, of 4 bytes
 
-        MISS notes.txt is plain text and has no symbols; read it by lines
+        MISS notes.txt is plain text and has no symbols; read it by lines; nearest:
+          notes.txt:1
     "#]],
     );
 }

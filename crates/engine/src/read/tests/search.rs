@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use super::{Project, Request, targets};
+use super::{Project, Request, repeated, targets};
 
 fn project() -> Project {
     Project::new(&[
@@ -91,4 +91,63 @@ fn a_section_is_read_by_its_heading_or_link_with_the_code_it_names() {
         7   Limits
     "#]]
     .assert_eq(&project.text(Request { skeleton: true, ..targets(&["GUIDE.md"]) }));
+}
+
+#[test]
+fn a_name_or_a_path_in_a_query_is_read_as_a_target() {
+    let project = project();
+    for (query, target) in [("def cancel_job", "cancel_job"), ("`cancel()`", "cancel"), ("queue.py", "jobs/queue.py")] {
+        assert_eq!(project.text(asking(query, &[])), project.text(targets(&[target])), "{query}");
+    }
+}
+
+#[test]
+fn code_and_messages_are_found_word_for_word_and_a_guess_says_so() {
+    let project = Project::new(&[
+        ("jobs.py", "def stop():\n    if env('JOB_LIMIT'):\n        fail('too many jobs')\n"),
+        (".env.example", "JOB_LIMIT=3\nJOB_LIMITS=4\n"),
+    ]);
+    let replies = ["JOB_LIMIT", "too many jobs", "stop_everything"].map(|query| project.text(asking(query, &[])));
+    expect![[r#"
+        ### JOB_LIMIT is on 2 lines in 2 files
+        jobs.py
+         2 stop: if env('JOB_LIMIT'):
+        .env.example
+         1: JOB_LIMIT=3
+
+        ### Other matches
+        jobs.py#stop
+        ---
+        ### too many jobs is on 1 line in 1 file
+        jobs.py
+         3 stop: fail('too many jobs')
+
+        ### jobs.py#stop function 1-3
+        1: def stop():
+        2:     if env('JOB_LIMIT'):
+        3:         fail('too many jobs')
+        ---
+        No symbol or line has `stop_everything`; these share some of its words
+
+        ### jobs.py#stop function 1-3
+        1: def stop():
+        2:     if env('JOB_LIMIT'):
+        3:         fail('too many jobs')
+    "#]]
+    .assert_eq(&replies.join("---\n"));
+}
+
+#[test]
+fn a_byte_order_mark_does_not_hide_the_first_line_from_a_pattern() {
+    let [clean, saved] = ["import a\n", "\u{feff}import a\r\n"]
+        .map(|text| Project::new(&[("b.py", text)]).text(asking("/^import a$/", &[])));
+    assert_eq!(saved, clean);
+    assert!(clean.contains(" 1: import a"), "{clean}");
+}
+
+#[test]
+fn many_hits_stay_within_the_budget() {
+    let project = Project::new(&[("a.py", &repeated(300, |number| format!("def cancel_{number}():\n    pass\n")))]);
+    let reply = project.text(Request { top_k: Some(300), budget: Some(400), offset: 1, ..asking("cancel", &[]) });
+    assert!(reply.len() < 1500 && reply.contains("    pass") && reply.contains("a larger budget lists"), "{reply}");
 }

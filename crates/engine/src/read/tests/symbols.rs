@@ -71,7 +71,7 @@ fn a_zero_is_never_bare() {
         3:     def void(self): pass
         Uses: 0 resolved, 0 possible, 0 mentions in 4 files; other projects and computed names are not seen
 
-        Skipped 1 file, too large or unreadable: clip.ts
+        Skipped 1 file, too large, binary, UTF-16 or unreadable: clip.ts
     "####]],
     );
 }
@@ -199,4 +199,70 @@ fn a_dependency_is_read_through_the_import_that_names_it() {
         text.starts_with("### node_modules/padding/index.d.ts#pad function 1 (ignored or a dependency)\n"),
         "{text}"
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_read_as_what_it_leads_to() {
+    let project = Project::new(&[("lib/tax.py", "def net(): pass\n"), ("app.py", "from lib.tax import net\nnet()\n")]);
+    for (link, real) in [("alias.py", "lib/tax.py"), ("alias", "lib")] {
+        std::os::unix::fs::symlink(real, project.folder.path().join(link)).unwrap();
+    }
+    for target in ["alias.py#net", "alias/tax.py#net", "alias#net"] {
+        assert_eq!(project.text(targets(&[target])), project.text(targets(&["lib/tax.py#net"])), "{target}");
+    }
+}
+
+#[test]
+fn uses_that_the_index_lacks_are_found_or_admitted() {
+    let project = Project::new(&[
+        (".gitignore", "gen\n"),
+        ("gen/tax.py", "def net(): pass\nnet()\n"),
+        ("cart.rs", "struct Cart;\nimpl serde::Serialize for Cart {\n    fn serialize(&self) {}\n}\n"),
+    ]);
+    project.check(
+        &["gen/tax.py#net", "Cart.serialize", "gen"],
+        expect![[r#"
+        ### gen/tax.py#net function 1 (ignored or a dependency)
+        1: def net(): pass
+        Uses: 1 resolved, 0 possible, 0 mentions
+        gen/tax.py
+         2: net()
+
+        ### cart.rs#Cart.serialize method 3
+        3:     fn serialize(&self) {}
+        In `impl serde::Serialize for Cart`; calls from outside the project are not seen
+        Uses: 0 resolved, 0 possible, 0 mentions in 2 files; other projects and computed names are not seen
+
+        MISS the folder gen is empty or ignored; an ignored file is read by its full path
+    "#]],
+    );
+}
+
+#[test]
+fn a_miss_sees_through_aliases_modules_and_spelling() {
+    let mut files: Vec<_> = (0..50).map(|number| (format!("normalise{number}.py"), "")).collect();
+    files.push(("shop/tax.py".to_owned(), "def normalize_rate(): pass\n"));
+    files.push(("pay.ts".to_owned(), "function pay() {}\nexport { pay as charge };\nclass Till {}\n"));
+    files.push(("app.ts".to_owned(), "import { charge as bill } from './pay';\n"));
+    let project = Project::new(&files.iter().map(|(path, text)| (path.as_str(), *text)).collect::<Vec<_>>());
+    project.check(
+        &["pay.ts#charge", "app.ts#bill", "shop.tax", "normalise_rate"],
+        expect![[r#"
+        MISS no symbol `charge` in pay.ts; nearest:
+          pay.ts#pay
+
+        MISS no symbol `bill` in app.ts; nearest:
+          pay.ts#pay
+
+        MISS no symbol `shop.tax` in the project; nearest:
+          shop/tax.py
+
+        MISS no symbol `normalise_rate` in the project; nearest:
+          shop/tax.py#normalize_rate
+    "#]],
+    );
+    for (loose, exact) in [("pay.ts#pay()", "pay.ts#pay"), ("pay.ts#L2", "pay.ts:2")] {
+        assert_eq!(project.text(targets(&[loose])), project.text(targets(&[exact])));
+    }
 }
