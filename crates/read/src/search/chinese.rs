@@ -3,6 +3,8 @@
 //! Our glossary of programming terms is laid over a general dictionary. Both are searched where they lie in the binary,
 //! so nothing is loaded at start-up.
 
+use super::tables::{entry, line_around};
+
 const GLOSSARY: &str = include_str!("../../lexicon/glossary.txt");
 const BY_CHINESE: &str = include_str!("../../lexicon/chinese.tsv");
 const BY_ENGLISH: &str = include_str!("../../lexicon/english.tsv");
@@ -82,27 +84,6 @@ fn glossary_lines(word: &str) -> impl Iterator<Item = (&'static str, &'static st
     let places = memchr::memmem::find_iter(text, word);
     let whole = places.filter(move |&at| is_gap(text[..at].last()) && is_gap(text.get(at + word.len())));
     whole.filter_map(|at| line_around(GLOSSARY, at).1.split_once(" = "))
-}
-
-/// A binary search among the lines of a table.
-fn entry(table: &'static str, key: &str) -> Option<impl Iterator<Item = &'static str> + use<>> {
-    let (mut low, mut high) = (0, table.len());
-    while low < high {
-        let (start, line) = line_around(table, low.midpoint(high));
-        let (found, values) = line.split_once('\t')?;
-        match found.cmp(key) {
-            std::cmp::Ordering::Less => low = start + line.len() + 1,
-            std::cmp::Ordering::Greater => high = start,
-            std::cmp::Ordering::Equal => return Some(values.split(' ')),
-        }
-    }
-    None
-}
-
-/// The line that holds an offset, and where it starts.
-pub(super) fn line_around(table: &'static str, at: usize) -> (usize, &'static str) {
-    let start = memchr::memrchr(b'\n', &table.as_bytes()[..at]).map_or(0, |end| end + 1);
-    (start, table[start..].lines().next().unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -2,6 +2,9 @@
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use super::tables::{entry, line_around};
+
+const RELATED: &str = include_str!("../../lexicon/related.tsv");
 const SYNONYMS: &str = include_str!("../../lexicon/synonyms.txt");
 const ABBREVIATIONS: &str = include_str!("../../lexicon/abbreviations.txt");
 
@@ -59,6 +62,21 @@ pub(super) fn synonyms(word: &str) -> Vec<&'static str> {
     companions(SYNONYMS, word)
 }
 
+/// What code is likely to say for a word of a question, or for a phrase joined by `-`; the likeliest first.
+pub(super) fn related(phrase: &str) -> Vec<&'static str> {
+    let (first, rest) = phrase.split_at(phrase.find('-').unwrap_or(phrase.len()));
+    let heads = base_forms(first).map(|base| base + rest);
+    let heads = heads.into_iter().chain(phrase.strip_suffix('s').map(str::to_owned));
+    heads.filter_map(|head| entry(RELATED, &head)).next().into_iter().flatten().collect()
+}
+
+/// The spellings under which a dictionary may list a word.
+pub(super) fn base_forms(word: &str) -> [String; 5] {
+    let root = stem(word);
+    let (singular, with_y) = (word.trim_end_matches('s').to_owned(), format!("{}y", root.trim_end_matches('i')));
+    [word.to_owned(), singular, format!("{root}e"), with_y, root]
+}
+
 /// The other words of each line that has this one, in any form.
 fn companions(table: &'static str, word: &str) -> Vec<&'static str> {
     let root = stem(word);
@@ -69,7 +87,7 @@ fn companions(table: &'static str, word: &str) -> Vec<&'static str> {
         memchr::memmem::find_iter(table.as_bytes(), start).filter(|&at| !table[..at].ends_with(char::is_alphabetic))
     {
         if table[at..].split_ascii_whitespace().next().is_some_and(is_it) {
-            let (_, line) = super::chinese::line_around(table, at);
+            let (_, line) = line_around(table, at);
             found.extend(line.split(' ').filter(|other| !is_it(other)));
         }
     }

@@ -14,6 +14,7 @@ mod learned;
 mod lines;
 mod query;
 mod symbols;
+mod tables;
 mod terms;
 #[cfg(test)]
 mod tests;

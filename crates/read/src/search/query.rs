@@ -60,6 +60,14 @@ impl Concept {
         english::synonyms(word).into_iter().for_each(|synonym| self.add_english(synonym, likelihood * SYNONYM));
     }
 
+    fn add_related(&mut self, phrase: &str, likelihood: f32) {
+        let likelihoods = std::iter::successors(Some(likelihood * TRANSLATED), |last| Some(last * NEXT_TRANSLATION));
+        english::related(phrase)
+            .into_iter()
+            .zip(likelihoods)
+            .for_each(|(term, likelihood)| self.add_english(term, likelihood));
+    }
+
     fn add_chinese(&mut self, word: &str, likelihood: f32) {
         self.add(word, likelihood);
         if let Some(syllables) = chinese::pinyin(word).filter(|syllables| syllables.contains('-')) {
@@ -73,15 +81,23 @@ impl Concept {
         for (meanings, first) in [(terms, likelihood), (chinese::meanings(word), likelihood * general)] {
             let likelihoods = std::iter::successors(Some(first), |last| Some(last * NEXT_TRANSLATION));
             meanings.iter().zip(likelihoods).for_each(|(meaning, likelihood)| self.add_english(meaning, likelihood));
-            meanings.iter().take(1).for_each(|meaning| self.add_synonyms(meaning, first));
+            if let Some(meaning) = meanings.first() {
+                self.add_synonyms(meaning, first);
+                self.add_related(meaning, first);
+            }
         }
     }
 }
 
 impl Query {
     pub(super) fn new(corpus: &Corpus, text: &str) -> Query {
-        let words = words_of(text);
+        let all_words = words_of(text);
+        let words = meaningful(&all_words);
         let mut concepts: Vec<Concept> = words.iter().map(|word| concept_of(corpus, word)).collect();
+        for phrase in all_words.windows(2).chain(all_words.windows(3)) {
+            let parts = words.iter().zip(&mut concepts).filter(|(word, _)| phrase.contains(word));
+            parts.for_each(|(_, concept)| concept.add_related(&phrase.join("-"), 1.0));
+        }
         // Code may write as one word what the query has as two.
         for second in 1..concepts.len() {
             let heads = |concept: &Concept| {
@@ -137,7 +153,6 @@ fn spellings_of(corpus: &Corpus, text: &str) -> Vec<Vec<Term>> {
     }
 }
 
-/// The words that carry a query's meaning, each once.
 fn words_of(text: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     let letters: Vec<char> = text.chars().collect();
@@ -155,6 +170,12 @@ fn words_of(text: &str) -> Vec<String> {
             words.push(String::from_utf8_lossy(&run.as_bytes()[token.start..token.end]).to_lowercase());
         });
     }
+    words
+}
+
+/// The words that carry a query's meaning, each once.
+fn meaningful(words: &[String]) -> Vec<String> {
+    let mut words = words.to_vec();
     if !words.iter().all(|word| english::is_filler(word)) {
         words.retain(|word| !english::is_filler(word));
     }
@@ -181,8 +202,9 @@ fn concept_of(corpus: &Corpus, word: &str) -> Concept {
 fn describe_english(corpus: &Corpus, word: &str, concept: &mut Concept) {
     concept.add_english(word, 1.0);
     concept.add_synonyms(word, 1.0);
-    let root = english::stem(word);
-    for chinese in [word, &root, &format!("{root}e")].into_iter().flat_map(chinese::from_english) {
+    concept.add_related(word, 1.0);
+    let translations = english::base_forms(word).map(|base| chinese::from_english(&base));
+    for chinese in translations.into_iter().find(|found| !found.is_empty()).unwrap_or_default() {
         concept.add_chinese(chinese, TRANSLATED);
     }
     for chinese in chinese::from_pinyin(word) {

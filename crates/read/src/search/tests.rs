@@ -18,6 +18,7 @@ const PROJECT: &[(&str, &str)] = &[
     ),
     ("shop/c.ts", "function gachaOdds() {}\n// 盲盒概率\nfunction gl() {}\n"),
     ("lib/sum.h", "/** Adds up the readings of a sensor. */\nint total(int *values);\n"),
+    ("lib/queue.py", "def discard(): ...\n"),
     ("lib/sum.c", "#include \"sum.h\"\nint total(int *values) { return 0; }\n"),
     ("GUIDE.md", "# Guide\n\n## Deploying to staging\n\nPush the tag.\n"),
 ];
@@ -40,6 +41,7 @@ fn the_best_hit_is_found_however_it_is_asked_for() {
         ("the test of retry", "app/test_net.py#test_retry_request"),
         ("where is the configuration parsed", "app/boot.py#parse_cfg"),
         ("start", "app/boot.py#launch"),
+        ("throwing away", "lib/queue.py#discard"),
         ("lanuch", "app/boot.py#launch"),
         ("thread pool", "app/net.py#open_threadpool"),
         ("sensor readings", "lib/sum.c#total"),
