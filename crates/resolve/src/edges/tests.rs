@@ -55,7 +55,12 @@ def buy(other):
         use.py@65 ? shop.py#Base.pay
         shop.py#Cart < shop.py#Base
         shop.py#Cart.pay < shop.py#Base.pay
-        use.py@65 ? shop.py#Cart.pay"#]]
+        use.py@65 ? shop.py#Cart.pay
+        use.py imports shop.py
+        use.py Import@17 shop.py#Cart
+        use.py#buy Call@42 shop.py#Cart
+        use.py#buy Call@42 shop.py#Cart.__init__
+        use.py#buy Call@49 shop.py#Cart.pay"#]]
     .assert_eq(&describe(&fixture.snapshot).0.join("\n"));
 }
 
