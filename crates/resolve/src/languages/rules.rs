@@ -273,6 +273,11 @@ pub(crate) trait Rules: Send + Sync {
         true
     }
 
+    /// Whether `from` may have imported what it takes to use this member on a library's type.
+    fn may_be_in_scope(&self, _cx: &Inference, _member: Symbol, _from: FileId) -> bool {
+        true
+    }
+
     /// Other words that name a symbol, beside its own name.
     fn other_spellings(&self, _cx: &Inference, _symbol: Symbol) -> Vec<String> {
         Vec::new()

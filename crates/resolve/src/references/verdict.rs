@@ -50,7 +50,7 @@ impl Goal {
         let (meaning, is_ambiguous) = cx.exact_meaning(file, expr);
         let certain = match self.reached_by(cx, &meaning, file, expr, token) {
             Verdict::Other
-                if (self.may_be_meant(cx, &meaning) || self.may_be_of_subclass(cx, &meaning, file, expr))
+                if (self.may_be_meant(cx, &meaning, file) || self.may_be_of_subclass(cx, &meaning, file, expr))
                     && self.is_plausible(cx, file, expr, token) =>
             {
                 return Verdict::Possible(self.likelihood(cx, file, expr));
@@ -140,12 +140,14 @@ impl Goal {
     }
 
     /// Whether what is known of a use leaves room for the symbol.
-    fn may_be_meant(&self, cx: &Inference, meaning: &Meaning) -> bool {
+    fn may_be_meant(&self, cx: &Inference, meaning: &Meaning, file: FileId) -> bool {
         match &meaning.rest {
             Rest::Unknown => true,
             Rest::Nothing if meaning.hits.is_empty() => true,
             Rest::Nothing => meaning.symbols().any(|symbol| self.may_stand_in_for(cx, symbol)),
-            Rest::Value(_) => meaning.hits.is_empty() && self.extends_libraries(cx),
+            Rest::Value(_) => {
+                meaning.hits.is_empty() && self.extends_libraries(cx) && cx.rules.may_be_in_scope(cx, self.symbol, file)
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use graphflow_index::FileId;
-use graphflow_syntax::{DefKind, Expr, ExprId, ScopeId, Space};
+use graphflow_syntax::{DefKind, Expr, ExprId, Glob, ScopeId, Space};
 
 use super::impls::{self, Applied};
 use super::libraries;
@@ -169,9 +169,8 @@ fn from_traits(cx: &Inference, object: &Ty, from: FileId, wanted: Wanted) -> Mea
     for &interface in traits_declaring(cx, wanted.name).iter() {
         let is_named = facts.name_id(cx.name_of(interface)).is_some();
         for applied in impls::applying(cx, object, interface) {
-            let is_in_scope = is_named || !facts.scope(ScopeId::FILE).globs.is_empty();
             let is_blanket = impls::is_blanket(cx, applied.block);
-            if is_blanket && !is_in_scope || applied.is_doubtful && !is_plain_receiver(cx, object) {
+            if is_blanket && !may_import(cx, from, interface) || applied.is_doubtful && !is_plain_receiver(cx, object) {
                 continue;
             }
             if !only_forwards(cx, applied.block, object) {
@@ -182,6 +181,16 @@ fn from_traits(cx: &Inference, object: &Ty, from: FileId, wanted: Wanted) -> Mea
     }
     let best = ranked.iter().map(|(rank, _)| *rank).min();
     ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, hit)| Meaning::from_iter([hit])).sum()
+}
+
+/// Whether a file names a trait, or has a glob that reaches beyond itself.
+pub(super) fn may_import(cx: &Inference, file: FileId, interface: Symbol) -> bool {
+    let facts = cx.facts(file);
+    let is_outward = |glob: &Glob| !matches!(facts.expr(glob.source), Expr::Module { specifier, .. } if facts.name(*specifier) == "super");
+    let mut inner = facts.symbols().iter().filter_map(|&symbol| facts.def(symbol).inner);
+    facts.name_id(cx.name_of(interface)).is_some()
+        || !facts.scope(ScopeId::FILE).globs.is_empty()
+        || inner.any(|scope| facts.scope(scope).globs.iter().any(is_outward))
 }
 
 /// Whether nothing else could supply a member: not the target of a wrapper, nor a library's type itself.

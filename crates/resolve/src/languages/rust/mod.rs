@@ -174,6 +174,13 @@ impl Rules for Rust {
             || self.modules.may_be_within(cx.snapshot, from, symbol.file)
     }
 
+    fn may_be_in_scope(&self, cx: &Inference, member: Symbol, from: FileId) -> bool {
+        let owners = cx.container(member).into_iter().flat_map(|owner| cx.ancestors(&Ty::This(owner)).take(2));
+        let mut traits =
+            owners.filter_map(|owner| owner.nominal()).filter(|&owner| cx.def(owner).kind == DefKind::Interface);
+        traits.next().is_none_or(|owner| !cx.is_ours(owner) || members::may_import(cx, from, owner))
+    }
+
     fn all_attached_members(&self, cx: &Inference, ty: Symbol) -> Vec<Symbol> {
         let members = impls::of_type(cx, ty, cx.name_of(ty)).into_iter().flat_map(|block| cx.children(block));
         members.filter(|&member| cx.def(member).extent.is_some()).collect()

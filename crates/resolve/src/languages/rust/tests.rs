@@ -281,6 +281,10 @@ struct Cart; struct Bill;
 impl Priced for Cart {}
 impl Bill { fn tax(&self) {} }
 fn f(a: String, b: bank::Note, c: &dyn Priced) { Cart.tax$r(); a.tax$r(); b.tax$r(); c.tax$r(); Bill.tax(); }
+fn g(coin: bank::Coin) { coin.tax$p(); }
+mod other;
+//- src/other.rs
+fn f(coin: bank::Coin) { coin.tax(); }
 "#,
     );
 }
