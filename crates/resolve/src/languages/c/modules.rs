@@ -79,3 +79,37 @@ fn system_folders() -> Vec<PathBuf> {
     nested.sort_unstable_by(|one, other| other.cmp(one));
     SYSTEM_FOLDERS.iter().map(PathBuf::from).chain(nested).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_nearest_file_that_an_include_could_name() {
+        let paths = [
+            "app/main.c",
+            "app/util.h",
+            "app/net/socket.h",
+            "app/compat/time.h",
+            "app/include/lib/api.h",
+            "tool/util.h",
+            "tool/include/lib/api.h",
+            "common.h",
+        ];
+        let snapshot = Snapshot::in_memory(paths.map(|path| (path.to_owned(), Vec::new())).into());
+        let file = |path| Located::File(snapshot.file(path).unwrap());
+        for (specifier, expected) in [
+            ("util.h", file("app/util.h")),
+            ("../tool/util.h", file("tool/util.h")),
+            ("socket.h", file("app/net/socket.h")),
+            ("<lib/api.h", file("app/include/lib/api.h")),
+            ("<common.h", file("common.h")),
+            ("time.h", file("app/compat/time.h")),
+            ("<time.h", Located::Standard),
+            ("ib/api.h", Located::External),
+        ] {
+            let from = snapshot.file("app/main.c").unwrap();
+            assert_eq!(Modules::default().locate(&snapshot, from, specifier), expected, "{specifier}");
+        }
+    }
+}

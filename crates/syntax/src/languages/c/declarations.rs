@@ -6,6 +6,8 @@ use super::types::{Declared, last_part, name_and_function};
 use crate::model::*;
 use crate::tree::Node;
 
+const MAX_FUNCTIONS_AT_ONCE: usize = 256;
+
 impl Lowering<'_, '_> {
     /// Whether a keyword such as `static` or `const` stands before the declarators.
     pub(super) fn has_specifier(&self, declaration: Node, word: &str) -> bool {
@@ -70,9 +72,13 @@ impl Lowering<'_, '_> {
             return self.variable_template(node);
         }
         let base = self.type_of_field(node);
+        // Each function looks through the whole declaration. Those past the limit stay possible uses.
+        let mut functions_left = 0..MAX_FUNCTIONS_AT_ONCE;
         for declarator in declarators() {
             if is_function(declarator) {
-                self.function(node, declarator, Some(base));
+                if functions_left.next().is_some() {
+                    self.function(node, declarator, Some(base));
+                }
             } else {
                 self.variable(self.builder.current(), node, base, declarator);
             }
