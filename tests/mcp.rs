@@ -111,6 +111,7 @@ fn a_worktree_is_picked_by_the_start_folder_root_dir_or_an_absolute_path() {
         let by_root = rate(&mut outside, tree.to_str());
         assert!(by_root.contains("RATE = 7") && by_root.ends_with(&format!("Root: {}", tree.display())), "{by_root}");
         assert_eq!(outside.call("gf_read", json!({"targets": [tree.join("tax.py#RATE")]})).text, by_root);
+        assert_eq!(project.run(&["read", tree.join("tax.py#RATE").to_str().unwrap()]).stdout.trim_end(), by_root);
         let both = outside.call("gf_read", json!({"targets": [tree.join("tax.py"), project.root.join("tax.py")]}));
         assert!(both.is_error && both.text.contains("one call for each"), "{both:?}");
     }

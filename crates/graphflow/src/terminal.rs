@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, FromArgMatches};
-use graphflow_engine::root::{find_root, folder_named, is_placeholder};
+use graphflow_engine::root::{Roots, find_root, folder_named, is_placeholder};
 use graphflow_engine::{Context, Engine, Format, Reply, Status};
 
 use crate::{allocator, commands};
@@ -52,10 +52,21 @@ impl Terminal {
 
     /// Replies with the engine of the chosen root, or with why there is none.
     pub(crate) fn with_engine(&self, call: impl FnOnce(&Engine) -> Reply) -> Reply {
-        match self.project_root().and_then(|root| Ok(Engine::open(&root)?)) {
-            Ok(engine) => call(&ManuallyDrop::new(engine)),
-            Err(error) => Reply::error(self.format(), error),
-        }
+        self.with_engine_for(&[], call)
+    }
+
+    /// As in the server, absolute `paths` in another worktree of the project pick that tree, which the reply then names.
+    pub(crate) fn with_engine_for(&self, paths: &[String], call: impl FnOnce(&Engine) -> Reply) -> Reply {
+        let answer = || -> Result<Reply, Box<dyn Error>> {
+            let roots = Roots { own: Some(self.project_root()?), host: Some(Vec::new()), ..Roots::default() };
+            let root = roots.choose(None, &paths.iter().map(String::as_str).collect::<Vec<_>>())?;
+            let mut reply = call(&ManuallyDrop::new(Engine::open(&root)?));
+            if roots.default_root() != Some(&root) && !self.json {
+                reply.body += &format!("\nRoot: {}", root.display());
+            }
+            Ok(reply)
+        };
+        answer().unwrap_or_else(|error| Reply::error(self.format(), error))
     }
 
     pub(crate) fn project_root(&self) -> Result<PathBuf, Box<dyn Error>> {

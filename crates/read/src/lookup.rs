@@ -1,7 +1,5 @@
 //! From a target to what it names in a snapshot.
 
-use std::path::Path;
-
 use globset::GlobBuilder;
 use graphflow_index::{FileId, Kind, MAX_TEXT_BYTES, Snapshot, is_test_path};
 use graphflow_resolve::{Resolver, Symbol};
@@ -64,10 +62,12 @@ fn find_otherwise(resolver: &Resolver, path: Option<&str>, name: &SymbolName) ->
 
 fn find_named(resolver: &Resolver, path: Option<&str>, name: &SymbolName) -> Result<Vec<Symbol>, Miss> {
     let snapshot = resolver.snapshot();
-    if let Some(folder) = path.and_then(|path| paths::folder_at(snapshot, path)) {
+    if let Some(place) = path.filter(|path| paths::folder_at(snapshot, path).is_some() || is_glob(snapshot, path))
+        && let Found::Files { files, folder } = find_path(snapshot, place)?
+    {
         let mut symbols = symbols_anywhere(resolver, name);
-        symbols.retain(|symbol| Path::new(snapshot.path(symbol.file)).starts_with(&folder));
-        let kind = MissKind::Symbol { path: Some(folder), name: name.clone() };
+        symbols.retain(|symbol| files.binary_search(&symbol.file).is_ok());
+        let kind = MissKind::Symbol { path: Some(folder.unwrap_or_else(|| place.to_owned())), name: name.clone() };
         return if symbols.is_empty() {
             Err(Miss { kind, ..Miss::of_symbol(resolver, None, name) })
         } else {
@@ -183,9 +183,12 @@ fn find_path(snapshot: &Snapshot, path: &str) -> Result<Found, Miss> {
     if paths::is_folder_on_disk(snapshot, path) {
         return Err(Miss::plain(MissKind::UnlistedFolder { path: path.to_owned() }));
     }
-    // Brackets are glob syntax, but also part of many real names, such as `app/[id]/page.tsx`.
-    let is_glob = path.contains(['*', '?', '[', '{']) && !paths::exists(snapshot, path);
-    if is_glob { find_glob(snapshot, path) } else { text_file(snapshot, path).map(Found::File) }
+    if is_glob(snapshot, path) { find_glob(snapshot, path) } else { text_file(snapshot, path).map(Found::File) }
+}
+
+/// Brackets are glob syntax, but also part of many real names, such as `app/[id]/page.tsx`.
+fn is_glob(snapshot: &Snapshot, path: &str) -> bool {
+    path.contains(['*', '?', '[', '{']) && !paths::exists(snapshot, path)
 }
 
 fn text_file(snapshot: &Snapshot, path: &str) -> Result<FileId, Miss> {

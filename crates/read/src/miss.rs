@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::lookup::{symbols_anywhere, symbols_in};
 use crate::naming::target_of;
-use crate::paths::files_ending_with;
+use crate::paths::{files_ending_with, folders_ending_with};
 use crate::search::likeliest_files;
 use crate::target::SymbolName;
 use crate::tree::main_symbols;
@@ -70,7 +70,11 @@ impl Miss {
     }
 
     pub(crate) fn of_file(snapshot: &Snapshot, path: &str) -> Miss {
-        let same_end = files_ending_with(snapshot, path);
+        let (same_end, folders) = (files_ending_with(snapshot, path), folders_ending_with(snapshot, path));
+        if same_end.is_empty() && !folders.is_empty() {
+            let nearest = folders.into_iter().take(MAX_NEAREST).map(str::to_owned).collect();
+            return Miss { kind: MissKind::File { path: path.to_owned() }, nearest };
+        }
         let (kind, files) = match same_end.len() {
             0 => (MissKind::File { path: path.to_owned() }, similar_files(snapshot, path)),
             1 => (MissKind::File { path: path.to_owned() }, same_end),

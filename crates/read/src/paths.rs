@@ -48,6 +48,15 @@ pub(crate) fn folder_at(snapshot: &Snapshot, path: &str) -> Option<String> {
     relative(snapshot, path).filter(holds_files).or_else(|| behind_links(snapshot, path).filter(holds_files))
 }
 
+/// The folders of listed files whose paths end with `path`.
+pub(crate) fn folders_ending_with<'s>(snapshot: &'s Snapshot, path: &str) -> Vec<&'s str> {
+    let part = format!("/{}/", path.trim_matches('/'));
+    let folder = |path: &'s str| path.find(&part).map(|at| &path[..at + part.len() - 1]);
+    let mut folders: Vec<_> = snapshot.files().filter_map(|file| folder(snapshot.path(file))).collect();
+    folders.dedup();
+    folders
+}
+
 /// Whether a path is a folder in the root, be it empty or ignored.
 pub(crate) fn is_folder_on_disk(snapshot: &Snapshot, path: &str) -> bool {
     behind_links(snapshot, path).is_some_and(|folder| snapshot.root().join(folder).is_dir())

@@ -2,7 +2,7 @@
 
 use graphflow_index::{FileId, Snapshot, is_test_path};
 use graphflow_resolve::{Certainty, Reference};
-use graphflow_syntax::{Role, Span};
+use graphflow_syntax::{Expr, Role, Span};
 
 /// The parts of a blast radius, in order. `Imports` are resolved uses too, but say the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,8 @@ impl BlastRadius {
         for run in references.chunk_by(|left, right| left.file == right.file) {
             let is_test = is_test_path(snapshot.path(run[0].file));
             let own: Vec<_> = own.iter().filter(|(file, _)| *file == run[0].file).map(|(_, span)| span).collect();
-            ranked.extend(run.iter().map(|it| ((is_test, own.iter().any(|span| span.covers(it.token))), it)));
+            let worth_listing = run.iter().filter(|reference| !is_in_module_path(snapshot, reference));
+            ranked.extend(worth_listing.map(|it| ((is_test, own.iter().any(|span| span.covers(it.token))), it)));
         }
         ranked.sort_by_key(|(rank, _)| *rank);
         let mut tiers: [Vec<Reference>; 4] = Default::default();
@@ -62,4 +63,18 @@ impl BlastRadius {
     pub fn count(&self) -> usize {
         self.tiers.iter().map(Vec::len).sum()
     }
+}
+
+/// The second `Button` of `import { Button } from './Button'` names a file, not the symbol.
+fn is_in_module_path(snapshot: &Snapshot, reference: &Reference) -> bool {
+    if reference.certainty != Certainty::Mention || snapshot.language(reference.file).is_none() {
+        return false;
+    }
+    let facts = snapshot.facts(reference.file);
+    facts.modules().iter().any(|&module| match *facts.expr(module) {
+        Expr::Module { specifier, at: Some(at), .. } => {
+            Span::new(at, at + facts.name(specifier).len() as u32).contains(reference.token.start)
+        }
+        _ => false,
+    })
 }

@@ -53,7 +53,8 @@ pub(crate) fn joined(source: &[u8], limit: usize) -> String {
 }
 
 fn is_comment(line: &[u8]) -> bool {
-    ["//", "/*", "* ", "*/", "# "].iter().any(|mark| line.starts_with(mark.as_bytes())) || line == b"*"
+    ["//", "/*", "* ", "*/", "# ", "#:", "##"].iter().any(|mark| line.starts_with(mark.as_bytes()))
+        || matches!(line, b"*" | b"#")
 }
 
 fn is_continuation(byte: u8) -> bool {
@@ -74,7 +75,8 @@ mod tests {
 
     #[test]
     fn a_wrapped_signature_reads_as_one_line() {
-        let source = "def pay(\r\n    self,\r\n    # In cents.\r\n    amount:   int,\r\n) -> None:";
+        let source =
+            "def pay(\r\n    self,\r\n    # In cents.\r\n    #\r\n    #: Net.\r\n    amount:   int,\r\n) -> None:";
         assert_eq!(joined(source.as_bytes(), 80), "def pay(self, amount: int) -> None:");
     }
 }

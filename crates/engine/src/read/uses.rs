@@ -23,6 +23,9 @@ impl Writer<'_, '_> {
     pub(super) fn uses(&self, page: &mut Page, survey: &Survey) {
         let radius = &survey.radius;
         page.state(self.summary(radius));
+        if !self.snapshot.is_listed(survey.symbols[0].file) {
+            page.state("Other ignored files and dependencies were not searched");
+        }
         if !radius.partly_parsed.is_empty() {
             let paths: Vec<_> = radius.partly_parsed.iter().map(|&file| self.snapshot.path(file)).collect();
             page.state(format!(

@@ -44,6 +44,6 @@ impl Command for Read {
     fn run(self, terminal: &Terminal) -> Reply {
         let Read { targets, query, top_k, skeleton, dedup, budget, offset } = self;
         let request = read::Request { targets, query, top_k, skeleton, dedup, budget, offset };
-        terminal.with_engine(|engine| engine.read(&request, &terminal.context()))
+        terminal.with_engine_for(&request.targets, |engine| engine.read(&request, &terminal.context()))
     }
 }

@@ -4,7 +4,7 @@ use graphflow_index::{FileId, Kind, Snapshot, word_offsets};
 use graphflow_resolve::{Resolver, Symbol};
 
 use super::files::Interests;
-use super::form::{bare_name, is_code_word, is_phrase, pattern_of};
+use super::form::{bare_name, is_bare_pattern, is_code_word, is_phrase, pattern_of};
 use super::lines::{lines_with_words, matching_lines};
 use super::{Hit, rank};
 use crate::lookup::{Found, find, symbols_anywhere};
@@ -24,7 +24,7 @@ const MAX_PHRASE_LINES: usize = 6;
 #[derive(Clone, Debug)]
 pub struct Search {
     pub query: String,
-    /// Files, folders and globs to search in; none for the whole workspace.
+    /// Files, folders and globs to search in; none for the whole workspace. One that starts with `!` is left out.
     pub within: Vec<String>,
     pub count: Option<usize>,
     /// How many slices there is room for. Further hits are named.
@@ -39,6 +39,11 @@ impl Search {
         let lines = || Ok(vec![Section::Matches(matching_lines(snapshot, query, &scope)?)]);
         if pattern_of(query).is_some() {
             return lines();
+        }
+        if is_bare_pattern(query)
+            && let Ok(matches) = matching_lines(snapshot, &format!("/{query}/"), &scope)
+        {
+            return Ok(vec![Section::Matches(matches)]);
         }
         let name = bare_name(query);
         let exact = named_exactly(resolver, name, &scope);
@@ -67,21 +72,31 @@ impl Search {
 
     /// Sorted.
     fn scope(&self, resolver: &Resolver) -> Result<Vec<FileId>, Miss> {
-        let snapshot = resolver.snapshot();
-        let mut scope: Vec<FileId> = if self.within.is_empty() { snapshot.files().collect() } else { Vec::new() };
-        for target in &self.within {
-            match find(resolver, target)? {
-                Found::Files { files, .. } => scope.extend(files),
-                Found::File(file) => scope.push(file),
-                Found::Lines { .. } | Found::Symbols(_) => {
-                    return Err(Miss::plain(MissKind::Scope { target: target.clone() }));
-                }
-            }
-        }
-        scope.sort_unstable();
-        scope.dedup();
+        let wanted: Vec<_> = self.within.iter().map(String::as_str).filter(|it| !it.starts_with('!')).collect();
+        let unwanted: Vec<_> = self.within.iter().filter_map(|target| target.strip_prefix('!')).collect();
+        let mut scope =
+            if wanted.is_empty() { resolver.snapshot().files().collect() } else { files_of(resolver, &wanted)? };
+        let left_out = files_of(resolver, &unwanted)?;
+        scope.retain(|file| left_out.binary_search(file).is_err());
         Ok(scope)
     }
+}
+
+/// Sorted.
+fn files_of(resolver: &Resolver, targets: &[&str]) -> Result<Vec<FileId>, Miss> {
+    let mut all = Vec::new();
+    for &target in targets {
+        match find(resolver, target)? {
+            Found::Files { files, .. } => all.extend(files),
+            Found::File(file) => all.push(file),
+            Found::Lines { .. } | Found::Symbols(_) => {
+                return Err(Miss::plain(MissKind::Scope { target: target.to_owned() }));
+            }
+        }
+    }
+    all.sort_unstable();
+    all.dedup();
+    Ok(all)
 }
 
 /// The file that a query such as `cart.ts` or `src/cart.ts` names.

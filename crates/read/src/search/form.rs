@@ -15,6 +15,14 @@ pub(super) fn pattern_of(query: &str) -> Option<String> {
     QUOTES.iter().find_map(|&(open, close)| between(query, open, close)).map(regex::escape).or_else(written)
 }
 
+/// Whether it looks like what one gives to grep: `def .*_hash`, `\bpay\b`, `pay|charge`.
+pub(super) fn is_bare_pattern(query: &str) -> bool {
+    let has_mark = [".*", ".+", r"\b", r"\s", r"\w", r"\d", r"\(", r"\."].iter().any(|mark| query.contains(mark));
+    let is_choice = |words: &str| !words.is_empty() && words.trim() == words;
+    let is_pattern = if query.contains('|') { query.split('|').all(is_choice) } else { has_mark };
+    is_pattern && query.is_ascii() && !query.contains('\n')
+}
+
 /// A query without what people write around a name, as in `` `pay` ``, `pay()` and `def pay`.
 pub(super) fn bare_name(query: &str) -> &str {
     let query = between(query, '`', '`').unwrap_or(query);
@@ -25,10 +33,11 @@ pub(super) fn bare_name(query: &str) -> &str {
     name.strip_suffix("()").unwrap_or(name)
 }
 
-/// Whether it is one word that only code would have: `max_age`, `maxAge`, `TODO`, `--force`.
+/// Whether it is one word that only code would have: `max_age`, `maxAge`, `TODO`, `--force`, `os.environ`.
 pub(super) fn is_code_word(word: &str) -> bool {
-    let is_one_word = word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-$".contains(letter));
-    is_one_word && (word.contains('_') || word.starts_with("--") || word.chars().skip(1).any(char::is_uppercase))
+    let is_one_word = word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-$.:".contains(letter));
+    let is_joined = word.trim_matches(['.', ':']).contains(['_', '.', ':']);
+    is_one_word && (is_joined || word.starts_with("--") || word.chars().skip(1).any(char::is_uppercase))
 }
 
 /// Whether it is long enough that finding it word for word is no accident.
@@ -53,6 +62,12 @@ mod tests {
         for query in ["/api/users", "//", "\"", "it's"] {
             assert_eq!(pattern_of(query), None, "{query}");
         }
+    }
+
+    #[test]
+    fn a_pattern_needs_no_slashes_but_pasted_text_is_none() {
+        assert_eq!(["def .*_hash", r"\bpay\(", "pay|def charge"].map(is_bare_pattern), [true; 3]);
+        assert_eq!(["a || b", "3 | let x = 1;", "启动|launch", "operator|", "a.b"].map(is_bare_pattern), [false; 5]);
     }
 
     #[test]

@@ -84,9 +84,9 @@ pub(super) fn score_file(
 fn is_findable(facts: &Facts, symbol: DefId) -> bool {
     let def = facts.def(symbol);
     let is_in_function = facts.extent(symbol).parent.is_some_and(|outer| facts.def(outer).kind.is_callable());
-    !matches!(def.kind, DefKind::Impl | DefKind::Namespace | DefKind::Module)
-        && !facts.name(def.name).is_empty()
-        && !(is_in_function && def.kind == DefKind::Field)
+    let is_wrapper = matches!(def.kind, DefKind::Impl | DefKind::Namespace | DefKind::Module);
+    let is_assigned_field = is_in_function && def.kind == DefKind::Field;
+    !(is_wrapper || is_assigned_field || facts.name(def.name).is_empty())
 }
 
 /// Gives each occurrence to the symbol that it stands in. In code it also counts for the type or function around that.

@@ -151,3 +151,11 @@ fn many_hits_stay_within_the_budget() {
     let reply = project.text(Request { top_k: Some(300), budget: Some(400), offset: 1, ..asking("cancel", &[]) });
     assert!(reply.len() < 1500 && reply.contains("    pass") && reply.contains("a larger budget lists"), "{reply}");
 }
+
+#[test]
+fn the_habits_of_grep_carry_over() {
+    let project = project();
+    let expected = project.text(asking("/def .*cancel/", &["shop"]));
+    assert_eq!(project.text(asking("def .*cancel", &["!jobs"])), expected);
+    assert!(expected.starts_with("### /def .*cancel/ is on 1 line in 1 file"), "{expected}");
+}

@@ -223,19 +223,20 @@ fn uses_that_the_index_lacks_are_found_or_admitted() {
     project.check(
         &["gen/tax.py#net", "Cart.serialize", "gen"],
         expect![[r#"
-        ### gen/tax.py#net function 1 (ignored or a dependency)
-        1: def net(): pass
-        Uses: 1 resolved, 0 possible, 0 mentions
-        gen/tax.py
-         2: net()
+            ### gen/tax.py#net function 1 (ignored or a dependency)
+            1: def net(): pass
+            Uses: 1 resolved, 0 possible, 0 mentions
+            Other ignored files and dependencies were not searched
+            gen/tax.py
+             2: net()
 
-        ### cart.rs#Cart.serialize method 3
-        3:     fn serialize(&self) {}
-        In `impl serde::Serialize for Cart`; calls from outside the project are not seen
-        Uses: 0 resolved, 0 possible, 0 mentions in 2 files; other projects and computed names are not seen
+            ### cart.rs#Cart.serialize method 3
+            3:     fn serialize(&self) {}
+            In `impl serde::Serialize for Cart`; calls from outside the project are not seen
+            Uses: 0 resolved, 0 possible, 0 mentions in 2 files; other projects and computed names are not seen
 
-        MISS the folder gen is empty or ignored; an ignored file is read by its full path
-    "#]],
+            MISS the folder gen is empty or ignored; an ignored file is read by its full path
+        "#]],
     );
 }
 
@@ -265,4 +266,25 @@ fn a_miss_sees_through_aliases_modules_and_spelling() {
     for (loose, exact) in [("pay.ts#pay()", "pay.ts#pay"), ("pay.ts#L2", "pay.ts:2")] {
         assert_eq!(project.text(targets(&[loose])), project.text(targets(&[exact])));
     }
+}
+
+#[test]
+fn a_glob_holds_symbols_and_a_module_path_is_no_mention() {
+    let project = Project::new(&[
+        ("src/ui/Button.ts", "export class Button {}\n"),
+        ("src/app.ts", "import { Button } from './ui/Button';\n"),
+        ("old/Button.js", "class Button {}\n"),
+    ]);
+    project.check(
+        &["**/*.ts#Button", "ui/"],
+        expect![[r#"
+        ### src/ui/Button.ts#Button class 1
+        1: export class Button {}
+        Uses: 0 resolved and 1 import, 0 possible, 0 mentions
+        Imports: src/app.ts:1
+
+        MISS no file ui/; nearest:
+          src/ui
+    "#]],
+    );
 }
