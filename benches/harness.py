@@ -84,6 +84,7 @@ def go_offline() -> None:
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
     """The resident memory of the largest process."""
     output: str
@@ -104,7 +105,8 @@ def run(command: Command, cwd: Path, statuses: Sequence[int] = (0,)) -> Run:
         text, messages = (stream.read().decode(errors="replace") for stream in (output, errors))
     if child.returncode not in statuses:
         sys.exit(f"{' '.join(map(str, command))} exited with {child.returncode}:\n{(text + messages)[-2000:]}")
-    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), text)
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Run(seconds, usage.ru_utime + usage.ru_stime, peak_bytes, text)
 
 
 def seconds_of(action: Callable[[], object]) -> float:

@@ -1,8 +1,10 @@
 // Asks the graphflow binary what to do about an event. The installer puts this file's text in place of a plugin's
-// import of it, with the two constants filled in.
+// import of it, with the constants filled in.
 import { execFile } from "node:child_process";
 
 export const PROGRAM = "graphflow";
+/** @type {string} */
+export const TOOL_SET = "";
 const HOST = "unknown";
 const TIMEOUT_MS = 30_000;
 

@@ -1,11 +1,13 @@
 // The plugin for DeepSeek Harness: the reflex, guidance, `/graphflow`, and tools that follow each conversation's workspace.
 import { execFile as runProgram } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { resolve as resolvePath } from "node:path";
-import { PROGRAM, amended, ask, textOf } from "./bridge.js";
+import { PROGRAM, TOOL_SET, amended, ask, textOf } from "./bridge.js";
 import { Server } from "./server.js";
 
 const GUIDANCE = "rules";
+const TOOL_SETS = { full: "graph", compact: "graph-compact" };
 
 /** @typedef {{ type: string, text?: string }[]} Content */
 /** @typedef {{ session: { header: { id: string, cwd: string } } }} Agent */
@@ -37,6 +39,9 @@ const GUIDANCE = "rules";
  * @property {string} [toolPrefix]
  * @property {boolean} [enablePromptSection]
  * @property {boolean} [enableTools] False where an MCP row gives the tools.
+ * @property {"full" | "compact"} [toolMode] Which of the graph's tools to add, if not those that were installed.
+ * @property {string} [graphPath] A graph.json for them to answer from, instead of the code.
+ * @property {boolean} [autoDetect] Whether the guidance names a graphify-out/ in or above the workspace.
  */
 
 export const name = "graphflow";
@@ -48,11 +53,53 @@ export const inject = ["tools", "systemPrompt"];
  * @returns {Promise<void>}
  */
 export async function apply(host, options = {}) {
+  const toolSet = options.toolMode ? TOOL_SETS[options.toolMode] : TOOL_SET;
   if (options.enablePromptSection !== false) {
-    host.systemPrompt.section({ name: options.serverName ?? name, order: 500, text: GUIDANCE });
+    const text = GUIDANCE + (toolSet ? graphGuidance(options) : "");
+    host.systemPrompt.section({ name: options.serverName ?? name, order: 500, text });
   }
   addReflex(host, options);
-  if (options.enableTools !== false) await addTools(host, options);
+  if (toolSet) addGraphCommand(host, options);
+  const args = [...(options.args ?? ["mcp"]), ...(toolSet ? ["--tools", toolSet] : [])];
+  if (options.enableTools !== false) await addTools(host, { ...options, args });
+}
+
+/**
+ * @param {Options} options
+ * @returns {string}
+ */
+function graphGuidance({ autoDetect = true, cwd = process.cwd(), toolPrefix = "" }) {
+  const found = autoDetect ? exportAround(resolvePath(cwd)) : undefined;
+  const overview = found ? ` An overview, as of the last export, is in ${found}.` : "";
+  return `\nFor questions of structure, use ${toolPrefix}query_graph and ${toolPrefix}shortest_path.${overview}`;
+}
+
+/**
+ * @param {string} folder
+ * @returns {string | undefined}
+ */
+function exportAround(folder) {
+  const [candidate, parent] = [resolvePath(folder, "graphify-out"), resolvePath(folder, "..")];
+  if (existsSync(candidate)) return candidate;
+  return parent === folder ? undefined : exportAround(parent);
+}
+
+/**
+ * @param {Host} host
+ * @param {Options} options
+ * @returns {void}
+ */
+function addGraphCommand(host, { command = PROGRAM, cwd }) {
+  host.inject(["commands"], ({ commands }) => {
+    commands.register({
+      name: "graphify",
+      description: "Export the graph of this workspace, or of the given folder, to graphify-out/",
+      async handler({ agent, rawInput }) {
+        const root = resolvePath(cwd ?? agent.session.header.cwd, rawInput.trim().replace(/^update(\s+|$)/, ""));
+        return { kind: "success", text: await outputOf(command, root, ["update"]) };
+      },
+    });
+  });
 }
 
 /**
@@ -111,12 +158,20 @@ function addReflex(host, { command = PROGRAM, cwd }) {
  * @returns {Promise<string>}
  */
 async function describe(command, root) {
-  /** @type {(args: string[]) => Promise<string>} */
-  const outputOf = (args) =>
-    new Promise((resolve) => {
-      runProgram(command, [...args, "--root", root], (error, stdout) => { resolve(stdout.trim() || (error?.message ?? "")); });
-    });
-  return [await outputOf(["index"]), await outputOf(["status", "--agents", "deepseek-harness"])].join("\n");
+  const indexed = await outputOf(command, root, ["index"]);
+  return [indexed, await outputOf(command, root, ["status", "--agents", "deepseek-harness"])].join("\n");
+}
+
+/**
+ * @param {string} command
+ * @param {string} root
+ * @param {string[]} args
+ * @returns {Promise<string>}
+ */
+function outputOf(command, root, args) {
+  return new Promise((resolve) => {
+    runProgram(command, [...args, "--root", root], (error, stdout) => { resolve(stdout.trim() || (error?.message ?? "")); });
+  });
 }
 
 /**
@@ -124,14 +179,15 @@ async function describe(command, root) {
  * @param {Options} options
  * @returns {Promise<void>}
  */
-async function addTools(host, { command = PROGRAM, args = ["mcp"], cwd, timeoutMs = 660_000, toolPrefix = "" }) {
+async function addTools(host, { command = PROGRAM, args = ["mcp"], cwd, timeoutMs = 660_000, toolPrefix = "", graphPath }) {
+  const graph = graphPath ? { GRAPHFLOW_GRAPH_FILE: graphPath } : {};
   /** One for each workspace. @type {Map<string, Server>} */
   const servers = new Map();
   host.effect(() => () => { servers.forEach((server) => { server.close(); }); });
   /** @type {(root: string) => Server} */
   const serverFor = (root) => {
     const known = servers.get(root);
-    const server = known?.isAlive ? known : new Server(command, [...args, "--root", root, "--call-timeout-ms", String(timeoutMs)]);
+    const server = known?.isAlive ? known : new Server(command, [...args, "--root", root, "--call-timeout-ms", String(timeoutMs)], graph);
     servers.set(root, server);
     return server;
   };

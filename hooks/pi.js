@@ -1,5 +1,6 @@
-// The extension for Pi. The tools come over MCP; this adds the reflex and the tool hook.
-import { amended, ask, textOf } from "./bridge.js";
+// The extension for Pi. The tools come over MCP; this adds the reflex, the tool hook and the graph's tools.
+import { PROGRAM, TOOL_SET, amended, ask, textOf } from "./bridge.js";
+import { graphTools } from "./graph.js";
 
 /** @typedef {{ cwd: string, hasUI?: boolean, ui: { notify(text: string, level: "info"): void }, sessionManager?: { getSessionId(): string } }} Context */
 /**
@@ -8,7 +9,7 @@ import { amended, ask, textOf } from "./bridge.js";
  * @property {unknown} before_agent_start
  * @property {{ toolName: string, input: unknown, content: { type: string, text?: string }[], structuredContent?: { exit_code?: number } }} tool_result
  */
-/** @typedef {{ on<Name extends keyof Events>(name: Name, handle: (event: Events[Name], context: Context) => unknown): void }} Pi */
+/** @typedef {{ on<Name extends keyof Events>(name: Name, handle: (event: Events[Name], context: Context) => unknown): void, registerTool(tool: unknown): void }} Pi */
 
 /**
  * @param {Pi} pi
@@ -19,6 +20,12 @@ export default function graphflow(pi) {
   let hint;
   /** @type {(context: Context) => Record<string, unknown>} */
   const place = (context) => ({ cwd: context.cwd, session_id: context.sessionManager?.getSessionId() });
+
+  // Pi does not start if the user's copy of this file and the project's both give a tool of one name.
+  const shared = /** @type {{ graphflowToolsFrom?: string }} */ (globalThis);
+  if (TOOL_SET && (shared.graphflowToolsFrom ??= import.meta.url) === import.meta.url) {
+    for (const tool of graphTools(PROGRAM)) pi.registerTool(tool);
+  }
 
   pi.on("input", async (event, context) => {
     const answer = event.source === "extension" ? {} : await ask("user-prompt", { ...place(context), prompt: event.text });

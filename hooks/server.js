@@ -18,10 +18,11 @@ export class Server {
   /**
    * @param {string} command
    * @param {string[]} args
+   * @param {NodeJS.ProcessEnv} [variables]
    */
-  constructor(command, args) {
+  constructor(command, args, variables) {
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !MODEL_KEY.test(name)));
-    this.#child = spawn(command, args, { env, stdio: ["pipe", "pipe", "ignore"] });
+    this.#child = spawn(command, args, { env: { ...env, ...variables }, stdio: ["pipe", "pipe", "ignore"] });
     this.#child.on("error", (error) => { this.#end(error.message); }).on("exit", () => { this.#end("the server ended"); });
     this.#child.stdin.on("error", () => undefined);
     createInterface({ input: this.#child.stdout }).on("line", (line) => {

@@ -4,6 +4,7 @@ mod caches;
 mod edit;
 #[cfg(unix)]
 mod exec;
+mod graph;
 mod install;
 mod mcp;
 mod support;

@@ -10,18 +10,24 @@ pub(crate) const DEEPSEEK_HARNESS: &str = include_str!("../../hooks/deepseek-har
 pub(crate) const OPENCODE: &str = include_str!("../../hooks/opencode.js");
 pub(crate) const PI: &str = include_str!("../../hooks/pi.js");
 
-const MODULES: [(&str, &str); 2] = [
+const MODULES: [(&str, &str); 3] = [
+    ("\"./graph.js\";", include_str!("../../hooks/graph.js")),
     ("\"./bridge.js\";", include_str!("../../hooks/bridge.js")),
     ("\"./server.js\";", include_str!("../../hooks/server.js")),
 ];
 
 /// A plugin as one file. Hosts take every file of a folder, and every export of a file, for a plugin.
-pub(crate) fn plugin(source: &str, program: &str, host: &str) -> String {
+pub(crate) fn plugin(source: &str, program: &str, host: &str, tools: Option<&str>) -> String {
     let inline = |line: &str| match MODULES.iter().find(|(name, _)| line.ends_with(name)) {
         Some((_, module)) => module.replace("\nexport ", "\n"),
         None => format!("{line}\n"),
     };
-    let constants = [("PROGRAM", "graphflow", program), ("HOST", "unknown", host), ("GUIDANCE", "rules", RULES)];
+    let constants = [
+        ("PROGRAM", "graphflow", program),
+        ("HOST", "unknown", host),
+        ("GUIDANCE", "rules", RULES),
+        ("TOOL_SET", "", tools.unwrap_or_default()),
+    ];
     constants.iter().fold(source.lines().map(inline).collect(), |text: String, (name, default, value)| {
         text.replace(&format!("const {name} = \"{default}\";"), &format!("const {name} = {};", json!(value)))
     })

@@ -50,7 +50,12 @@ pub struct Request {
     /// The project to register in, instead of the user's own settings.
     pub workspace: Option<PathBuf>,
     pub dry_run: bool,
+    /// One of [`TOOL_SETS`].
+    pub tools: Option<String>,
 }
+
+/// The sets of tools that can be registered beside the core ones.
+pub const TOOL_SETS: [&str; 2] = ["graph", "graph-compact"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -163,7 +168,7 @@ impl Edition {
 
     /// With `anywhere`, at each place where the slot may ever have been filled, rather than where it would be now.
     fn registrations(&self, machine: &Machine, request: &Request, slot: &Slot, anywhere: bool) -> Vec<Registration> {
-        Registration::of(machine, self, request.workspace.as_deref(), slot, anywhere)
+        Registration::of(machine, self, request, slot, anywhere)
     }
 
     fn everything(&self, machine: &Machine, request: &Request) -> Vec<Registration> {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::formats::{Change, block, json as json_text, toml, yaml};
 use crate::hosts::{Content, Creation, Event, HookStyle, Hooks, Server, Slot};
-use crate::{Edition, Machine, Part, System, assets};
+use crate::{Edition, Machine, Part, Request, System, assets};
 
 /// A minute more than a command may run by default.
 const CALL_SECONDS: u64 = 660;
@@ -43,10 +43,11 @@ impl Registration {
     pub(crate) fn of(
         machine: &Machine,
         edition: &Edition,
-        workspace: Option<&Path>,
+        request: &Request,
         slot: &Slot,
         anywhere: bool,
     ) -> Vec<Registration> {
+        let workspace = request.workspace.as_deref();
         let expand = |pattern: &str| {
             let pattern = pattern.trim_start_matches('+');
             machine.expand(pattern, if pattern.starts_with('.') { workspace } else { Some(&edition.home) })
@@ -65,7 +66,7 @@ impl Registration {
                 would_hide = others.iter().flat_map(|it| expand(it)).find(|path| path.is_file())
             }
         }
-        let writer = Writer { machine, edition, workspace };
+        let writer = Writer { machine, edition, workspace, tools: request.tools.as_deref() };
         let register = |mut path: PathBuf| {
             let is_script = matches!(slot.content, Content::HookScript(_));
             if is_script && machine.system == System::Windows {
@@ -103,6 +104,7 @@ struct Writer<'a> {
     machine: &'a Machine,
     edition: &'a Edition,
     workspace: Option<&'a Path>,
+    tools: Option<&'a str>,
 }
 
 impl Writer<'_> {
@@ -113,13 +115,13 @@ impl Writer<'_> {
             Content::YamlServer if path.extension().is_some_and(|extension| extension == "json") => {
                 Box::new(self.server(Server { under: &["mcpServers"], extra: "", has_command_list: false }))
             }
-            Content::YamlServer => {
-                Box::new(yaml::Server { item: json!({"name": "graphflow", "command": program, "args": ["mcp"]}) })
-            }
+            Content::YamlServer => Box::new(yaml::Server {
+                item: json!({"name": "graphflow", "command": program, "args": self.server_arguments(false)}),
+            }),
             Content::TomlServer => Box::new(toml::Server {
                 members: vec![
                     ("command", json!(program)),
-                    ("args", json!(server_arguments(true))),
+                    ("args", json!(self.server_arguments(true))),
                     ("tool_timeout_sec", json!(CALL_SECONDS)),
                     ("omit_tools_from", json!(["deferred"])),
                     ("env_vars", json!(VARIABLES)),
@@ -157,14 +159,14 @@ impl Writer<'_> {
                 Box::new(block::OwnFile::code(&script, "#"))
             }
             Content::Plugin(source) => {
-                Box::new(block::OwnFile::code(&assets::plugin(source, program, self.edition.host.id), "//"))
+                Box::new(block::OwnFile::code(&assets::plugin(source, program, self.edition.host.id, self.tools), "//"))
             }
         }
     }
 
     fn server(&self, Server { under, extra, has_command_list }: Server) -> json_text::Server {
         let milliseconds = CALL_SECONDS * 1000;
-        let arguments = server_arguments(extra.contains("SECONDS"));
+        let arguments = self.server_arguments(extra.contains("SECONDS"));
         let mut entry = match has_command_list {
             true => json!({"command": ([vec![self.machine.program.clone()], arguments].concat())}),
             false => json!({"command": self.machine.program, "args": arguments}),
@@ -176,6 +178,15 @@ impl Writer<'_> {
         let extra: serde_json::Map<_, _> = serde_json::from_str(&format!("{{{extra}}}")).expect("the table holds JSON");
         extra.into_iter().for_each(|(key, value)| entry[key] = value);
         json_text::Server { under, entry }
+    }
+
+    /// The server gives a handle before the host gives up, so it is told when the entry raises that limit.
+    fn server_arguments(&self, raises_timeout: bool) -> Vec<String> {
+        let limit = raises_timeout.then(|| ["--call-timeout-ms".to_owned(), (CALL_SECONDS * 1000).to_string()]);
+        let has_own_tools =
+            self.edition.host.user.iter().any(|slot| matches!(slot.content, Content::Plugin(assets::PI)));
+        let tools = self.tools.filter(|_| !has_own_tools).map(|set| ["--tools".to_owned(), set.to_owned()]);
+        std::iter::once("mcp".to_owned()).chain(limit.into_iter().chain(tools).flatten()).collect()
     }
 
     fn hooks(&self, hooks: Hooks) -> json_text::Hooks {
@@ -235,19 +246,13 @@ impl Writer<'_> {
         let has_bundle =
             manifests.iter().any(|path| std::fs::read_to_string(path).is_ok_and(|text| text.contains("graphflow")));
         let server = self.workspace.map(|root| {
-            let mut arguments = server_arguments(true);
+            let mut arguments = self.server_arguments(true);
             arguments.extend(["--root".to_owned(), root.display().to_string()]);
             let (command, limit) = (&self.machine.program, CALL_SECONDS * 1000);
             json!({"serverName": "graphflow", "transport": "stdio", "command": command, "args": arguments, "cwd": root, "toolCallTimeoutMs": limit})
         });
         yaml::HarnessRows { server, has_bundle }
     }
-}
-
-/// The server gives a handle before the host gives up, so it is told when the entry raises that limit.
-fn server_arguments(raises_timeout: bool) -> Vec<String> {
-    let limit = raises_timeout.then(|| ["--call-timeout-ms".to_owned(), (CALL_SECONDS * 1000).to_string()]);
-    std::iter::once("mcp".to_owned()).chain(limit.into_iter().flatten()).collect()
 }
 
 fn seconds(event: Event) -> u64 {

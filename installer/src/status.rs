@@ -31,9 +31,13 @@ pub fn status(machine: &Machine, request: &Request) -> Result<Vec<HostStatus>, E
 }
 
 fn status_of(machine: &Machine, edition: &Edition, workspace: Option<&Path>) -> HostStatus {
+    // What is there is right if it fits any choice of tools.
     let present = |workspace: Option<&Path>| {
-        let mut all =
-            edition.everything(machine, &Request { workspace: workspace.map(PathBuf::from), ..Request::default() });
+        let with_tools = |tools: Option<&str>| {
+            let (workspace, tools) = (workspace.map(PathBuf::from), tools.map(String::from));
+            edition.everything(machine, &Request { workspace, tools, ..Request::default() })
+        };
+        let mut all: Vec<_> = [None].into_iter().chain(crate::TOOL_SETS.map(Some)).flat_map(with_tools).collect();
         all.retain(Registration::is_present);
         all
     };

@@ -5,6 +5,7 @@
 mod context;
 pub mod edit;
 pub mod exec;
+pub mod graph;
 mod index;
 pub mod parsers;
 pub mod read;

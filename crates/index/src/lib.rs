@@ -31,6 +31,9 @@ pub use terms::{TermCounter, TermTable, Terms};
 pub use words::word_offsets;
 pub use workspace::Workspace;
 
+/// Where the graph is exported. It is never listed, so that the graph does not describe itself.
+pub const EXPORT_FOLDER: &str = "graphify-out";
+
 #[derive(Debug, thiserror::Error)]
 pub enum IndexError {
     #[error(transparent)]

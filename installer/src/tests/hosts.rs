@@ -198,3 +198,16 @@ fn a_linked_dotfile_keeps_its_link_and_mode() {
     assert!(home.path(".claude.json").is_symlink() && home.read("dotfiles/claude.json").contains("graphflow"));
     assert_eq!(fs::metadata(home.path(".claude.json")).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_tool_set_is_registered_is_not_taken_for_a_fault_and_can_be_removed() {
+    let home = Home::new(System::Linux);
+    let request = Request { tools: Some("graph-compact".to_owned()), ..agents(&["codex", "continue", "pi"]) };
+    home.check_round_trip(&request);
+    let lines = home.install(&request).lines;
+    let has_set =
+        |line: &&crate::Line| std::fs::read_to_string(&line.path).is_ok_and(|text| text.contains("graph-compact"));
+    let with_set: Vec<_> = lines.iter().filter(has_set).map(|line| line.part).collect();
+    assert_eq!(with_set, [crate::Part::Mcp, crate::Part::Mcp, crate::Part::Hook]);
+    assert!(crate::status(&home.machine, &request).unwrap().iter().all(|host| host.problems.is_empty()));
+}

@@ -50,6 +50,9 @@ enum RequestError {
 
 impl Engine {
     pub fn read(&self, request: &Request, context: &Context) -> Reply {
+        if let Some(reply) = self.read_arrows(request, context) {
+            return reply;
+        }
         let (question, ratio) = match request.question().and_then(|question| Ok((question, budget_ratio()?))) {
             Ok(checked) => checked,
             Err(error) => return Reply::usage(context.format, error),

@@ -30,8 +30,11 @@ pub(crate) struct Install {
     /// Print a diff and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Also register this set of tools
+    #[arg(long, value_name = "SET", value_parser = graphflow_installer::TOOL_SETS)]
+    tools: Option<String>,
     /// Print the mcpServers block for any other host
-    #[arg(long, conflicts_with_all = ["agents", "all", "workspace", "dry_run"])]
+    #[arg(long, conflicts_with_all = ["agents", "all", "workspace", "dry_run", "tools"])]
     print: bool,
 }
 
@@ -63,7 +66,8 @@ impl Command for Install {
                 let block = graphflow_installer::server_block(machine);
                 return Ok(Reply::new(terminal.format(), Status::Done, || format!("{block:#}"), || &block));
             }
-            Ok(reply(terminal, &graphflow_installer::install(machine, &self.hosts.request(terminal, self.dry_run)?)?))
+            let request = Request { tools: self.tools, ..self.hosts.request(terminal, self.dry_run)? };
+            Ok(reply(terminal, &graphflow_installer::install(machine, &request)?))
         })
     }
 }
@@ -99,7 +103,7 @@ impl Command for Registered {
 impl Hosts {
     fn request(self, terminal: &Terminal, dry_run: bool) -> Result<Request, Box<dyn Error>> {
         let workspace = self.workspace.then(|| terminal.project_root()).transpose()?;
-        Ok(Request { agents: self.agents, all: self.all, workspace, dry_run })
+        Ok(Request { agents: self.agents, all: self.all, workspace, dry_run, tools: None })
     }
 }
 

@@ -8,6 +8,7 @@ use graphflow_engine::root::{Roots, folder_named};
 use graphflow_engine::{Reply, Status};
 
 use super::Command;
+use crate::mcp::tools::ToolSet;
 use crate::mcp::{self, Options};
 use crate::terminal::Terminal;
 
@@ -21,6 +22,12 @@ pub(crate) struct Mcp {
     /// How long the host waits for a call; a longer command gives a handle in time
     #[arg(long, value_name = "MS", env = "GRAPHFLOW_CALL_TIMEOUT_MS", default_value_t = 60_000)]
     call_timeout_ms: u64,
+    /// Also list these sets of tools
+    #[arg(long, value_name = "SET", value_delimiter = ',')]
+    tools: Vec<ToolSet>,
+    /// Put this before the name of each tool of those sets
+    #[arg(long, value_name = "TEXT", requires = "tools", value_parser = tool_prefix)]
+    tool_prefix: Option<String>,
 }
 
 impl Command for Mcp {
@@ -44,8 +51,14 @@ impl Mcp {
         roots.allowed = allowed.filter_map(|folder| folder.canonicalize().ok()).collect();
         mcp::serve(Options {
             roots,
-            tools: mcp::tools::CORE.iter().collect(),
+            tools: mcp::tools::with_sets(&self.tools, self.tool_prefix.as_deref().unwrap_or_default()),
             call_timeout: Duration::from_millis(self.call_timeout_ms),
         })
     }
+}
+
+/// Hosts refuse a tool whose name has other characters.
+fn tool_prefix(text: &str) -> Result<String, &'static str> {
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    is_plain.then(|| text.to_owned()).ok_or("it may hold only letters, digits, `_` and `-`")
 }

@@ -3,6 +3,7 @@
 mod doctor;
 mod edit;
 mod exec;
+mod graph;
 mod index;
 mod install;
 mod mcp;
@@ -21,6 +22,14 @@ pub(crate) const ALL: &[Entry] = &[
     entry::<read::Read>(),
     entry::<edit::Edit>(),
     entry::<exec::Exec>(),
+    entry::<graph::Query>(),
+    entry::<graph::Path>(),
+    entry::<graph::Explain>(),
+    entry::<graph::Affected>(),
+    entry::<graph::GodNodes>(),
+    entry::<graph::Prs>(),
+    entry::<graph::Update>(),
+    entry::<graph::Page>(),
     entry::<index::Index>(),
     entry::<mcp::Mcp>(),
     entry::<install::Install>(),

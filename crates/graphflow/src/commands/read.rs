@@ -15,7 +15,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(alias = "gf-read", after_help = EXAMPLES)]
 pub(crate) struct Read {
-    /// FILE#Class.method, FILE#name@LINE, a bare name, FILE, FILE:10-20, a folder or a glob
+    /// FILE#Class.method, FILE#name@LINE, a bare name, FILE, FILE:10-20, a folder, a glob, or 'A -> B' in the graph
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
     /// Search for words in English or Chinese, a name, "exact text" or a /regular expression/; targets narrow it

@@ -28,6 +28,16 @@ impl Arguments {
         given.map(|value| as_string(value).ok_or_else(|| must_be(name, "a string"))).transpose()
     }
 
+    /// An argument that has two names.
+    pub(crate) fn either_string(&self, name: &str, alias: &str) -> Read<Option<String>> {
+        match (self.string(name)?, self.string(alias)?) {
+            (Some(one), Some(other)) if one != other => {
+                Err(ArgumentError(format!("{name} and {alias} differ; give one")))
+            }
+            (one, other) => Ok(one.or(other)),
+        }
+    }
+
     pub(crate) fn flag(&self, name: &str) -> Read<bool> {
         match self.set(name).map(unquoted).as_deref() {
             None => Ok(false),

@@ -6,6 +6,7 @@ mod arguments;
 mod call;
 mod host_roots;
 mod projects;
+mod resources;
 mod server;
 #[cfg(test)]
 mod tests;

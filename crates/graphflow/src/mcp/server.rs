@@ -3,19 +3,21 @@
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use graphflow_engine::graph::{Question, Request};
 use graphflow_engine::root::{RootError, Roots};
 use graphflow_engine::{Context, Format, Reply, Status};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequiredResult,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, ResourceContents, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::arguments::{ArgumentError, Arguments};
 use super::projects::Projects;
-use super::tools::{Effect, Tool};
-use super::{Options, call, host_roots};
+use super::tools::{Effect, Tool, graph};
+use super::{Options, call, host_roots, resources};
 
 const INSTRUCTIONS: &str = "Prefer these to grep, whole-file reads and the shell: one gf_read gives a symbol with all \
     its callers, fresh from disk. Paste the FILE#name targets in replies back. In a git worktree, pass its path as rootDir.";
@@ -35,7 +37,9 @@ enum Obstacle {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.resources = self.has_resources().then(Default::default);
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("graphflow", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }
@@ -63,12 +67,47 @@ impl ServerHandler for Server {
         Ok(if reply.status.is_success() { CallToolResult::success(content) } else { CallToolResult::error(content) }
             .into())
     }
+
+    async fn list_resources(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _request: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let listing = self.has_resources().then(resources::listing);
+        listing
+            .map(ListResourcesResult::with_all_items)
+            .ok_or_else(ErrorData::method_not_found::<rmcp::model::ListResourcesRequestMethod>)
+    }
+
+    async fn read_resource(
+        &self,
+        read: ReadResourceRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let resource = resources::at(&read.uri).filter(|_| self.has_resources());
+        let resource =
+            resource.ok_or_else(|| ErrorData::resource_not_found(format!("no resource {}", read.uri), None))?;
+        let failure = |cause: &dyn std::fmt::Display| ErrorData::internal_error(cause.to_string(), None);
+        let root = self.options.roots.default_root().ok_or_else(|| failure(&RootError::Unknown))?;
+        let visit = self.projects.visit(root).map_err(|cause| failure(&cause))?;
+        let question = Request::new(Question::Resource(resource));
+        let reply =
+            call::run(&request, Context::default(), move |context| visit.engine().graph(&question, context)).await;
+        if !reply.status.is_success() {
+            return Err(failure(&reply.body));
+        }
+        Ok(ReadResourceResult::new(vec![ResourceContents::text(reply.body, read.uri)]).into())
+    }
 }
 
 impl Server {
     pub(super) fn new(options: Options) -> Server {
         let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         Server { options, projects: Projects::default(), session: format!("server-{}-{started}", std::process::id()) }
+    }
+
+    fn has_resources(&self) -> bool {
+        graph::is_among(&self.options.tools)
     }
 
     fn tool(&self, name: &str) -> Result<&'static Tool, ErrorData> {
@@ -113,7 +152,9 @@ impl Server {
         call: &CallToolRequestParams,
         request: &RequestContext<RoleServer>,
     ) -> Result<PathBuf, Obstacle> {
-        let root_dir = arguments.string("rootDir").map_err(|error| Obstacle::Refused(usage(&error)))?;
+        let root_dir = arguments
+            .either_string("rootDir", graph::ROOT_ARGUMENT)
+            .map_err(|error| Obstacle::Refused(usage(&error)))?;
         let paths = arguments.strings_at_any_depth(tool.path_arguments);
         let paths: Vec<_> = paths.iter().map(String::as_str).collect();
         match self.options.roots.choose(root_dir.as_deref(), &paths) {

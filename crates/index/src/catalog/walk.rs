@@ -20,7 +20,7 @@ use crate::content::Content;
 use crate::paths::is_dependency_folder;
 use crate::store::Shelf;
 
-const BOOKKEEPING: [&str; 5] = [".git", ".hg", ".svn", ".jj", FOLDER_NAME];
+const BOOKKEEPING: [&str; 6] = [".git", ".hg", ".svn", ".jj", FOLDER_NAME, crate::EXPORT_FOLDER];
 
 /// What a walk found. The draft lacks the files that are in `files`, and all that is in the `kept` folders.
 #[derive(Default)]

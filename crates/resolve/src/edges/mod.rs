@@ -68,6 +68,11 @@ impl Edges {
         update::load(resolver)
     }
 
+    /// Differs whenever [`Edges::load`] could give other edges, and costs no resolving.
+    pub fn fingerprint(resolver: &Resolver) -> u64 {
+        update::fingerprint(resolver)
+    }
+
     /// How many files had to be resolved, rather than read from the cache.
     pub fn resolved_files(&self) -> usize {
         self.resolved_files
@@ -101,6 +106,11 @@ impl Edges {
     /// The uses in a file that lead to a symbol, with that symbol.
     pub fn uses_in(&self, file: FileId) -> impl Iterator<Item = (Edge, Symbol)> {
         self.links_in(file).iter().filter_map(move |link| Some((link.edge(file)?, self.symbol_at(link.end)?)))
+    }
+
+    /// The uses in a symbol, outside the symbols that it holds, each with what it leads to.
+    pub fn uses_by(&self, user: Symbol) -> impl Iterator<Item = (Edge, Symbol)> {
+        self.links_from(user).iter().filter_map(move |link| Some((link.edge(user.file)?, self.symbol_at(link.end)?)))
     }
 
     /// What a type derives from, or what a member overrides or implements.

@@ -24,10 +24,7 @@ type Stored<'a> = (u64, u64, Vec<&'a [u8]>);
 
 pub(super) fn load(resolver: &Resolver) -> Edges {
     let snapshot = resolver.snapshot;
-    let mut files: Vec<FileId> = snapshot.files().filter(|&file| snapshot.language(file).is_some()).collect();
-    let mut ignored = resolver.imported_ignored_files().to_vec();
-    ignored.sort_by_key(|&file| snapshot.path(file));
-    files.extend(ignored);
+    let files = source_files(resolver);
     let mut positions = vec![None; files.iter().max().map_or(0, |file| file.index() + 1)];
     files.iter().zip(0..).for_each(|(file, position)| positions[file.index()] = Some(position));
 
@@ -47,6 +44,22 @@ pub(super) fn load(resolver: &Resolver) -> Edges {
         snapshot.keep_derived(&CACHE, encode(&(manifests, paths, encoded)));
     }
     Edges { files, positions, records, incoming: Default::default(), resolved_files }
+}
+
+pub(super) fn fingerprint(resolver: &Resolver) -> u64 {
+    let snapshot = resolver.snapshot;
+    let contents: Vec<u64> = source_files(resolver).into_iter().map(|file| snapshot.content_hash(file)).collect();
+    let versions = (CACHE.version, graphflow_syntax::FORMAT_VERSION);
+    xxhash_rust::xxh3::xxh3_64(&encode(&(versions, surroundings(snapshot), contents)))
+}
+
+fn source_files(resolver: &Resolver) -> Vec<FileId> {
+    let snapshot = resolver.snapshot;
+    let mut files: Vec<FileId> = snapshot.files().filter(|&file| snapshot.language(file).is_some()).collect();
+    let mut ignored = resolver.imported_ignored_files().to_vec();
+    ignored.sort_by_key(|&file| snapshot.path(file));
+    files.extend(ignored);
+    files
 }
 
 fn encode(value: &impl bincode::Encode) -> Vec<u8> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod edit;
 mod exec;
+pub(crate) mod graph;
 mod read;
 
 use graphflow_engine::{Context, Engine, Reply};
@@ -16,6 +17,32 @@ pub(crate) const CORE: &[Tool] = &[
     edit::TOOL,
     exec::TOOL,
 ];
+
+/// Tools that a server lists only when asked to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum ToolSet {
+    /// Graphify's eleven tools, and its resources
+    Graph,
+    /// Six of them, for small models
+    GraphCompact,
+}
+
+/// The core tools, then those of the sets with `prefix` before their names.
+pub(crate) fn with_sets(sets: &[ToolSet], prefix: &str) -> Vec<&'static Tool> {
+    let members = |set: &ToolSet| match set {
+        ToolSet::Graph => graph::FULL,
+        ToolSet::GraphCompact => graph::COMPACT,
+    };
+    let mut tools: Vec<&Tool> = CORE.iter().collect();
+    for tool in sets.iter().flat_map(members) {
+        let name = format!("{prefix}{}", tool.name);
+        if tools.iter().all(|known| known.name != name) {
+            // They are made once, and last as long as the server.
+            tools.push(Box::leak(Box::new(Tool { name: name.leak(), ..*tool })));
+        }
+    }
+    tools
+}
 
 pub(crate) struct Tool {
     pub(crate) name: &'static str,

@@ -1,0 +1,47 @@
+//! The workspace as a graph of files, symbols and document sections.
+//!
+//! It is a view of the index and the resolver, cached whole under a digest of all that it was made from, so it is
+//! never out of date. A `graph.json` that another program wrote can be opened in its place.
+
+pub mod analysis;
+mod build;
+mod communities;
+mod draft;
+pub mod export;
+mod foreign;
+mod graph;
+pub mod impact;
+mod leiden;
+mod lookup;
+mod model;
+pub mod pulls;
+mod timing;
+pub mod walk;
+
+use std::path::PathBuf;
+
+pub use communities::Community;
+pub use graph::Graph;
+pub use model::{Confidence, Edge, NodeId, Word};
+
+#[derive(Debug, thiserror::Error)]
+pub enum GraphError {
+    #[error(transparent)]
+    Path(#[from] graphflow_base::PathError),
+    #[error(transparent)]
+    Index(#[from] graphflow_index::IndexError),
+    #[error(transparent)]
+    Exec(#[from] graphflow_exec::ExecError),
+    #[error("{} is not a graph.json: {cause}", path.display())]
+    Malformed { path: PathBuf, cause: String },
+    #[error("{} is a symbolic link, which an export does not follow", .0.display())]
+    LinkedFolder(PathBuf),
+    #[error("there is no git repository to take changes from")]
+    NoRepository,
+    #[error("pull requests need the GitHub CLI, and `gh` is not on the PATH; `graphflow affected` needs only git")]
+    NoGitHubCli,
+    #[error("the GitHub CLI is logged out; run `gh auth login`")]
+    LoggedOut,
+    #[error("gh {command} failed: {message}")]
+    GitHub { command: String, message: String },
+}
