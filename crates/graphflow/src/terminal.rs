@@ -98,8 +98,10 @@ impl Terminal {
 
 /// Each command is a new process, so the nearest thing to a conversation is the terminal session that runs them.
 fn session() -> String {
+    // Not through rustix, which cannot hold the 0 that a sandbox gets when the session's leader is outside it.
+    // SAFETY: the call takes no pointer and changes nothing.
     #[cfg(unix)]
-    let terminal = rustix::process::getsid(None).map_or(0, |leader| leader.as_raw_pid());
+    let terminal = unsafe { libc::getsid(0) };
     #[cfg(not(unix))]
     let terminal = 0;
     std::env::var("GRAPHFLOW_SESSION").unwrap_or_else(|_| format!("terminal-{terminal}"))
