@@ -5,7 +5,11 @@ mod edit;
 #[cfg(unix)]
 mod exec;
 mod graph;
+#[cfg(unix)]
+mod hooks;
 mod install;
+#[cfg(unix)]
+mod macros;
 mod mcp;
 mod support;
 mod terminal;

@@ -29,6 +29,7 @@ use graphflow_index::Workspace;
 pub use change::{Change, Hunk, Version};
 pub use error::EditError;
 pub use finding::{Finding, Severity, Site, quoted};
+pub use guard::syntax_error;
 use journal::Journal;
 pub use journal::Recovery;
 pub use plan::{Plan, Renaming};

@@ -28,7 +28,7 @@ pub(crate) fn resolve(root: &Path, given: &str) -> Result<String, EditError> {
     if has_part(".git") {
         return protected("git");
     }
-    if has_part(FOLDER_NAME) && parts != [FOLDER_NAME, "macros.json"] {
+    if (has_part(FOLDER_NAME) && parts != [FOLDER_NAME, "macros.json"]) || graphflow_base::state::holds(&real) {
         return protected("graphflow");
     }
     Ok(parts.join("/"))

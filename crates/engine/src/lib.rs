@@ -2,18 +2,21 @@
 //!
 //! A tool is one module here, with a request type and a method on [`Engine`] that returns a [`Reply`].
 
+mod brief;
 mod context;
 pub mod edit;
 pub mod exec;
 pub mod graph;
+pub mod hooks;
 mod index;
+pub mod macros;
 pub mod parsers;
 pub mod read;
 mod reply;
 pub mod root;
 mod wording;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use graphflow_index::{IndexError, Settings, Snapshot, Workspace};
 
@@ -23,11 +26,19 @@ pub use reply::{Reply, Status};
 /// The tools on one project. It is cheap to open; a server keeps it, and calls it from several threads.
 pub struct Engine {
     workspace: Workspace,
+    /// Where the user's habits are kept.
+    state_directory: Option<PathBuf>,
 }
 
 impl Engine {
+    /// An engine that touches nothing outside `root`: it keeps no journal and knows no macros.
     pub fn open(root: &Path) -> Result<Engine, IndexError> {
-        Ok(Engine { workspace: Workspace::open(root, Settings::from_env()?)? })
+        Ok(Engine { workspace: Workspace::open(root, Settings::from_env()?)?, state_directory: None })
+    }
+
+    /// An engine with the habits of the user who runs this process.
+    pub fn open_for_user(root: &Path) -> Result<Engine, IndexError> {
+        Ok(Engine { state_directory: graphflow_base::state::directory(), ..Engine::open(root)? })
     }
 
     pub fn root(&self) -> &Path {

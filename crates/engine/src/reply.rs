@@ -55,6 +55,14 @@ impl Reply {
         Reply { status, body }
     }
 
+    /// Adds a line to text. JSON stays as it is.
+    pub(crate) fn with_line(mut self, format: Format, line: impl Display) -> Reply {
+        if format == Format::Text {
+            self.body += &format!("\n{line}");
+        }
+        self
+    }
+
     /// `ERR` and the cause, for a call that could not be carried out.
     pub fn error(format: Format, cause: impl Display) -> Reply {
         Reply::new(

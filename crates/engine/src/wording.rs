@@ -15,3 +15,19 @@ pub(crate) fn first_few(names: &[impl AsRef<str>], limit: usize) -> String {
     let shown = names.iter().take(limit).map(AsRef::as_ref).collect::<Vec<_>>().join(" ");
     if names.len() > limit { format!("{shown} +{}", names.len() - limit) } else { shown }
 }
+
+/// `40s ago`, `3h ago`.
+pub(crate) fn ago(age: std::time::Duration) -> String {
+    let units = [(86_400, 'd'), (3_600, 'h'), (60, 'm')];
+    let (size, unit) = units.into_iter().find(|(size, _)| age.as_secs() >= *size).unwrap_or((1, 's'));
+    format!("{}{unit} ago", age.as_secs() / size)
+}
+
+/// Text with its control characters spelled out, so that it stays on its line and cannot hide part of itself.
+pub(crate) fn visible(text: &str) -> String {
+    let is_hidden =
+        |letter: char| letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|letter| if is_hidden(letter) { letter.escape_default().to_string() } else { letter.into() })
+        .collect()
+}

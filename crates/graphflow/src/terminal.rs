@@ -32,8 +32,15 @@ pub(crate) struct Terminal {
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ! {
     // SAFETY: this is the first thing that either `main` does.
     unsafe { allocator::share_with_tree_sitter() };
-    let definitions = commands::ALL.iter().map(|entry| (entry.definition)());
-    let matches = Terminal::command().subcommands(definitions).get_matches_from(arguments);
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let is_hook = commands::hook::is_called_by(&arguments);
+    let entries = commands::ALL.iter().filter(|entry| !is_hook || entry.name == commands::hook::NAME);
+    let parser = Terminal::command().subcommands(entries.map(|entry| (entry.definition)()));
+    let matches = match parser.try_get_matches_from(arguments) {
+        // To several hosts, the usual status of a bad flag would mean "block this prompt".
+        Err(error) if is_hook && error.kind() != clap::error::ErrorKind::DisplayHelp => std::process::exit(0),
+        matches => matches.unwrap_or_else(|error| error.exit()),
+    };
     let terminal = Terminal::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (name, arguments) = matches.subcommand().expect("a command is required");
     let entry = commands::ALL.iter().find(|entry| entry.name == name).expect("clap knows only these commands");
@@ -60,7 +67,7 @@ impl Terminal {
         let answer = || -> Result<Reply, Box<dyn Error>> {
             let roots = Roots { own: Some(self.project_root()?), host: Some(Vec::new()), ..Roots::default() };
             let root = roots.choose(None, &paths.iter().map(String::as_str).collect::<Vec<_>>())?;
-            let mut reply = call(&ManuallyDrop::new(Engine::open(&root)?));
+            let mut reply = call(&ManuallyDrop::new(Engine::open_for_user(&root)?));
             if roots.default_root() != Some(&root) && !self.json {
                 reply.body += &format!("\nRoot: {}", root.display());
             }

@@ -38,6 +38,11 @@ pub(crate) fn contracts(before: &Resolver, after: &Resolver, plan: &Plan) -> Vec
     contracts::check(&comparison::Comparison::new(before, after, &plan.changes), plan)
 }
 
+/// The first syntax error that a change brings about, for one that something else has written.
+pub fn syntax_error(change: &Change) -> Option<Finding> {
+    syntax::check(change).filter(|finding| finding.severity == Severity::Refusal)
+}
+
 fn generated(change: &Change) -> Option<Finding> {
     let start = &change.old_bytes()[..change.old_bytes().len().min(NOTICE_BYTES)];
     let start = String::from_utf8_lossy(start).to_lowercase();

@@ -38,7 +38,11 @@ impl Engine {
         let recovery = editor.recovery().cloned();
         let reply = match plan(&editor) {
             Ok(_) if context.cancellation.is_cancelled() => Reply::error(context.format, "cancelled; nothing written"),
-            Ok(plan) => match editor.commit(&plan) {
+            Ok(mut plan) => match editor.commit(&plan) {
+                Ok(Outcome::Written) => {
+                    self.note_edit(&mut plan);
+                    self.receipt(context.format, &plan, Outcome::Written)
+                }
                 Ok(outcome) => self.receipt(context.format, &plan, outcome),
                 Err(error) => failure(context.format, &error),
             },

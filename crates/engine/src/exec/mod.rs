@@ -3,6 +3,7 @@
 mod affected;
 mod breaker;
 mod recall;
+mod replay;
 mod request;
 mod verdict;
 
@@ -26,7 +27,7 @@ const BACKGROUND_WATCH: Duration = Duration::from_millis(1500);
 
 impl Engine {
     pub fn exec(&self, request: &Request, context: &Context) -> Reply {
-        let call = Call { engine: self, request, context, started: Instant::now() };
+        let call = Call { engine: self, request, context, started: Instant::now(), replayed: None };
         match request.action() {
             Ok(action) => self.after_recovery(context, || {
                 call.carry_out(action).unwrap_or_else(|error| Reply::error(context.format, error))
@@ -50,6 +51,8 @@ struct Call<'a> {
     request: &'a Request,
     context: &'a Context,
     started: Instant,
+    /// The id of the macro whose steps are run.
+    replayed: Option<&'a str>,
 }
 
 impl Call<'_> {
@@ -89,7 +92,8 @@ impl Call<'_> {
             return Ok(self.refuse(streak));
         }
         let limit = plan.timeout.is_none().then_some(BACKGROUND_WATCH);
-        let job = match self.request.supervisor.split_first().filter(|_| self.request.background) {
+        let may_outlive_call = self.request.background || self.context.patience.is_some();
+        let job = match self.request.supervisor.split_first().filter(|_| may_outlive_call) {
             Some((program, arguments)) => {
                 let mut supervisor = Command::new(program);
                 supervisor.args(arguments);
@@ -130,10 +134,11 @@ impl Call<'_> {
     fn report(&self, job: &Job, record: run::Record) -> Result<Reply, ExecError> {
         self.engine.workspace.note_write();
         let receipt = Receipt::new(self.engine.root(), job, record)?;
-        if receipt.ending().is_some() && job.collect() {
+        let is_news = receipt.ending().is_some() && job.collect();
+        if is_news {
             History::learn(&Jobs::open(self.engine.root())?, &receipt, || self.workspace_state())?;
         }
-        Ok(verdict::reply(self.engine.root(), &receipt, self.context))
+        Ok(self.noted(verdict::reply(self.engine.root(), &receipt, self.context), &receipt, is_news))
     }
 
     /// `None` for a workspace that cannot be indexed, where commands still run but the breaker never trips.

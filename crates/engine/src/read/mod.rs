@@ -22,7 +22,7 @@ const MIN_SLICE_TOKENS: u32 = 200;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    /// With a query, where to search. With neither, the reply is the root folder.
+    /// With a query, where to search. With neither, the reply is the brief.
     pub targets: Vec<String>,
     pub query: Option<String>,
     /// The most results of a search.
@@ -50,6 +50,14 @@ enum RequestError {
 
 impl Engine {
     pub fn read(&self, request: &Request, context: &Context) -> Reply {
+        if request.targets.is_empty() && request.query.is_none() {
+            return self.brief(context);
+        }
+        self.note_read(request, self.read_unnoted(request, context), context.format)
+    }
+
+    /// Leaves nothing in the journal.
+    pub(crate) fn read_unnoted(&self, request: &Request, context: &Context) -> Reply {
         if let Some(reply) = self.read_arrows(request, context) {
             return reply;
         }
@@ -81,18 +89,17 @@ impl Engine {
 
 impl Request {
     fn question(&self) -> Result<Question, RequestError> {
-        match (&self.query, self.targets.is_empty()) {
+        match &self.query {
             _ if self.top_k == Some(0) => Err(RequestError::Zero("topK")),
             _ if self.budget == Some(0) => Err(RequestError::Zero("budget")),
-            (Some(query), _) if query.len() > Search::MAX_QUERY_BYTES => Err(RequestError::LongQuery),
-            (Some(query), _) if query.trim().is_empty() => Err(RequestError::EmptyQuery),
-            (Some(query), _) => {
+            Some(query) if query.len() > Search::MAX_QUERY_BYTES => Err(RequestError::LongQuery),
+            Some(query) if query.trim().is_empty() => Err(RequestError::EmptyQuery),
+            Some(query) => {
                 let count = self.top_k.map(|count| count as usize);
                 let most_sliced = (self.budget.unwrap_or(text::DEFAULT_BUDGET) / MIN_SLICE_TOKENS).max(1) as usize;
                 Ok(Question::Search(Search { query: query.clone(), within: self.targets.clone(), count, most_sliced }))
             }
-            (None, true) => Ok(Question::Targets(vec![".".to_owned()])),
-            (None, false) => Ok(Question::Targets(self.targets.clone())),
+            None => Ok(Question::Targets(self.targets.clone())),
         }
     }
 

@@ -29,6 +29,8 @@ pub use store::{Handle, Jobs};
 
 use crate::ExecError;
 
+/// Set for every command that a job runs.
+pub const JOB_VARIABLE: &str = "GRAPHFLOW_JOB";
 const TIMEOUT_VARIABLE: &str = "GRAPHFLOW_EXEC_TIMEOUT_MS";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 const POLL: Duration = Duration::from_millis(25);

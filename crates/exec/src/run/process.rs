@@ -100,6 +100,7 @@ impl Process {
 fn spawn_shell(step: &Step) -> io::Result<(Box<dyn ChildWrapper>, PipeReader)> {
     let (reader, writer) = io::pipe()?;
     let mut command = shell::command(&step.command);
+    command.env(super::JOB_VARIABLE, "1");
     command.current_dir(&step.folder).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     Ok((spawn_group(command)?, reader))
 }

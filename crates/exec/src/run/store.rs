@@ -81,6 +81,13 @@ impl Jobs {
         Ok(Job { handle: Handle(digits.to_owned()), folder, finished: None })
     }
 
+    /// A job that does the same as `plan` and has not ended.
+    pub fn running(&self, plan: &Plan) -> Option<Job> {
+        let entries = fs::read_dir(&self.folder).ok()?.flatten();
+        let mut jobs = entries.filter_map(|entry| self.find(entry.file_name().to_str()?).ok());
+        jobs.find(|job| job.record().is_ok_and(|record| record.plan.identity == plan.identity && !record.is_finished()))
+    }
+
     fn new_folder(&self) -> Result<(Handle, PathBuf), ExecError> {
         loop {
             let digits: String = (0..HANDLE_DIGITS).map(|_| fastrand::digit(16)).collect();

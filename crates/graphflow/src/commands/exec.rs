@@ -67,8 +67,6 @@ impl Command for Exec {
 
 impl Exec {
     fn request(self, engine: &Engine) -> exec::Request {
-        let arguments = ["exec", "--supervise", "--root"].map(OsString::from).into_iter().chain([engine.root().into()]);
-        let program = std::env::current_exe().map_or_else(|_| "graphflow".into(), OsString::from);
         exec::Request {
             command: if self.command.len() > 1 {
                 Some(exec::join(&self.command))
@@ -86,7 +84,14 @@ impl Exec {
             range: self.range,
             grep: self.grep,
             stop: self.stop,
-            supervisor: [program].into_iter().chain(arguments).collect(),
+            supervisor: supervisor(engine),
         }
     }
+}
+
+/// The command line of a process that looks after a job once this one has ended.
+pub(super) fn supervisor(engine: &Engine) -> Vec<OsString> {
+    let arguments = ["exec", "--supervise", "--root"].map(OsString::from).into_iter().chain([engine.root().into()]);
+    let program = std::env::current_exe().map_or_else(|_| "graphflow".into(), OsString::from);
+    [program].into_iter().chain(arguments).collect()
 }

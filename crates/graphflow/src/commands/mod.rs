@@ -1,14 +1,19 @@
 //! The terminal's commands. Each is one file and one row of [`ALL`].
 
+mod brief;
 mod doctor;
 mod edit;
 mod exec;
+mod flywheel;
+pub(crate) mod hook;
 mod graph;
 mod index;
 mod install;
+mod macros;
 mod mcp;
 mod parsers;
 mod read;
+mod task;
 mod version;
 
 use clap::{ArgMatches, Args};
@@ -22,6 +27,12 @@ pub(crate) const ALL: &[Entry] = &[
     entry::<read::Read>(),
     entry::<edit::Edit>(),
     entry::<exec::Exec>(),
+    entry::<macros::Macro>(),
+    entry::<task::Task>(),
+    entry::<task::Reflect>(),
+    entry::<brief::Brief>(),
+    entry::<flywheel::Flywheel>(),
+    entry::<hook::Hook>(),
     entry::<graph::Query>(),
     entry::<graph::Path>(),
     entry::<graph::Explain>(),

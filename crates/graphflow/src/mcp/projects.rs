@@ -26,7 +26,7 @@ pub(super) struct Visit {
 impl Projects {
     pub(super) fn visit(&self, root: &Path) -> Result<Visit, impl std::error::Error + use<>> {
         let mut engines = self.engines.lock().unwrap_or_else(PoisonError::into_inner);
-        let engine = engines.get(root).cloned().map_or_else(|| Engine::open(root).map(Arc::new), Ok);
+        let engine = engines.get(root).cloned().map_or_else(|| Engine::open_for_user(root).map(Arc::new), Ok);
         engine.map(|engine| {
             self.running_calls.send_modify(|count| *count += 1);
             if engines.insert(root.to_owned(), engine.clone()).is_none() {

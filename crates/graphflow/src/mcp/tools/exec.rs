@@ -49,5 +49,8 @@ fn call(engine: &Engine, arguments: &Arguments, context: &Context) -> Result<Rep
         stop: arguments.flag("stop")?,
         supervisor: Vec::new(),
     };
-    Ok(engine.exec(&request, context))
+    let instruction = arguments.string("instruction")?;
+    let reply = engine.exec(&request, context);
+    instruction.inspect(|instruction| engine.note_instruction(instruction, &request, &reply));
+    Ok(reply)
 }

@@ -3,6 +3,7 @@
 pub(crate) mod edit;
 mod exec;
 pub(crate) mod graph;
+mod macros;
 mod read;
 
 use graphflow_engine::{Context, Engine, Reply};
@@ -16,6 +17,7 @@ pub(crate) const CORE: &[Tool] = &[
     read::TOOL,
     edit::TOOL,
     exec::TOOL,
+    macros::TOOL,
 ];
 
 /// Tools that a server lists only when asked to.

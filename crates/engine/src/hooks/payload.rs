@@ -1,0 +1,172 @@
+//! Reads what a host sends. The hosts name the same few things differently, so each has a list of places to look.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+#[rustfmt::skip]
+const SHELL_TOOLS: &[&str] = &[
+    "bash", "shell", "powershell", "exec", "runcommand", "runcommands", "runshellcommand", "executecommand",
+    "runinterminal",
+];
+const READ_TOOLS: &[&str] = &["read", "view", "readfile", "readfiles", "viewfile"];
+#[rustfmt::skip]
+const EDIT_TOOLS: &[&str] = &[
+    "edit", "multiedit", "write", "replace", "editor", "writefile", "writetofile", "writecode", "createfile",
+    "replaceinfile", "replacestringinfile", "strreplace", "applypatch",
+];
+const PATHS: &[&str] = &["/file_path", "/filePath", "/path", "/target_file", "/files/0/path"];
+const RANGES: &[&str] = &["/limit", "/offset", "/start_line", "/startLine", "/view_range", "/files/0/start_line"];
+const OLD_TEXTS: &[&str] = &["/old_string", "/oldString", "/oldText", "/old_text", "/old_str"];
+const NEW_TEXTS: &[&str] = &["/new_string", "/newString", "/newText", "/new_text", "/new_str"];
+
+pub(super) struct Payload(pub(super) Value);
+
+/// A call of one of the host's own tools.
+pub(super) enum ToolCall<'p> {
+    Shell {
+        command: &'p str,
+        folder: Option<&'p str>,
+    },
+    Read {
+        path: &'p str,
+        is_whole: bool,
+    },
+    /// `replacements` are the old and new texts, where the tool works by them.
+    Edit {
+        paths: Vec<&'p str>,
+        replacements: Vec<(&'p str, &'p str)>,
+    },
+}
+
+fn first<'v>(value: &'v Value, places: &[&str]) -> Option<&'v Value> {
+    places.iter().find_map(|place| value.pointer(place).filter(|found| !found.is_null()))
+}
+
+fn text<'v>(value: &'v Value, places: &[&str]) -> Option<&'v str> {
+    places.iter().find_map(|place| value.pointer(place)?.as_str().filter(|text| !text.is_empty()))
+}
+
+impl Payload {
+    pub(super) fn has(&self, place: &str) -> bool {
+        self.0.pointer(place).is_some()
+    }
+
+    pub(super) fn text(&self, places: &[&str]) -> Option<&str> {
+        text(&self.0, places)
+    }
+
+    pub(super) fn event_name(&self) -> Option<&str> {
+        self.text(&["/hook_event_name", "/hookEventName", "/hookName", "/agent_action_name"])
+    }
+
+    pub(super) fn is_failure_event(&self) -> bool {
+        self.event_name().is_some_and(|name| name.ends_with("Failure"))
+    }
+
+    pub(super) fn session(&self) -> &str {
+        self.text(&["/conversation_id", "/session_id", "/sessionId", "/taskId", "/trajectory_id"]).unwrap_or_default()
+    }
+
+    /// The same for every hook that one prompt fires.
+    pub(super) fn prompt_id(&self) -> Option<&str> {
+        self.text(&["/prompt_id", "/turn_id", "/generation_id", "/execution_id"])
+    }
+
+    pub(super) fn folder(&self) -> PathBuf {
+        let named =
+            self.text(&["/cwd", "/workspace_roots/0", "/workspaceRoots/0", "/tool_info/cwd"]).map(PathBuf::from);
+        named
+            .or_else(|| std::env::var_os("CURSOR_PROJECT_DIR").map(PathBuf::from))
+            .unwrap_or_else(|| Path::new(".").into())
+    }
+
+    pub(super) fn prompt(&self) -> Option<String> {
+        let places = ["/prompt", "/user_prompt", "/tool_info/user_prompt", "/userPromptSubmit/prompt", "/input"];
+        let prompt = match first(&self.0, &places)? {
+            // A prompt with an image says more than its text does.
+            Value::Array(parts) => {
+                parts.iter().map(|part| part["text"].as_str()).collect::<Option<Vec<_>>>()?.join("\n")
+            }
+            prompt => prompt.as_str()?.to_owned(),
+        };
+        let unwrapped = || prompt.trim().strip_prefix("<user_input")?.split_once('>')?.1.strip_suffix("</user_input>");
+        Some(unwrapped().unwrap_or(&prompt).to_owned())
+    }
+
+    pub(super) fn tool_call(&self) -> Option<ToolCall<'_>> {
+        let names = [
+            "/tool_name",
+            "/toolName",
+            "/tool_call/name",
+            "/tool_result/name",
+            "/preToolUse/toolName",
+            "/postToolUse/toolName",
+        ];
+        let by_event = || Some(self.text(&["/agent_action_name"])?.split_once('_')?.1);
+        let name = self.text(&names).or_else(by_event)?.to_lowercase().replace('_', "");
+        let inputs = ["/tool_input", "/toolInput", "/tool_call/input", "/tool_result/input", "/tool_info"];
+        let input = first(&self.0, &inputs)
+            .or_else(|| first(&self.0, &["/preToolUse/parameters", "/postToolUse/parameters"]))?;
+        if SHELL_TOOLS.contains(&name.as_str()) {
+            let command = text(input, &["/command", "/command_line", "/commands/0"])?;
+            Some(ToolCall::Shell { command, folder: text(input, &["/workdir", "/cwd", "/dir_path"]) })
+        } else if READ_TOOLS.contains(&name.as_str()) {
+            Some(ToolCall::Read { path: text(input, PATHS)?, is_whole: first(input, RANGES).is_none() })
+        } else {
+            EDIT_TOOLS.contains(&name.as_str()).then(|| edit(input))
+        }
+    }
+
+    pub(super) fn result(&self) -> &Value {
+        let places = ["/tool_response", "/tool_output", "/tool_result/output/0", "/postToolUse", "/error"];
+        first(&self.0, &places).unwrap_or(&Value::Null)
+    }
+
+    /// All that a command printed.
+    pub(super) fn output(&self) -> String {
+        let result = self.result();
+        let main = text(result, &["", "/stdout", "/output", "/llmContent", "/result", "/message"]);
+        [main, text(result, &["/stderr"])].into_iter().flatten().collect::<Vec<_>>().join("\n")
+    }
+
+    /// `None` where the host does not say, or the command has not ended.
+    pub(super) fn is_success(&self, has_failure_event: bool) -> Option<bool> {
+        let result = self.result();
+        let is_set = |place| self.0.pointer(place) == Some(&Value::Bool(true));
+        let unfinished = [
+            "/tool_response/interrupted",
+            "/is_interrupt",
+            "/tool_input/run_in_background",
+            "/tool_input/is_background",
+        ];
+        if unfinished.into_iter().any(is_set) || self.has("/tool_response/backgroundTaskId") {
+            return None;
+        } else if self.is_failure_event() || is_set("/tool_response/isError") {
+            return Some(false);
+        }
+        let by_code = first(result, &["/exit_code", "/exitCode"]).and_then(Value::as_i64).map(|code| code == 0);
+        let by_flag = self.0.pointer("/tool_result/output/0/success").and_then(Value::as_bool);
+        // Gemini CLI adds a line to the output of a command that fails.
+        let is_fault = |line: &str| ["Exit Code: ", "Signal: "].iter().any(|start| line.starts_with(start));
+        let by_line = text(result, &["/llmContent"]).filter(|content| content.contains("\nProcess Group PGID: "));
+        by_code
+            .or(by_flag)
+            .or(by_line.map(|content| !content.lines().any(is_fault)))
+            .or(has_failure_event.then_some(true))
+    }
+}
+
+fn edit(input: &Value) -> ToolCall<'_> {
+    let patch = text(input, &["/command", "/patchText", "/patch", "/input"]).unwrap_or_default();
+    let patched =
+        patch.lines().filter_map(|line| line.strip_prefix("*** Update File: ").or(line.strip_prefix("*** Add File: ")));
+    let edits = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
+    ToolCall::Edit {
+        paths: text(input, PATHS).into_iter().chain(patched).collect(),
+        replacements: edits
+            .iter()
+            .filter_map(|edit| Some((text(edit, OLD_TEXTS)?, first(edit, NEW_TEXTS)?.as_str()?)))
+            .collect(),
+    }
+}

@@ -1,0 +1,136 @@
+//! Hooks on a host's own tools: they feed the journal, give each hint once, and shorten the logs of tests.
+
+use std::fs;
+
+use graphflow_base::git;
+use graphflow_edit::{Change, Version};
+use graphflow_exec::digest::{Digest, Log};
+use graphflow_exec::run::{Ending, clean};
+use graphflow_habits::{Action, Rewrite, Run, Verdict, commands};
+use graphflow_index::MAX_PARSE_BYTES;
+use graphflow_syntax::{Language, Lines};
+
+use super::payload::ToolCall;
+use super::{Answer, Hook};
+
+const LONG_FILE_LINES: u32 = 250;
+const LONG_LOG_BYTES: usize = 1500;
+
+impl Hook<'_> {
+    /// Each of the two is given once in a session, on whichever side of the call the host can take it.
+    pub(super) fn hint(&self, call: &ToolCall) -> Option<String> {
+        let (topic, hint) = match *call {
+            ToolCall::Shell { command, .. } if commands::is_whole_suite(command) => (
+                "affected tests",
+                "graphflow: gf_exec with run and no cmd runs only the tests that your changes affect.".to_owned(),
+            ),
+            ToolCall::Read { path, is_whole: true } => {
+                let path = self.relative(path).filter(|path| Language::from_path(path).is_some())?;
+                let lines =
+                    Some(Lines::new(&self.bytes_of(&path)?).count()).filter(|&lines| lines > LONG_FILE_LINES)?;
+                (
+                    "skeleton",
+                    format!(
+                        "graphflow: {path} has {lines} lines. gf_read gives its skeleton, or {path}#name one symbol with its callers."
+                    ),
+                )
+            }
+            _ => return None,
+        };
+        (self.dialect.can_hint(self.request.event) && self.habits.is_first_time(self.payload.session(), topic))
+            .then_some(hint)
+    }
+
+    pub(super) fn after_tool(&self, call: &ToolCall) -> Option<Answer> {
+        let mut remarks = match call {
+            ToolCall::Shell { command, folder } => match self.after_command(command, *folder)? {
+                (Some(log), remarks) => return Some(Answer::Output([vec![log], remarks].concat().join("\n"))),
+                (None, remarks) => remarks,
+            },
+            ToolCall::Edit { paths, replacements } if self.payload.is_success(false) != Some(false) => {
+                self.after_edit(paths, replacements)
+            }
+            _ => Vec::new(),
+        };
+        remarks.extend(self.hint(call));
+        (!remarks.is_empty()).then(|| Answer::Context(remarks.join("\n")))
+    }
+
+    /// The shorter log, if the host can take one, and any new macros.
+    fn after_command(&self, command: &str, folder: Option<&str>) -> Option<(Option<String>, Vec<String>)> {
+        let cwd = self.relative(folder.unwrap_or(".")).filter(|_| commands::is_work(command))?;
+        let (root, is_success) = (self.engine.root(), self.payload.is_success(self.dialect.has_failure_event));
+        let text = clean(self.payload.output().as_bytes());
+        let ending = Some(Ending::Exited(i32::from(is_success == Some(false))));
+        let digest = Log { text: &text, command, ending, root, folder: &root.join(&cwd), first_line: 1 }.digest();
+        let verdict = Verdict::of(is_success, digest.counts);
+        let run = Run {
+            command: command.to_owned(),
+            cwd: Some(cwd).filter(|cwd| !cwd.is_empty()),
+            verdict,
+            tests: digest.counts.map(|counts| counts.to_string()),
+            handle: None,
+            is_typed: true,
+        };
+        // In a chain of commands, the output of the others would be lost.
+        let is_alone = commands::is_single(command);
+        let can_replace = self.dialect.replace.is_some() && !self.payload.is_failure_event() && is_success.is_some();
+        let log = (can_replace && is_alone).then(|| self.shortened(&text, &digest, verdict)).flatten();
+        Some((log, self.engine.note(Action::Run(run))))
+    }
+
+    fn shortened(&self, text: &str, digest: &Digest, verdict: Verdict) -> Option<String> {
+        let counts = digest.counts.filter(|_| text.len() > LONG_LOG_BYTES.max(2 * digest.text.len()))?;
+        let word = match verdict {
+            Verdict::Pass => "PASS",
+            Verdict::Fail => "FAIL",
+            Verdict::Unknown => return None,
+        };
+        let whole = self.habits.keep_log(text).ok()?;
+        Some(format!("{word} {counts}\n{}Shortened by graphflow; the whole log is {}", digest.text, whole.display()))
+    }
+
+    fn after_edit(&self, paths: &[&str], replacements: &[(&str, &str)]) -> Vec<String> {
+        let files: Vec<_> = paths.iter().filter_map(|path| self.relative(path)).collect();
+        let Some(first) = files.first() else { return Vec::new() };
+        let rewrite =
+            |&(old, new): &(&str, &str)| Rewrite { file: first.clone(), old: old.to_owned(), new: new.to_owned() };
+        let mut remarks: Vec<_> = files.iter().filter_map(|file| self.syntax_error(file, replacements)).collect();
+        remarks.extend(self.engine.note_changes(files.clone(), replacements.iter().map(rewrite).collect()));
+        remarks
+    }
+
+    /// One that the file did not have before. What it held is looked for only once there is an error to explain.
+    fn syntax_error(&self, path: &str, replacements: &[(&str, &str)]) -> Option<String> {
+        let bytes = self.bytes_of(path)?;
+        let version = |bytes: Vec<u8>| Version { path: path.to_owned(), bytes };
+        let error_since = |before: Option<Vec<u8>>| {
+            graphflow_edit::syntax_error(&Change::new(before.map(version), Some(version(bytes.clone()))))
+        };
+        error_since(None)?;
+        let given = self.payload.text(&["/tool_response/originalFile"]).map(str::to_owned);
+        let before = given.or_else(|| undone(&String::from_utf8_lossy(&bytes), replacements)).map(String::into_bytes);
+        let committed = || git::output(self.engine.root(), &["cat-file", "blob", &format!("HEAD:./{path}")]).ok();
+        let error = error_since(before.or_else(committed))?;
+        Some(format!("graphflow: after this edit {}", error.message.replacen("would not parse", "does not parse", 1)))
+    }
+
+    /// From the root, for a path of the host's that exists in the project.
+    fn relative(&self, path: &str) -> Option<String> {
+        let real = self.payload.folder().join(path).canonicalize().ok()?;
+        Some(real.strip_prefix(self.engine.root()).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    fn bytes_of(&self, path: &str) -> Option<Vec<u8>> {
+        let path = self.engine.root().join(path);
+        fs::metadata(&path).ok().filter(|file| file.is_file() && file.len() <= MAX_PARSE_BYTES as u64)?;
+        fs::read(path).ok()
+    }
+}
+
+/// The text before some replacements, if the place of each can be told.
+fn undone(text: &str, replacements: &[(&str, &str)]) -> Option<String> {
+    let undo =
+        |text: String, (old, new): &(&str, &str)| (text.matches(new).count() == 1).then(|| text.replace(new, old));
+    replacements.iter().rev().try_fold(text.to_owned(), undo).filter(|_| !replacements.is_empty())
+}

@@ -1,0 +1,87 @@
+//! Puts reads and edits in the journal, and words what the habits have to say about them.
+//!
+//! A call never fails for the journal's sake: in a sandbox the state directory may well be out of reach.
+
+use graphflow_edit::{Change, Finding, Plan, Severity};
+use graphflow_habits::{Action, HabitError, Habits, Recipe, Rewrite};
+use graphflow_syntax::Lines;
+
+use super::listing::summary;
+use crate::wording::visible;
+use crate::{Engine, Format, Reply, Status, exec, read};
+
+/// An edit with more hunks is a sweep, and not an example of one.
+const MAX_HUNKS: usize = 6;
+const MAX_PARTNERS: usize = 2;
+
+impl Engine {
+    pub(crate) fn habits(&self) -> Result<Habits, HabitError> {
+        Ok(Habits::open(self.state_directory.as_ref().ok_or(HabitError::NoStateDirectory)?, self.root()))
+    }
+
+    fn learning_habits(&self) -> Option<Habits> {
+        std::env::var_os("GRAPHFLOW_AUTO_LOG").is_none_or(|value| value != "0").then(|| self.habits().ok())?
+    }
+
+    /// Gives a line for each macro that the action brings about.
+    pub(crate) fn note(&self, action: Action) -> Vec<String> {
+        let mined = self.learning_habits().and_then(|habits| habits.record(action).ok()).unwrap_or_default();
+        mined.iter().map(|recipe| format!("New macro {} for gf_macro run: {}", recipe.id, summary(recipe))).collect()
+    }
+
+    pub(crate) fn note_read(&self, request: &read::Request, reply: Reply, format: Format) -> Reply {
+        if request.query.is_some() || request.offset > 0 || !reply.status.is_success() {
+            return reply;
+        }
+        self.note(Action::Read(request.targets.clone())).iter().fold(reply, |reply, line| reply.with_line(format, line))
+    }
+
+    /// For a plan that has been written.
+    pub(crate) fn note_edit(&self, plan: &mut Plan) {
+        if plan.is_undo || plan.changes.is_empty() {
+            return;
+        }
+        let hunks = || plan.changes.iter().map(|change| change.hunks().len()).sum::<usize>();
+        let is_example = plan.renamings.is_empty() && plan.changes.len() <= MAX_HUNKS && hunks() <= MAX_HUNKS;
+        let rewrites = plan.changes.iter().filter(|_| is_example).flat_map(rewrites).collect();
+        let files = plan.changes.iter().map(|change| change.path().to_owned()).collect();
+        let remarks = self.note_changes(files, rewrites);
+        plan.findings.extend(remarks.into_iter().map(|remark| Finding::new(Severity::Note, "habit", remark)));
+    }
+
+    /// Gives what is usually changed or run along with these files, and any new macro.
+    pub(crate) fn note_changes(&self, files: Vec<String>, rewrites: Vec<Rewrite>) -> Vec<String> {
+        let Some(habits) = self.learning_habits() else { return Vec::new() };
+        let partners = habits.untouched_partners(&files).unwrap_or_default().into_iter().take(MAX_PARTNERS);
+        let partners = partners.map(|pair| {
+            let (shared, of) = (pair.shared, pair.of);
+            format!("{} is untouched, and changed with {} in {shared} of {of} commits", pair.partner, pair.file)
+        });
+        let check = files.first().and_then(|file| habits.usual_check(file).ok()?).map(|run| {
+            let place = run.cwd.map(|cwd| format!(" in {cwd}")).unwrap_or_default();
+            format!("edits in this folder are usually verified by `{}`{place} (not run)", visible(&run.command))
+        });
+        partners.chain(check).chain(self.note(Action::Edit { files, rewrites })).collect()
+    }
+
+    /// Makes a task of a command that was run for an instruction, if it passed.
+    pub fn note_instruction(&self, instruction: &str, request: &exec::Request, reply: &Reply) {
+        let task =
+            Recipe { steps: Vec::from_iter(request.command.clone()), cwd: request.cwd.clone(), ..Recipe::default() };
+        if let Some(habits) = self.learning_habits().filter(|_| reply.status == Status::Exit(0)) {
+            let _ = task.for_instruction(instruction).and_then(|task| habits.record_task(task));
+        }
+    }
+}
+
+fn rewrites(change: &Change) -> Vec<Rewrite> {
+    let sides = [change.old_bytes(), change.new_bytes()].map(|bytes| (bytes, Lines::new(bytes)));
+    let text = |side: usize, lines: &std::ops::Range<u32>| {
+        let (bytes, numbering) = &sides[side];
+        String::from_utf8_lossy(&bytes[numbering.span(lines.start, lines.end - 1).range()]).into_owned()
+    };
+    let replaced = change.hunks().iter().filter(|hunk| !hunk.old.is_empty() && !hunk.new.is_empty());
+    replaced
+        .map(|hunk| Rewrite { file: change.path().to_owned(), old: text(0, &hunk.old), new: text(1, &hunk.new) })
+        .collect()
+}

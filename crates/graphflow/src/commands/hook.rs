@@ -1,0 +1,79 @@
+//! `graphflow hook`. Whatever goes wrong, a panic included, it prints nothing and exits 0.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, Read, Write};
+use std::process::exit;
+use std::time::Duration;
+
+use graphflow_engine::Reply;
+use graphflow_engine::hooks::{self, Request, Response};
+use serde_json::Value;
+
+use super::Command;
+use crate::terminal::Terminal;
+
+pub(crate) const NAME: &str = "hook";
+const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
+
+/// Answer a host's hook, whose JSON is on standard input
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  graphflow hook user-prompt --host claude-code")]
+pub(crate) struct Hook {
+    event: Event,
+    /// The agent that calls, which decides the form of the answer
+    #[arg(long, value_name = "ID")]
+    host: Option<String>,
+    /// The form of the answer, for an agent that has no id
+    #[arg(long, value_parser = ["generic", "cursor", "gemini"], default_value = "generic")]
+    protocol: String,
+    /// How long the host waits for this hook
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    timeout: u32,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Event {
+    UserPrompt,
+    PreTool,
+    PostTool,
+}
+
+/// Whether a command line, however malformed, is meant for this command.
+pub(crate) fn is_called_by(arguments: &[OsString]) -> bool {
+    let mut words = arguments.windows(2).filter(|pair| pair[0] != "--root").map(|pair| &pair[1]);
+    words.find(|word| !word.as_encoded_bytes().starts_with(b"-")).is_some_and(|word| word == NAME)
+}
+
+impl Command for Hook {
+    const NAME: &'static str = NAME;
+
+    fn run(self, terminal: &Terminal) -> Reply {
+        std::panic::set_hook(Box::new(|_| exit(0)));
+        let request = Request {
+            event: match self.event {
+                Event::UserPrompt => hooks::Event::UserPrompt,
+                Event::PreTool => hooks::Event::PreTool,
+                Event::PostTool => hooks::Event::PostTool,
+            },
+            host: self.host.unwrap_or(self.protocol),
+            root: terminal.named_root(),
+            timeout: Duration::from_secs(self.timeout.into()),
+            supervisor: super::exec::supervisor,
+        };
+        let Response { stdout, stderr, status } =
+            payload().and_then(|payload| hooks::respond(&request, payload)).unwrap_or_default();
+        // A host that has stopped listening needs no answer.
+        let _ = io::stdout().write_all(stdout.as_bytes()).and_then(|()| io::stdout().flush());
+        let _ = io::stderr().write_all(stderr.as_bytes());
+        exit(status.into())
+    }
+}
+
+/// The first JSON value. Some hosts put a byte order mark before it, and some never close the pipe.
+fn payload() -> Option<Value> {
+    let mut input = io::stdin().lock();
+    if input.fill_buf().ok()?.starts_with("\u{feff}".as_bytes()) {
+        input.consume('\u{feff}'.len_utf8());
+    }
+    serde_json::Deserializer::from_reader(input.take(MAX_PAYLOAD_BYTES)).into_iter().next()?.ok()
+}

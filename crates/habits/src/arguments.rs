@@ -1,0 +1,70 @@
+//! Fills `{{arg1}}` and `{{args}}` in a macro's commands, so that each argument stays one word and is never run.
+
+use graphflow_exec::join;
+
+use crate::{HabitError, Recipe};
+
+/// After these, quotes do not mean what they seem to, or the text is read by a shell a second time.
+const OPAQUE: [&str; 11] = ["`", "$(", "${", "$'", "$[", "((", "<<", "#", "eval ", "sh -", "ssh "];
+
+/// The places in a step that take arguments: where each lies, and its number unless it takes them all.
+fn placeholders(step: &str) -> impl Iterator<Item = (std::ops::Range<usize>, Option<usize>)> {
+    step.match_indices("{{arg").filter_map(|(start, opening)| {
+        let (name, _) = step[start + opening.len()..].split_once("}}")?;
+        let number = if name == "s" { None } else { Some(name.parse().ok().filter(|&number| number > 0)?) };
+        Some((start..start + opening.len() + name.len() + 2, number))
+    })
+}
+
+impl Recipe {
+    pub fn takes_arguments(&self) -> bool {
+        self.steps.iter().any(|step| placeholders(step).next().is_some())
+    }
+
+    /// The commands to run.
+    pub fn commands(&self, given: &[String]) -> Result<Vec<String>, HabitError> {
+        let arguments = if given.is_empty() { &self.args } else { given };
+        let numbers: Vec<_> = self.steps.iter().flat_map(|step| placeholders(step)).map(|(_, number)| number).collect();
+        let needed = numbers.iter().flatten().copied().max().unwrap_or(0);
+        if arguments.len() < needed || (arguments.len() > needed && !numbers.contains(&None)) {
+            let plural = if needed == 1 { "" } else { "s" };
+            let fault = format!("`{}` takes {needed} argument{plural}, not {}", self.id, arguments.len());
+            return Err(HabitError::Arguments(fault));
+        }
+        self.steps.iter().map(|step| fill(step, arguments)).collect()
+    }
+}
+
+fn fill(step: &str, arguments: &[String]) -> Result<String, HabitError> {
+    let (mut command, mut done) = (String::new(), 0);
+    for (place, number) in placeholders(step) {
+        let words = number.map_or(arguments, |number| &arguments[number - 1..number]);
+        let (quoted, before) = (join(words), &step[..place.start]);
+        command += &step[done..place.start];
+        done = place.end;
+        if quoted == words.join(" ") {
+            command += &quoted;
+        } else if OPAQUE.iter().any(|mark| before.contains(mark)) || before.ends_with(['\\', '$', '^']) {
+            return Err(HabitError::Arguments(format!("{quoted} cannot be kept as one word in `{step}`")));
+        } else {
+            let quote = open_quote(before).map(String::from).unwrap_or_default();
+            command += &format!("{quote}{quoted}{quote}");
+        }
+    }
+    Ok(command + &step[done..])
+}
+
+/// The quotation mark that is still open at the end of some shell text.
+fn open_quote(text: &str) -> Option<char> {
+    let (mut open, mut letters) = (None, text.chars());
+    while let Some(letter) = letters.next() {
+        match (open, letter) {
+            (None | Some('"'), '\\') if cfg!(unix) => drop(letters.next()),
+            (None, '"') => open = Some(letter),
+            (None, '\'') if cfg!(unix) => open = Some(letter),
+            _ if open == Some(letter) => open = None,
+            _ => {}
+        }
+    }
+    open
+}

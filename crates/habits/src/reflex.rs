@@ -1,0 +1,50 @@
+//! Decides what a prompt means for the macros: run one, mention one, or nothing.
+
+use crate::{HabitError, Habits, Macro, Recipe, phrases};
+
+/// Anything longer is no trigger, and is about much else besides one that it mentions.
+const MAX_PROMPT_BYTES: usize = 2000;
+
+#[derive(Debug)]
+pub enum Reflex {
+    Pass,
+    Hint(Macro, Hindrance),
+    Run(Macro),
+}
+
+/// Why a macro that a prompt names is not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hindrance {
+    OnlyMentioned,
+    NotApproved,
+    /// It is no list of commands, it lacks arguments, or another approved macro has the same trigger.
+    NeedsJudgement,
+}
+
+impl Habits {
+    pub fn reflex(&self, prompt: &str) -> Result<Reflex, HabitError> {
+        // Hosts send notices of their own as prompts, and a slash or a bang starts a command to the host.
+        if prompt.len() > MAX_PROMPT_BYTES || prompt.trim_start().starts_with(['<', '[', '/', '!', '#']) {
+            return Ok(Reflex::Pass);
+        }
+        let request = phrases::request(prompt);
+        let is_mentioned = |recipe: &Recipe| {
+            recipe.triggers.iter().any(|trigger| phrases::contains(&request, &phrases::request(trigger)))
+        };
+        let mut named = self.library_of(is_mentioned)?.macros;
+        named.retain(|found| !found.is_inert());
+        let is_whole = |found: &Macro| found.recipe.triggers.iter().any(|trigger| phrases::request(trigger) == request);
+        let rivals = named.iter().filter(|found| found.is_approved && is_whole(found)).count();
+        let Some(best) = named.into_iter().max_by_key(|found| (is_whole(found), found.is_approved, found.uses)) else {
+            return Ok(Reflex::Pass);
+        };
+        let can_run = best.recipe.kind.runs_commands() && best.recipe.commands(&[]).is_ok() && rivals == 1;
+        Ok(match is_whole(&best) {
+            false if phrases::has_reservation(&request) => Reflex::Pass,
+            false => Reflex::Hint(best, Hindrance::OnlyMentioned),
+            true if !best.is_approved => Reflex::Hint(best, Hindrance::NotApproved),
+            true if !can_run => Reflex::Hint(best, Hindrance::NeedsJudgement),
+            true => Reflex::Run(best),
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! What repeated reads and commands become.
+
+use super::{Project, ended, passed, strings};
+use crate::{Action, Verdict};
+
+#[track_caller]
+fn check_commands(commands: &[&str], expected: &[&[&str]]) {
+    assert_eq!(Project::new().mined(commands.iter().map(|command| passed(command))), expected);
+}
+
+#[track_caller]
+fn check_reads(reads: &[&[&str]], expected: &[&[&str]]) {
+    assert_eq!(Project::new().mined(reads.iter().map(|targets| Action::Read(strings(targets)))), expected);
+}
+
+#[test]
+fn a_repeated_command_is_announced_once() {
+    check_commands(&["npm test"; 4], &[&["npm test"]]);
+    check_commands(&["pytest a.py"; 2], &[]);
+    check_commands(&["pytest a.py"; 3], &[&["pytest a.py"]]);
+}
+
+#[test]
+fn two_commands_in_a_row_twice_are_a_pipeline() {
+    check_commands(&["make", "ls", "ctest", "make", "ctest"], &[&["make"], &["make", "ctest"], &["ctest"]]);
+}
+
+#[test]
+fn commands_that_differ_in_an_argument_are_a_template() {
+    check_commands(&["pytest tests/a.py -q", "pytest tests/b.py -q"], &[&["pytest {{arg1}} -q"]]);
+    check_commands(&["cargo test -p base", "cargo test -p edit"], &[&["cargo test -p {{arg1}}"]]);
+    check_commands(&["cargo test", "cargo build", "pytest *.py", "pytest a.py"], &[]);
+}
+
+#[test]
+fn looking_around_failures_and_secrets_are_never_mined() {
+    for command in ["ls src", "git status", "cd web && cat a | head", "API_TOKEN=abcd1234efgh make deploy"] {
+        check_commands(&[command; 3], &[]);
+    }
+    for verdict in [Verdict::Fail, Verdict::Unknown] {
+        assert!(Project::new().mined([ended("make", verdict), ended("make", verdict)]).is_empty());
+    }
+}
+
+#[test]
+fn targets_read_together_twice_are_a_bundle() {
+    check_reads(&[&["a", "b"], &["b", "a"]], &[&["a", "b"]]);
+    check_reads(&[&["a"], &["b"], &["c"], &["a"], &["b"]], &[&["a", "b"]]);
+    check_reads(&[&["a"], &["b"], &["a"]], &[]);
+    check_reads(&[&["a"], &["a"], &["a"]], &[]);
+}
+
+#[test]
+fn a_removed_macro_is_not_mined_again() {
+    let project = Project::new();
+    project.mined([passed("make"), passed("make")]);
+    project.habits.remove(&project.habits.library().unwrap().macros[0].recipe.id).unwrap();
+    assert!(project.mined([passed("make")]).is_empty() && project.habits.mine().unwrap().is_empty());
+}
