@@ -55,7 +55,7 @@ pub(crate) fn is_server(command: &str) -> bool {
     let Some(words) = parts(command).last().filter(|words| !INCIDENTAL.contains(&program(words))) else { return false };
     let stem = |word: &'_ str| graphflow_index::name_of(word).trim_end_matches(".sh").to_owned();
     let is_server_word = |word: &&str| SERVER_WORDS.contains(&stem(word).as_str()) || stem(word).starts_with("server.");
-    let is_finite = words.iter().any(|word| FINITE_WORDS.contains(word)) && !words.contains(&"--watch");
+    let is_finite = words.iter().any(|word| FINITE_WORDS.contains(&stem(word).as_str())) && !words.contains(&"--watch");
     let has_phrase = words.windows(2).any(|pair| SERVER_PHRASES.contains(&pair.join(" ").as_str()));
     !is_finite && (has_phrase || words.iter().any(is_server_word))
 }

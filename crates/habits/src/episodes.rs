@@ -75,7 +75,7 @@ impl Habits {
                     waiting.insert(&event.tree);
                 }
                 Action::Run(run) if run.verdict == Verdict::Pass && run.judges_edits() => {
-                    if waiting.remove(&event.tree) && run.is_typed {
+                    if waiting.remove(&event.tree) && run.can_repeat {
                         counts.entry((&run.command, &run.cwd)).or_insert((0, run)).0 += 1;
                     }
                 }

@@ -12,6 +12,7 @@ use graphflow_exec::digest::{Counts, clip};
 use serde::{Deserialize, Serialize};
 
 use crate::Habits;
+use crate::commands::is_work;
 
 const FILE: &str = "journal.jsonl";
 /// A journal that outgrows this keeps its newer half.
@@ -54,8 +55,9 @@ pub struct Run {
     /// What a test runner counted, in words.
     pub tests: Option<String>,
     pub handle: Option<String>,
-    /// False for a macro's replay, and for commands that graphflow put together.
-    pub is_typed: bool,
+    /// False for a macro's replay and for commands that graphflow put together. The journal also clears it for one
+    /// that does no work, or that it cannot keep word for word.
+    pub can_repeat: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,7 +96,7 @@ impl Action {
                 rewrites.truncate(MAX_ITEMS);
             }
             Action::Run(run) => {
-                run.is_typed &= is_fit(&run.command);
+                run.can_repeat &= is_fit(&run.command) && is_work(&run.command) && !run.command.contains("{{arg");
                 run.command = clip(redact(&run.command).trim(), MAX_TEXT_BYTES, 0);
             }
         }

@@ -69,7 +69,7 @@ impl Habits {
 }
 
 fn is_minable(run: &Run) -> bool {
-    run.is_typed && run.verdict == Verdict::Pass && is_work(&run.command) && !run.command.contains("{{arg")
+    run.can_repeat && run.verdict == Verdict::Pass
 }
 
 fn minable_run(event: &Event) -> Option<&Run> {

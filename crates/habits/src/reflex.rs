@@ -1,6 +1,6 @@
 //! Decides what a prompt means for the macros: run one, mention one, or nothing.
 
-use crate::{HabitError, Habits, Macro, Recipe, phrases};
+use crate::{HabitError, Habits, Macro, Origin, Recipe, phrases};
 
 /// Anything longer is no trigger, and is about much else besides one that it mentions.
 const MAX_PROMPT_BYTES: usize = 2000;
@@ -32,8 +32,12 @@ impl Habits {
             recipe.triggers.iter().any(|trigger| phrases::contains(&request, &phrases::request(trigger)))
         };
         let mut named = self.library_of(is_mentioned)?.macros;
-        named.retain(|found| !found.is_inert());
         let is_whole = |found: &Macro| found.recipe.triggers.iter().any(|trigger| phrases::request(trigger) == request);
+        // A mined command of one word, such as `make`, turns up in any sentence.
+        let is_chance = |found: &Macro| {
+            found.origin == Origin::Mined && !is_whole(found) && !found.recipe.triggers.concat().contains(' ')
+        };
+        named.retain(|found| !found.is_inert() && !is_chance(found));
         let rivals = named.iter().filter(|found| found.is_approved && is_whole(found)).count();
         let Some(best) = named.into_iter().max_by_key(|found| (is_whole(found), found.is_approved, found.uses)) else {
             return Ok(Reflex::Pass);

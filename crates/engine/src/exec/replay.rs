@@ -67,7 +67,7 @@ impl Call<'_> {
             verdict,
             tests: receipt.counts.map(|counts| counts.to_string()),
             handle: Some(receipt.handle.to_string()),
-            is_typed: self.replayed.is_none() && steps.len() == 1 && step.test_files.is_empty(),
+            can_repeat: self.replayed.is_none() && steps.len() == 1 && step.test_files.is_empty(),
         };
         self.engine.note(Action::Run(run)).iter().fold(reply, |reply, line| reply.with_line(self.context.format, line))
     }

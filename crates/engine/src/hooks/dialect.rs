@@ -26,6 +26,11 @@ const GENERIC: Dialect = Dialect {
     has_failure_event: false,
     events: ["UserPromptSubmit", "PreToolUse", "PostToolUse"],
 };
+/// For a host that is not known to take text before a tool call.
+const LATE_HINTS: Dialect = Dialect {
+    context: |event, name, text| (GENERIC.context)(event, name, text).filter(|_| event != Event::PreTool),
+    ..GENERIC
+};
 const HINTS_ONLY: Dialect = Dialect { block: None, ..GENERIC };
 const BY_DECISION: Dialect =
     Dialect { block: Some(|text| json!({"decision": "block", "reason": text}).into()), ..GENERIC };
@@ -57,9 +62,8 @@ const CLAUDE_CODE: Dialect = Dialect {
 };
 const GEMINI: Dialect = Dialect {
     block: Some(|text| json!({"decision": "deny", "reason": text}).into()),
-    context: |event, name, text| (GENERIC.context)(event, name, text).filter(|_| event != Event::PreTool),
     events: ["BeforeAgent", "BeforeTool", "AfterTool"],
-    ..GENERIC
+    ..LATE_HINTS
 };
 /// It can replace output, but shows a hook only the start of it.
 const KIMI_CODE: Dialect = Dialect {
@@ -67,7 +71,7 @@ const KIMI_CODE: Dialect = Dialect {
         json!({"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": text}}).into()
     }),
     has_failure_event: true,
-    ..GENERIC
+    ..LATE_HINTS
 };
 const CURSOR: Dialect = Dialect {
     block: Some(|text| json!({"continue": false, "user_message": text}).into()),
@@ -92,7 +96,7 @@ const HOSTS: [(&str, Dialect); 20] = [
     ("amazon-q", KIRO),
     ("claude-code", CLAUDE_CODE),
     ("cline", CLINE),
-    ("codex", BY_DECISION),
+    ("codex", Dialect { block: BY_DECISION.block, ..LATE_HINTS }),
     ("continue", HINTS_ONLY),
     ("cursor", CURSOR),
     ("deepseek-harness", BLOCKING_PLUGIN),

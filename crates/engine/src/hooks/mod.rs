@@ -72,7 +72,7 @@ struct Hook<'a> {
 
 /// `None` to say nothing.
 pub fn respond(request: &Request, payload: Value) -> Option<Response> {
-    let (started, payload) = (Instant::now(), &Payload(payload));
+    let (started, payload) = (Instant::now(), &Payload::new(payload));
     let dialect = Dialect::choose(&request.host, request.event, payload)?;
     let root = request.root.clone().or_else(|| graphflow_index::find_root(&payload.folder()).ok())?;
     let engine = Engine::open_for_user(&root).ok()?;

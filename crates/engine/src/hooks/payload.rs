@@ -20,7 +20,7 @@ const RANGES: &[&str] = &["/limit", "/offset", "/start_line", "/startLine", "/vi
 const OLD_TEXTS: &[&str] = &["/old_string", "/oldString", "/oldText", "/old_text", "/old_str"];
 const NEW_TEXTS: &[&str] = &["/new_string", "/newString", "/newText", "/new_text", "/new_str"];
 
-pub(super) struct Payload(pub(super) Value);
+pub(super) struct Payload(Value);
 
 /// A call of one of the host's own tools.
 pub(super) enum ToolCall<'p> {
@@ -48,6 +48,15 @@ fn text<'v>(value: &'v Value, places: &[&str]) -> Option<&'v str> {
 }
 
 impl Payload {
+    pub(super) fn new(mut value: Value) -> Payload {
+        // Cursor sends a tool's result as JSON inside a string.
+        let nested = text(&value, &["/tool_output"]).filter(|_| value.get("cursor_version").is_some());
+        if let Some(result) = nested.and_then(|result| serde_json::from_str(result).ok()) {
+            value["tool_output"] = result;
+        }
+        Payload(value)
+    }
+
     pub(super) fn has(&self, place: &str) -> bool {
         self.0.pointer(place).is_some()
     }

@@ -70,7 +70,7 @@ impl Hook<'_> {
             verdict,
             tests: digest.counts.map(|counts| counts.to_string()),
             handle: None,
-            is_typed: true,
+            can_repeat: true,
         };
         // In a chain of commands, the output of the others would be lost.
         let is_alone = commands::is_single(command);

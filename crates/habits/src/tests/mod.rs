@@ -40,7 +40,7 @@ fn recipe(id: &str, steps: &[&str], triggers: &[&str]) -> Recipe {
 }
 
 fn ended(command: &str, verdict: Verdict) -> Action {
-    Action::Run(Run { command: command.to_owned(), cwd: None, verdict, tests: None, handle: None, is_typed: true })
+    Action::Run(Run { command: command.to_owned(), cwd: None, verdict, tests: None, handle: None, can_repeat: true })
 }
 
 fn passed(command: &str) -> Action {
