@@ -148,11 +148,12 @@ fn hubs(snapshot: &Snapshot) -> Vec<Hub> {
     let hub = |(file, used_by): (FileId, usize)| {
         let mut counts = BTreeMap::new();
         users[&file].iter().for_each(|(_, def)| *counts.entry(*def).or_default() += 1);
-        let symbols = ranked(counts)
-            .into_iter()
-            .take(NAMES)
-            .map(|(def, _)| graphflow_read::label_of(&resolver, Symbol { file, def }));
-        Hub { file: snapshot.path(file).to_owned(), used_by, symbols: symbols.collect() }
+        let label = |(def, _)| graphflow_read::label_of(&resolver, Symbol { file, def });
+        let mut symbols: Vec<_> = ranked(counts).into_iter().take(4 * NAMES).map(label).collect();
+        // A type says more than its members do.
+        symbols.sort_by_key(|label| label.contains('.'));
+        symbols.truncate(NAMES);
+        Hub { file: snapshot.path(file).to_owned(), used_by, symbols }
     };
     ranked(users.iter().map(|(&file, uses)| (file, used_by(uses)))).into_iter().take(HUBS).map(hub).collect()
 }

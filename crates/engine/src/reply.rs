@@ -55,10 +55,15 @@ impl Reply {
         Reply { status, body }
     }
 
-    /// Adds a line to text. JSON stays as it is.
+    /// Adds a line to text, or an item to the `notes` of JSON.
     pub(crate) fn with_line(mut self, format: Format, line: impl Display) -> Reply {
         if format == Format::Text {
             self.body += &format!("\n{line}");
+        } else if let Ok(mut fields) = serde_json::from_str::<serde_json::Map<_, _>>(&self.body) {
+            if let Some(notes) = fields.entry("notes").or_insert(serde_json::json!([])).as_array_mut() {
+                notes.push(line.to_string().into());
+            }
+            self.body = serde_json::Value::from(fields).to_string();
         }
         self
     }

@@ -17,6 +17,7 @@ use graphflow_exec::{ExecError, Receipt};
 use serde_json::json;
 
 pub use graphflow_exec::join;
+pub(crate) use replay::Replay;
 pub use request::Request;
 
 use crate::{Context, Engine, Progress, Reply, Status};

@@ -12,15 +12,19 @@ use super::{Call, Request};
 use crate::wording::visible;
 use crate::{Context, Engine, Reply};
 
+pub(crate) struct Replay<'a> {
+    pub(crate) recipe: &'a Recipe,
+    /// Its steps, with their arguments.
+    pub(crate) commands: &'a [String],
+    pub(crate) force: bool,
+    pub(crate) supervisor: Vec<OsString>,
+}
+
 impl Engine {
-    /// `commands` are the recipe's steps with their arguments. Steps that are running already are not started again.
-    pub(crate) fn replay(
-        &self,
-        (recipe, commands): (&Recipe, &[String]),
-        (force, supervisor): (bool, &[OsString]),
-        context: &Context,
-    ) -> Reply {
-        let (background, supervisor) = (recipe.starts_a_server(), supervisor.to_vec());
+    /// Steps that are running already are not started again.
+    pub(crate) fn replay(&self, replay: Replay, context: &Context) -> Reply {
+        let Replay { recipe, commands, force, supervisor } = replay;
+        let background = recipe.starts_a_server();
         let request = &Request { run: true, background, force, supervisor, ..Request::default() };
         let call = Call { engine: self, request, context, started: Instant::now(), replayed: Some(&recipe.id) };
         self.after_recovery(context, || {

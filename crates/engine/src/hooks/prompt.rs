@@ -4,6 +4,7 @@ use graphflow_habits::{Hindrance, Recipe, Reflex};
 
 use super::{Answer, Hook};
 use crate::Context;
+use crate::exec::Replay;
 use crate::macros::listing::summary;
 
 /// The share of the host's limit for which a macro is awaited. The rest is for starting and reporting.
@@ -41,7 +42,7 @@ impl Hook<'_> {
         let context = Context { patience: Some(patience), ..Context::default() };
         let (commands, supervisor) = (recipe.commands(&[]).ok()?, (self.request.supervisor)(&self.engine));
         // The circuit breaker is for agents; the user has asked for this run.
-        let reply = self.engine.replay((recipe, &commands), (true, &supervisor), &context);
+        let reply = self.engine.replay(Replay { recipe, commands: &commands, force: true, supervisor }, &context);
         let (id, body) = (&recipe.id, reply.body);
         Some(match body.strip_prefix("RUNNING ").and_then(|rest| rest.split_whitespace().next()) {
             Some(handle) => {

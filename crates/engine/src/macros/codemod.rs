@@ -32,7 +32,7 @@ impl Call<'_> {
             };
         let reply = if edits.is_empty() {
             let text = || format!("NONE nothing to rewrite for {}; nothing written", recipe.id);
-            Reply::new(format, Status::Failed, text, || json!({"verdict": "NONE", "left": left}))
+            Reply::new(format, Status::Failed, text, || json!({"verdict": "NONE"}))
         } else {
             let (dry_run, force) = (self.request.dry_run, self.request.force);
             self.engine.edit(&edit::Request { batch: edits, dry_run, force, ..edit::Request::default() }, self.context)

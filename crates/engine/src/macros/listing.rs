@@ -70,9 +70,11 @@ impl Call<'_> {
             0 => "NONE no macros yet; save one, or repeat some work".to_owned(),
             count => listed(format!("OK {}", counted(count, "macro")), macros.iter().map(line), LISTED),
         };
-        let faults: Vec<_> = library.team_fault.iter().map(HabitError::to_string).collect();
-        let json = json!({"macros": macros.iter().map(to_json).collect::<Vec<_>>(), "notes": faults});
-        Ok(faults.iter().fold(self.done(text, json), |reply, fault| reply.with_line(self.context.format, fault)))
+        let json = json!({"macros": macros.iter().map(to_json).collect::<Vec<_>>()});
+        Ok(library
+            .team_fault
+            .iter()
+            .fold(self.done(text, json), |reply, fault| reply.with_line(self.context.format, fault)))
     }
 
     /// In full, since this is what a user reads before approving.

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 pub use graphflow_habits::{Caller, Kind};
 
+use crate::exec::Replay;
 use crate::wording::{counted, visible};
 use crate::{Context, Engine, Format, Reply, Status, read};
 
@@ -215,7 +216,9 @@ impl Call<'_> {
             }
             Kind::Pipeline | Kind::Template if *dry_run => self.preview(recipe, &recipe.commands(args)?),
             Kind::Pipeline | Kind::Template => {
-                self.engine.replay((recipe, &recipe.commands(args)?), (*force, supervisor), self.context)
+                let replay =
+                    Replay { recipe, commands: &recipe.commands(args)?, force: *force, supervisor: supervisor.clone() };
+                self.engine.replay(replay, self.context)
             }
         };
         if !dry_run {

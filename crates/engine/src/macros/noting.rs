@@ -30,7 +30,8 @@ impl Engine {
     }
 
     pub(crate) fn note_read(&self, request: &read::Request, reply: Reply, format: Format) -> Reply {
-        if request.query.is_some() || request.offset > 0 || !reply.status.is_success() {
+        // JSON is for programs, whose reads are no agent's habit and must not vary from one call to the next.
+        if format == Format::Json || request.query.is_some() || request.offset > 0 || !reply.status.is_success() {
             return reply;
         }
         self.note(Action::Read(request.targets.clone())).iter().fold(reply, |reply, line| reply.with_line(format, line))

@@ -95,6 +95,14 @@ fn only_an_approved_unambiguous_list_of_commands_runs() {
 }
 
 #[test]
+fn a_mined_command_of_one_word_is_not_seen_in_a_sentence() {
+    let project = Project::new();
+    project.mined([super::passed("make"), super::passed("make")]);
+    assert_eq!(outcome(&project, "make the cart faster"), Err(None));
+    assert_eq!(outcome(&project, "make"), Err(Some(Hindrance::NotApproved)));
+}
+
+#[test]
 fn a_task_tolerates_filler_but_no_other_order_argument_or_negation() {
     let project = Project::new();
     for instruction in ["copy staging to prod", "clean -f build.log", "重建文档"] {
