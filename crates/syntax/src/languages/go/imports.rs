@@ -21,7 +21,7 @@ impl Lowering<'_, '_, '_> {
     }
 }
 
-/// The name that convention gives the package at an import path: `git` for `example.com/go-git/v5`.
+/// The name that convention gives the package at an import path: `shop` for `example.com/go-shop/v5`.
 fn likely_package_name(path: &str) -> &str {
     let is_major_version = |part: &str| part.strip_prefix('v').and_then(|number| number.parse().ok()) >= Some(2u32);
     let mut parts = path.rsplit('/');
