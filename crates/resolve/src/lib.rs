@@ -115,7 +115,7 @@ impl<'s> Resolver<'s> {
         // A default may stand on the prototype alone, but only the definition shows what an edit has changed.
         let accepts = |hit: &Hit| cx.accepts(hit, file, arguments);
         let is_stub = |hit: &Hit| cx.def(hit.symbol).has(Flags::DECLARATION);
-        let has_stubs = cx.dialect.rebinds && hits.iter().any(is_stub);
+        let has_stubs = cx.dialect.overloads_are_stubs && hits.iter().any(is_stub);
         Some(hits.iter().filter(|hit| !has_stubs || is_stub(hit)).any(accepts))
     }
 

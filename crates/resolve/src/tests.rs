@@ -62,3 +62,17 @@ fn a_very_long_chain_of_inference_is_given_up_on() {
     let chain: String = (0..2000).map(|n| format!("v{} = v{n}\n", n + 1)).collect();
     check(&format!("//- long.py\nclass A:\n    def go$0(self): ...\nv0 = A()\n{chain}v2000.go$p()\n"));
 }
+
+#[test]
+fn an_argument_of_unknown_type_leaves_the_overloads_open() {
+    check(
+        r#"
+//- draw.cc
+struct Pen {};
+struct Brush {};
+void draw(Pen pen, int size);
+void draw$0(Brush brush, double size);
+template <class T> void use(T tool) { draw$p(tool.get(), 1); }
+"#,
+    );
+}

@@ -183,7 +183,7 @@ impl Inference<'_> {
             required.all(|member| {
                 let found = self.inherited_member(&Ty::This(ty), Wanted::new(self.name_of(member), Space::Value));
                 let fits = |own| !self.def(member).kind.is_callable() || self.rules.same_signature(self, own, member);
-                let may_be_unseen = || self.dialect.rebinds || self.has_unseen_base(&Ty::This(ty));
+                let may_be_unseen = || self.dialect.is_duck_typed || self.has_unseen_base(&Ty::This(ty));
                 if found.hits.is_empty() { !found.is_missing() && may_be_unseen() } else { found.symbols().any(fits) }
             })
         })

@@ -35,12 +35,18 @@ struct Candidate<'h> {
     hit: &'h Hit,
     /// For each argument; `None` where its type is not known.
     costs: SmallVec<[Option<Cost>; 4]>,
+    /// What it asks of the arguments whose types are not known.
+    asks_of_unknown: Vec<Ty>,
 }
 
 impl Candidate<'_> {
     fn beats(&self, other: &Candidate) -> bool {
         let known = || self.costs.iter().zip(&other.costs).filter_map(|(own, other)| own.zip(*other));
-        known().all(|(own, other)| own <= other) && known().any(|(own, other)| own < other)
+        // An argument of unknown type may rule this one out, unless it would rule out the other too.
+        let asks_no_more = |(own, other): (&Ty, &Ty)| own == other || matches!(own, Ty::Parameter(_));
+        self.asks_of_unknown.iter().zip(&other.asks_of_unknown).all(asks_no_more)
+            && known().all(|(own, other)| own <= other)
+            && known().any(|(own, other)| own < other)
     }
 }
 
@@ -97,7 +103,7 @@ impl Inference<'_> {
             fitting.extend(hits);
         }
         let is_stub = |hit: &&Hit| self.def(hit.symbol).has(Flags::DECLARATION);
-        let has_stubs = self.dialect.rebinds && fitting.iter().any(is_stub);
+        let has_stubs = self.dialect.overloads_are_stubs && fitting.iter().any(is_stub);
         if has_stubs {
             fitting.retain(is_stub);
         }
@@ -115,7 +121,7 @@ impl Inference<'_> {
                 && one.receiver == other.receiver
                 && !self.twins(one.symbol).contains(&other.symbol)
         };
-        let is_ambiguous = !self.dialect.rebinds && hits.iter().any(|hit| is_rival(&hits[0], hit));
+        let is_ambiguous = !self.dialect.overloads_are_stubs && hits.iter().any(|hit| is_rival(&hits[0], hit));
         Choice { hits, is_ambiguous }
     }
 
@@ -133,7 +139,11 @@ impl Inference<'_> {
                 let parameter = self.parameter_for(&parameters, file, arguments, position)?;
                 self.cost_of_passing(&types[position], parameter, hit)
             };
-            Candidate { hit, costs: (0..arguments.len()).map(cost).collect() }
+            let asked =
+                |position| self.parameter_for(&parameters, file, arguments, position).map(|it| self.declared_type(it));
+            let unknown = (0..arguments.len()).filter(|&position| types[position].is_unknown());
+            let asks_of_unknown = unknown.map(|position| asked(position).unwrap_or_default()).collect();
+            Candidate { hit, costs: (0..arguments.len()).map(cost).collect(), asks_of_unknown }
         };
         let is_viable = |candidate: &Candidate| !candidate.costs.contains(&Some(Cost::Impossible));
         let viable: Vec<Candidate> = hits.iter().map(candidate).filter(is_viable).collect();
@@ -255,7 +265,7 @@ impl Inference<'_> {
             (Ty::Function(hits), Ty::Signature(parameters, _), _) => {
                 let takes = |hit: &Hit| self.parameters(hit.symbol).len();
                 let fits = |hit: &Hit| {
-                    takes(hit) == parameters.len() || (self.dialect.rebinds && takes(hit) < parameters.len())
+                    takes(hit) == parameters.len() || (self.dialect.is_duck_typed && takes(hit) < parameters.len())
                 };
                 if hits.iter().any(fits) { Cost::Exact } else { Cost::Impossible }
             }
@@ -265,10 +275,12 @@ impl Inference<'_> {
                 let is_interface = to.nominal().is_some_and(|ty| self.def(ty).kind == DefKind::Interface);
                 let may_fit = (is_library(to) && self.has_unseen_base(from))
                     || (is_foreign(to) && is_library(from))
-                    || (self.dialect.rebinds && (is_literal || is_interface));
+                    || (self.dialect.is_duck_typed && (is_literal || is_interface));
                 if may_fit { Cost::Doubtful } else { Cost::Impossible }
             }
-            (Ty::Foreign(_) | Ty::Function(_), Ty::Instance(..), _) if !is_library(to) && !self.dialect.rebinds => {
+            (Ty::Foreign(_) | Ty::Function(_), Ty::Instance(..), _)
+                if !is_library(to) && !self.dialect.is_duck_typed =>
+            {
                 Cost::Impossible
             }
             (Ty::Instance(..) | Ty::This(_), Ty::Signature(..), _) if self.dialect.inherits_overloads => {

@@ -194,9 +194,8 @@ impl Inference<'_> {
     fn glob_sources(&self, file: FileId, scope: ScopeId, keep: impl Fn(Flags) -> bool) -> impl Iterator<Item = Ty> {
         let facts = self.facts(file);
         let globs = facts.scope(scope).globs.iter().filter(move |glob| keep(glob.flags));
-        // An include is no glob of names here: that language finds them by namespace.
-        let is_include = move |source| self.dialect.modules_nest && matches!(facts.expr(source), Expr::Module { .. });
-        globs.filter(move |glob| !(self.dialect.has_overloads && is_include(glob.source))).flat_map(move |glob| {
+        let is_include = move |source| matches!(facts.expr(source), Expr::Module { .. });
+        globs.filter(move |glob| !(self.dialect.has_includes && is_include(glob.source))).flat_map(move |glob| {
             self.memo.shared(Query::Glob(file, glob.source), || self.value(file, glob.source)).cases().to_vec()
         })
     }

@@ -1,7 +1,7 @@
 //! Namespaces that any file can add to, as in C++ and C#.
 
 use graphflow_index::FileId;
-use graphflow_syntax::{DefKind, Flags, ScopeId, ScopeKind};
+use graphflow_syntax::{Flags, ScopeId, ScopeKind};
 
 use crate::Symbol;
 use crate::infer::Inference;
@@ -36,17 +36,4 @@ pub(super) fn path_around(cx: &Inference, symbol: Symbol) -> Option<String> {
 pub(super) fn value_of(cx: &Inference, namespace: Symbol) -> Ty {
     let path = cx.def(namespace).inner.and_then(|inner| path_of_scope(cx, namespace.file, inner));
     path.map_or(Ty::Unknown, |path| Ty::Module(Place::Namespace(path.into())))
-}
-
-/// The symbols of one name in a namespace, from every file. One block stands for a nested namespace.
-pub(super) fn members(cx: &Inference, path: &str, name: &str) -> Vec<Symbol> {
-    let mut has_namespace = false;
-    let declared = cx.declared(name);
-    let is_member = |symbol: &Symbol| {
-        let is_namespace = cx.def(*symbol).kind == DefKind::Namespace;
-        let is_here = !(is_namespace && has_namespace) && path_around(cx, *symbol).as_deref() == Some(path);
-        has_namespace |= is_here && is_namespace;
-        is_here
-    };
-    declared.iter().copied().filter(is_member).collect()
 }

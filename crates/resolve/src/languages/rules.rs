@@ -32,7 +32,7 @@ pub(crate) struct Dialect {
     pub(crate) constructor_words: &'static [&'static str],
     /// Types are values, and attributes come into being by assignment.
     pub(crate) is_dynamic: bool,
-    /// A name can be assigned a value of another type, and overloads are stubs of one function, tried in order.
+    /// A name can be assigned a value of another type.
     pub(crate) rebinds: bool,
     /// Declarations of one name in one scope add up, and a function can be a class.
     pub(crate) merges_declarations: bool,
@@ -51,6 +51,22 @@ pub(crate) struct Dialect {
     pub(crate) libraries_keep_to_themselves: bool,
     /// In `f(g())`, the results of `g` are the arguments of `f`.
     pub(crate) spreads_results: bool,
+    /// Overloads are stubs of one function, tried in order.
+    pub(crate) overloads_are_stubs: bool,
+    /// A value suits a type by its shape, without saying so.
+    pub(crate) is_duck_typed: bool,
+    /// A module can be passed around like any value.
+    pub(crate) modules_are_values: bool,
+    /// An import is private unless exported, and an export may have no name.
+    pub(crate) has_explicit_exports: bool,
+    /// A static method can be called as a member of its first argument.
+    pub(crate) has_extension_methods: bool,
+    /// An interface can be implemented for a library's type.
+    pub(crate) implements_for_any_type: bool,
+    /// A macro may make a member of a bare word that it is given.
+    pub(crate) macros_paste_names: bool,
+    /// A glob of a module is an include, which brings in no names: they are found by namespace.
+    pub(crate) has_includes: bool,
 }
 
 impl Dialect {
@@ -78,6 +94,14 @@ impl Dialect {
         keeps_kinds_apart: false,
         libraries_keep_to_themselves: false,
         spreads_results: false,
+        overloads_are_stubs: false,
+        is_duck_typed: false,
+        modules_are_values: false,
+        has_explicit_exports: false,
+        has_extension_methods: false,
+        implements_for_any_type: false,
+        macros_paste_names: false,
+        has_includes: false,
     };
 }
 
@@ -223,7 +247,7 @@ pub(crate) trait Rules: Send + Sync {
 
     /// Whether a member has the shape that an interface's member of the same name asks for.
     fn same_signature(&self, cx: &Inference, member: Symbol, required: Symbol) -> bool {
-        self.dialect().rebinds || cx.same_parameters(member, required)
+        self.dialect().is_duck_typed || cx.same_parameters(member, required)
     }
 
     /// Whether a call with other arguments than a function declares is an error. A decorator may change them, and

@@ -140,7 +140,7 @@ fn searches_for(cx: &Inference, symbol: Symbol) -> Vec<Search> {
     let mut searches: Vec<Search> =
         importers.into_iter().flat_map(|file| [Search::Importer(file), Search::Within(file, name.into())]).collect();
     let is_local = matches!(cx.facts(symbol.file).scope(def.scope).kind, ScopeKind::Function | ScopeKind::Block);
-    let is_private_import = def.kind == DefKind::Import && cx.dialect.merges_declarations && !def.has(Flags::EXPORTED);
+    let is_private_import = def.kind == DefKind::Import && cx.dialect.has_explicit_exports && !def.has(Flags::EXPORTED);
     if is_unnamed || is_private_import || (is_local && def.extent.is_none() && def.kind != DefKind::Parameter) {
         searches.extend((!name.is_empty()).then(|| Search::Within(symbol.file, name.into())));
     } else {
@@ -229,7 +229,7 @@ fn code_offsets(facts: &Facts, word: &str, with_strings: bool) -> Vec<u32> {
 /// The imports and exports that lead to the goal with no token for it: in an importer, all of them; beside a
 /// definition of `word`, those of that definition.
 fn unspelled_aliases(cx: &Inference, goal: &Goal, file: FileId, word: Option<&str>) -> Vec<Symbol> {
-    if !cx.dialect.merges_declarations || word.is_some_and(|word| cx.bindings_of(file, word).next().is_none()) {
+    if !cx.dialect.has_explicit_exports || word.is_some_and(|word| cx.bindings_of(file, word).next().is_none()) {
         return Vec::new();
     }
     let facts = cx.facts(file);

@@ -167,7 +167,7 @@ impl Goal {
     fn may_stand_in_for(&self, cx: &Inference, member: Symbol) -> bool {
         let is_interface = |container: &Symbol| cx.def(*container).kind == DefKind::Interface && cx.is_ours(*container);
         let is_function = |ty: &Ty| matches!(ty, Ty::Signature(..) | Ty::Function(_) | Ty::Unknown);
-        cx.dialect.rebinds
+        cx.dialect.is_duck_typed
             && cx.def(self.symbol).kind.is_callable()
             && (cx.def(member).kind.is_callable() || cx.def_type(member).cases().iter().any(is_function))
             && (self.receiver.zip(cx.container(member).filter(is_interface)))
@@ -176,11 +176,11 @@ impl Goal {
 
     /// Whether a library's type can have the symbol as a member: a trait's method, an extension method.
     fn extends_libraries(&self, cx: &Inference) -> bool {
-        let is_extension = cx.dialect.inherits_overloads && cx.receiver_parameter(self.symbol).is_some();
+        let is_extension = cx.dialect.has_extension_methods && cx.receiver_parameter(self.symbol).is_some();
         is_extension
             || self.container.is_some_and(|container| match cx.def(container).kind {
                 DefKind::Impl => self.receiver.is_none_or(|ty| !cx.is_ours(ty)),
-                kind => kind == DefKind::Interface && cx.dialect.keeps_kinds_apart,
+                kind => kind == DefKind::Interface && cx.dialect.implements_for_any_type,
             })
     }
 
@@ -203,7 +203,7 @@ impl Goal {
             }
             Expr::Name { space, .. } => {
                 // A word that nothing binds may be given to a macro, which makes a member of it.
-                let may_be_pasted = cx.dialect.keeps_kinds_apart && token.role == Role::Read;
+                let may_be_pasted = cx.dialect.macros_paste_names && token.role == Role::Read;
                 suits(*space)
                     && (is_top_level || (is_member && (cx.dialect.sees_members_by_bare_name || may_be_pasted)))
             }
@@ -214,7 +214,7 @@ impl Goal {
             }
             Expr::Member { object, .. } if is_top_level => {
                 // Only a module has it, and only some languages pass modules around as values.
-                token.role == Role::Import || (cx.dialect.rebinds && self.may_be_module(cx, file, *object))
+                token.role == Role::Import || (cx.dialect.modules_are_values && self.may_be_module(cx, file, *object))
             }
             _ => is_member && !(cx.dialect.keeps_kinds_apart && (token.role == Role::Call) != def.kind.is_callable()),
         };

@@ -34,6 +34,7 @@ static DIALECT: Dialect = Dialect {
     has_overloads: true,
     sees_members_by_bare_name: true,
     libraries_keep_to_themselves: true,
+    has_includes: true,
     ..Dialect::PLAIN
 };
 

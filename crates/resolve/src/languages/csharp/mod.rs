@@ -33,6 +33,7 @@ static DIALECT: Dialect = Dialect {
     inherits_overloads: true,
     sees_members_by_bare_name: true,
     libraries_keep_to_themselves: true,
+    has_extension_methods: true,
     ..Dialect::PLAIN
 };
 

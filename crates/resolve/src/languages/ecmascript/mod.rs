@@ -38,6 +38,10 @@ static DIALECT: Dialect = Dialect {
     constructor_words: &["super", "this"],
     rebinds: true,
     merges_declarations: true,
+    overloads_are_stubs: true,
+    is_duck_typed: true,
+    modules_are_values: true,
+    has_explicit_exports: true,
     ..Dialect::PLAIN
 };
 

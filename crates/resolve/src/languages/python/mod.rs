@@ -36,6 +36,9 @@ static DIALECT: Dialect = Dialect {
     constructor_words: &["cls"],
     is_dynamic: true,
     rebinds: true,
+    overloads_are_stubs: true,
+    is_duck_typed: true,
+    modules_are_values: true,
     ..Dialect::PLAIN
 };
 

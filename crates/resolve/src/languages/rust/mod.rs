@@ -34,6 +34,8 @@ static DIALECT: Dialect = Dialect {
     keeps_kinds_apart: true,
     merges_globs: true,
     libraries_keep_to_themselves: true,
+    implements_for_any_type: true,
+    macros_paste_names: true,
     ..Dialect::PLAIN
 };
 
