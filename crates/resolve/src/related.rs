@@ -51,6 +51,31 @@ impl Resolver<'_> {
         kin
     }
 
+    /// The namesakes of a method that are tied to it by shape alone: one's type fits the other's interface without saying
+    /// so. An interface with a single member is fitted by too much to count.
+    pub fn structural_kin(&self, method: Symbol) -> Vec<Symbol> {
+        let Some(cx) = self.inference(method.file).filter(|cx| cx.dialect.rebinds && cx.def(method).kind.is_callable())
+        else {
+            return Vec::new();
+        };
+        let fits = |member, required| {
+            cx.container(member).zip(cx.container(required)).is_some_and(|(ty, interface)| {
+                let is_required =
+                    |&member: &Symbol| cx.def(member).extent.is_some() && !cx.def(member).has(Flags::OPTIONAL);
+                (cx.def(ty).kind, cx.def(interface).kind) == (DefKind::Class, DefKind::Interface)
+                    && cx.children(interface).filter(is_required).count() > 1
+                    && !cx.has_unseen_base(&Ty::This(ty))
+                    && cx.satisfies(ty, interface)
+            })
+        };
+        let name = cx.name_of(method);
+        let files = self.snapshot.files_defining(name).into_iter().filter(|&file| cx.is_in_family(file));
+        files
+            .flat_map(|file| cx.bindings_of(file, name))
+            .filter(|&other| fits(method, other) || fits(other, method))
+            .collect()
+    }
+
     /// Whether a member overrides or implements one of the language's own library, as far as the prelude describes that.
     pub fn overrides_library(&self, member: Symbol) -> bool {
         let is_overridden = |cx: Inference| {

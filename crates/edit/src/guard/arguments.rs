@@ -1,7 +1,8 @@
-//! Notices a call that still has a fitting number of arguments, though they now go to other parameters.
+//! Whether a call is wrong, beyond the count of its arguments: they may go to other parameters, or be allowed anyway.
 
+use graphflow_index::word_offsets;
 use graphflow_resolve::{Resolver, Symbol, Target};
-use graphflow_syntax::{ArgumentKind, DefId, DefKind, Expr, Facts, Flags, Parent};
+use graphflow_syntax::{ArgumentKind, DefId, DefKind, Expr, ExprId, Facts, Family, Flags, Language, Parent};
 
 use super::comparison::{Comparison, Occurrence};
 
@@ -33,8 +34,7 @@ pub(super) fn first_shifted(comparison: &Comparison, old: Symbol, new: Symbol) -
 pub(super) fn still_passes(comparison: &Comparison, old: Occurrence, new: Occurrence, position: usize) -> bool {
     let after = comparison.after;
     let facts = after.snapshot().facts(new.file);
-    let Some(Parent::Callee(call)) = facts.expr(new.expr).token().map(|token| token.parent) else { return false };
-    let Expr::Call { arguments, .. } = facts.expr(call) else { return false };
+    let Some(Expr::Call { arguments, .. }) = call_of(after, new).map(|call| facts.expr(call)) else { return false };
     // A method that is called on its type may be given its receiver first.
     let is_type = |target| matches!(target, Target::Symbols(meant) if meant.iter().any(|ty| after.snapshot().facts(ty.file).def(ty.def).kind.is_type()));
     let is_on_type = matches!(facts.expr(new.expr), Expr::Member { object, .. } if facts.expr(*object).token().is_some() && is_type(after.target(new.file, *object)));
@@ -49,4 +49,44 @@ fn call_text<'s>(resolver: &Resolver<'s>, callee: Occurrence) -> &'s [u8] {
         byte == b')' && depth <= 0
     };
     &text[..text.iter().position(closes).unwrap_or(text.len())]
+}
+
+/// Whether a call that does not fit the declarations of its callee is surely wrong.
+///
+/// The language or a subclass may accept more than is declared. A call that fitted before the edit relied on neither.
+pub(super) fn is_binding(comparison: &Comparison, call: Occurrence, callee: Symbol) -> bool {
+    let (after, snapshot) = (comparison.after, comparison.after.snapshot());
+    let facts = snapshot.facts(callee.file);
+    let def = facts.def(callee.def);
+    let fitted = |old: Occurrence| {
+        call_of(comparison.before, old).is_some_and(|call| comparison.before.fits(old.file, call) == Some(true))
+    };
+    let head = def
+        .extent
+        .as_ref()
+        .map_or(&[][..], |extent| &snapshot.text(callee.file)[extent.head as usize..extent.span.end as usize]);
+    let parameter_list = &head[..memchr::memchr(b')', head).unwrap_or_default()];
+    let family = snapshot.language(callee.file).map(Language::family);
+    match def.kind {
+        // TypeScript lets a call leave out a parameter of type `void`.
+        _ if family == Some(Family::EcmaScript)
+            && word_offsets(parameter_list, "void").next().is_some()
+            && !parameter_list.contains(&b'>') =>
+        {
+            false
+        }
+        _ if comparison.earlier(call).into_iter().any(fitted) => true,
+        DefKind::Function => true,
+        DefKind::Method => facts.name(def.name) != "__new__" && after.kin(callee).overrides.is_empty(),
+        // C++ adds copy constructors, and C# a struct's empty one.
+        kind if kind.is_nominal() => !matches!(family, Some(Family::C | Family::CSharp)),
+        _ => def.extent.is_some() && matches!(facts.expr(def.value), Expr::Def(_)),
+    }
+}
+
+fn call_of(resolver: &Resolver, callee: Occurrence) -> Option<ExprId> {
+    match resolver.snapshot().facts(callee.file).expr(callee.expr).token()?.parent {
+        Parent::Callee(call) => Some(call),
+        _ => None,
+    }
 }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::affected::{Affected, Cause};
 use super::comparison::{Comparison, Occurrence};
-use super::imports;
+use super::{arguments, imports};
 use crate::{Finding, Plan, Severity, quoted, text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,11 +71,15 @@ fn complaint(
         |severity, verb| Some((severity, "removed-but-used", format!("`{name}` is gone, but {verb} used")));
     let problem = problem_of(after, occurrence).filter(|&problem| is_new(problem));
     match (problem, cause, &target) {
-        (Some(Problem::Misfit), _, Target::Symbols(callees)) => Some((
-            Severity::Refusal,
-            "caller-mismatch",
-            format!("these calls do not fit {}", signature(after, callees)),
-        )),
+        (Some(Problem::Misfit), _, Target::Symbols(callees))
+            if arguments::is_binding(comparison, occurrence, callees[0]) =>
+        {
+            Some((
+                Severity::Refusal,
+                "caller-mismatch",
+                format!("these calls do not fit {}", signature(after, callees)),
+            ))
+        }
         (_, Cause::Shifted(callee), _) => {
             let message =
                 format!("the arguments of these calls now go to other parameters of {}", signature(after, &[callee]));
@@ -103,7 +107,9 @@ fn complaint(
         (Some(Problem::Missing), ..) if role == Role::Import => {
             Some((Severity::Refusal, "broken-import", format!("there is no `{name}` to import")))
         }
-        (Some(Problem::Missing), ..) if matches!(expr, Expr::Name { .. }) => {
+        (Some(Problem::Missing), ..)
+            if matches!(expr, Expr::Name { .. }) && !imports::may_be_ambient(after, occurrence.file, name) =>
+        {
             let severity = if is_received { Severity::Refusal } else { Severity::Warning };
             Some((severity, "unbound-name", format!("nothing binds `{name}`")))
         }

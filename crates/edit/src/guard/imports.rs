@@ -2,14 +2,15 @@
 
 use graphflow_index::{FileId, Snapshot, is_test_path};
 use graphflow_read::{SymbolName, find_symbols, target_of};
-use graphflow_resolve::{Resolver, Symbol};
-use graphflow_syntax::{DefKind, Expr, Facts, Flags, Role, ScopeId};
+use graphflow_resolve::{Located, Resolver, Symbol, Target};
+use graphflow_syntax::{DefKind, Expr, Facts, Flags, Glob, Role, ScopeId};
 
 use super::comparison::{Comparison, Occurrence};
 use super::contracts::Complaint;
+use crate::modules::Specifier;
 use crate::{Severity, modules, quoted, text};
 
-/// How many files are searched for one that imports a name from a library.
+/// How many files are searched to learn where a name comes from.
 const MAX_EXAMPLES: usize = 12;
 
 pub(super) fn left_unused(comparison: &Comparison) -> Vec<(Complaint, Occurrence)> {
@@ -85,4 +86,31 @@ fn library_import(resolver: &Resolver, file: FileId, name: &str) -> Option<Strin
     let line = quoted(source[text::line_start(source, at)..text::line_end(source, at)].trim_ascii());
     let is_whole = line.trim_end_matches(',') != name;
     (is_whole && modules::is_from_library(resolver, file, import.value)).then_some(line)
+}
+
+/// Whether a name that nothing here binds may come from the runtime, a test runner or a library's wildcard import.
+pub(super) fn may_be_ambient(resolver: &Resolver, file: FileId, name: &str) -> bool {
+    let snapshot = resolver.snapshot();
+    let facts = snapshot.facts(file);
+    let is_unbound_in = |other: FileId| {
+        let facts = snapshot.facts(other);
+        let mut uses = facts.name_id(name).map_or(&[][..], |name| facts.uses(name)).iter();
+        uses.find(|&&expr| matches!(facts.expr(expr), Expr::Name { .. }))
+            .is_some_and(|&expr| resolver.target(other, expr) == Target::Missing)
+    };
+    let is_dependency = |glob: &Glob| {
+        Specifier::behind(facts, glob.source)
+            .is_some_and(|module| resolver.locate(file, module.expr) == Located::External)
+    };
+    name.starts_with("__")
+        || facts.name_id(name).is_some_and(|name| {
+            facts.bindings_in(ScopeId::FILE, name).any(|def| facts.def(def).kind == DefKind::Import)
+        })
+        || facts.scope(ScopeId::FILE).globs.iter().any(is_dependency)
+        || snapshot
+            .files_with_word(name)
+            .into_iter()
+            .filter(|&other| other != file)
+            .take(MAX_EXAMPLES)
+            .any(is_unbound_in)
 }

@@ -89,7 +89,7 @@ fn relatives(resolver: &Resolver, member: Symbol) -> Vec<Symbol> {
     let shares_token = facts.bindings(def.name).iter().map(|&(_, other)| member.sibling(other));
     let shares_token = shares_token.filter(|&other| definition(snapshot, other).at == def.at && def.at.is_some());
     let kin = resolver.kin(member);
-    shares_token.chain(kin.bases).chain(kin.overrides).collect()
+    shares_token.chain(kin.bases).chain(kin.overrides).chain(resolver.structural_kin(member)).collect()
 }
 
 fn embedded_fields(snapshot: &Snapshot, references: &[Reference]) -> Vec<Symbol> {

@@ -15,6 +15,10 @@ const GO_METHODS: [&[&str]; 3] = [
     &["Less", "ReadAt", "Seek", "ServeHTTP", "Swap", "WriteAt"],
 ];
 
+/// Those of .NET's commonest interfaces, which a class implements with no keyword.
+const DOTNET_MEMBERS: &str = "Add Clear Clone Compare CompareTo Contains ContainsKey CopyTo Count Current Dispose DisposeAsync \
+    Equals GetEnumerator GetHashCode GetObjectData IndexOf Insert IsReadOnly Keys MoveNext Remove RemoveAt Reset TryGetValue Values";
+
 pub(super) fn check(resolver: &Resolver, members: &Members) -> Option<Finding> {
     let first = |test: fn(&Resolver, Symbol, Symbol) -> bool, severity, claim: &str| {
         let is_it =
@@ -26,7 +30,7 @@ pub(super) fn check(resolver: &Resolver, members: &Members) -> Option<Finding> {
         Some(Finding::new(severity, "rename-library-member", message))
     };
     first(implements_library, Severity::Refusal, "overrides or implements a member of a library or of the language")
-        .or_else(|| first(may_override_library, Severity::Warning, "may override a member of a library's class"))
+        .or_else(|| first(may_override_library, Severity::Warning, "may override a member of a library's type"))
 }
 
 fn implements_library(resolver: &Resolver, member: Symbol, container: Symbol) -> bool {
@@ -52,6 +56,11 @@ fn implements_library(resolver: &Resolver, member: Symbol, container: Symbol) ->
                     && bases_written(snapshot, container) > 0
                     && has_no_base_here()
             }
+            Family::CSharp
+                if DOTNET_MEMBERS.split(' ').any(|known| known == name) && has_library_base(resolver, container) =>
+            {
+                def.has(Flags::EXPORTED) && !def.has(Flags::STATIC)
+            }
             Family::Python if name.starts_with("__") && name.ends_with("__") => true,
             _ => says_override(snapshot, member) && has_no_base_here(),
         }
@@ -74,13 +83,18 @@ fn says_override(snapshot: &Snapshot, member: Symbol) -> bool {
     word_offsets(&lexical::masked(head, family), "override").next().is_some()
 }
 
-/// In these languages nothing marks an override, and a library's class shows us none of its members.
+/// In these languages a member can override or implement with no keyword, and a library's type shows us none of its members.
 fn may_override_library(resolver: &Resolver, member: Symbol, container: Symbol) -> bool {
     let snapshot = resolver.snapshot();
-    matches!(family_of(snapshot, member), Family::Python | Family::EcmaScript)
+    matches!(family_of(snapshot, member), Family::Python | Family::EcmaScript | Family::CSharp)
         && definition(snapshot, member).kind.is_callable()
-        && bases_written(snapshot, container) > 0
-        && resolver.kin(container).bases.len() < bases_written(snapshot, container)
+        && (family_of(snapshot, member) != Family::CSharp || definition(snapshot, member).has(Flags::EXPORTED))
+        && has_library_base(resolver, container)
+}
+
+fn has_library_base(resolver: &Resolver, ty: Symbol) -> bool {
+    let written: usize = resolver.twins(ty).into_iter().map(|part| bases_written(resolver.snapshot(), part)).sum();
+    written > 0 && resolver.kin(ty).bases.len() < written
 }
 
 fn bases_written(snapshot: &Snapshot, ty: Symbol) -> usize {

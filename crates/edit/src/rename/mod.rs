@@ -5,6 +5,7 @@
 mod clashes;
 mod family;
 mod library;
+mod pasting;
 mod rivals;
 mod shorthand;
 
@@ -49,7 +50,13 @@ pub(crate) fn apply(
     check_name(snapshot, symbol, old, new)?;
     let members = family::of(resolver, symbol)?;
     let mut tokens = Tokens::of(resolver, &members, old);
-    let findings = tokens.settle_possible(snapshot, old, include, draft)?;
+    let mut findings = tokens.settle_possible(snapshot, old, include, draft)?;
+    if family_of(snapshot.path(symbol.file)) == Some(Family::C) {
+        let message = format!("these macros put `{old}` together from parts, and would go on doing so");
+        let pasted = Finding::new(Severity::Refusal, "rename-pasted-name", message)
+            .at(draft.sites(snapshot, pasting::places(snapshot, old)));
+        findings.extend(Some(pasted).filter(|finding| !finding.sites.is_empty()));
+    }
 
     let (earlier, (splices, respelled)) = (draft.fork(), tokens.respell(snapshot, old, new));
     for (&file, splices) in &splices {

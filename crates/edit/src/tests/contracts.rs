@@ -324,6 +324,34 @@ fn every_language_guards_its_callers() {
 }
 
 #[test]
+fn what_the_language_allows_unasked_is_no_mistake() {
+    let cases = [
+        ("a.cpp", "struct S { S() {} };\n", "S copy(S s) { return S(s); }"),
+        ("A.cs", "struct S { S(int a) {} }\n", "class A { S s = new S(); }"),
+        ("a.ts", "function f(a: number | void) {}\n", "f();"),
+        (
+            "a.py",
+            "class A:\n    def f(self): pass\nclass B(A):\n    def f(self, a): pass\n",
+            "def g(a: A): a.f(__file__)",
+        ),
+        ("a.go", "package a\nimport . \"example.com/check\"\n", "var _ = Equals"),
+    ];
+    for (path, code, new) in cases {
+        let report =
+            report(project(&format!("//- /{path}\n{code}")).path(), &request(&[insert(crate::Side::After, path, new)]));
+        assert!(report.starts_with("//- /"), "{report}");
+    }
+    check_lines(
+        SHOP,
+        &[insert(crate::Side::After, "cart.py", "Rate().apply()")],
+        expect![[r#"
+        Refusal caller-mismatch: these calls do not fit `def apply(self, price):`
+          cart.py:11: Rate().apply()
+    "#]],
+    );
+}
+
+#[test]
 fn a_rust_item_that_others_use_stays_public() {
     let fixture = "//- /Cargo.toml\n[package]\nname = \"a\"\n//- /src/lib.rs\nmod tax;\nfn g() { tax::f() }\n//- /src/tax.rs\npub fn f() {}\n";
     check_lines(

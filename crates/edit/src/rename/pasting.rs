@@ -1,0 +1,66 @@
+//! Notices a C or C++ name that a macro puts together with `##`, where no token spells it and none can be renamed.
+
+use std::collections::BTreeSet;
+
+use graphflow_index::{FileId, Snapshot, word_offsets};
+use graphflow_syntax::Family;
+
+use super::Place;
+use crate::modules::family_of;
+use crate::{lexical, text};
+
+/// A start or an end of the name that is shorter than this is in too many files to look for.
+const SHORTEST_PART: usize = 2;
+
+/// Where a macro joins fixed text to a parameter in a way that gives `name` for an argument which some call passes.
+pub(super) fn places(snapshot: &Snapshot, name: &str) -> Vec<Place> {
+    let cuts =
+        (SHORTEST_PART..name.len()).filter_map(|length| Some([name.get(..length)?, name.get(name.len() - length..)?]));
+    let files: BTreeSet<FileId> = cuts.flatten().flat_map(|part| c_files_with(snapshot, part)).collect();
+    let mut places = Vec::new();
+    for file in files.into_iter().filter(|&file| memchr::memmem::find(snapshot.text(file), b"##").is_some()) {
+        let code = text::parseable(&lexical::masked(snapshot.text(file), Family::C));
+        let gives_name =
+            |&at: &usize| argument_for(&code, at, name).is_some_and(|argument| is_passed(snapshot, argument));
+        places.extend(code.match_indices("##").map(|(at, _)| at).filter(gives_name).map(|at| (file, at as u32)));
+    }
+    places
+}
+
+fn c_files_with(snapshot: &Snapshot, word: &str) -> impl Iterator<Item = FileId> {
+    snapshot.files_with_word(word).into_iter().filter(|&file| family_of(snapshot.path(file)) == Some(Family::C))
+}
+
+/// What the one parameter must be, for the words joined around the `##` at `at` to spell `name`.
+fn argument_for<'n>(code: &str, at: usize, name: &'n str) -> Option<&'n str> {
+    let is_word = |mark: char| mark == '_' || mark.is_alphanumeric();
+    let is_in_run = |mark: char| is_word(mark) || mark == '#' || mark == ' ';
+    let (before, after) =
+        (code[..at].rsplit(|mark| !is_in_run(mark)).next()?, code[at + 2..].split(|mark| !is_in_run(mark)).next()?);
+    let mut words = vec![before.split_whitespace().last().filter(|word| word.chars().all(is_word))?];
+    for part in after.split("##") {
+        words.push(part.split_whitespace().next()?);
+        if part.split_whitespace().nth(1).is_some() {
+            break;
+        }
+    }
+    let definition = &code[code[..at].rfind("define")?..at];
+    let parameters = &definition.as_bytes()[definition.find('(')?..definition.find(')')?.max(definition.find('(')?)];
+    let position = words.iter().position(|word| word_offsets(parameters, word).next().is_some())?;
+    let argument = name.strip_prefix(&words[..position].concat())?.strip_suffix(&words[position + 1..].concat())?;
+    (!argument.is_empty()).then_some(argument)
+}
+
+/// Whether a word is a whole argument of something that is spelled like a macro.
+fn is_passed(snapshot: &Snapshot, argument: &str) -> bool {
+    c_files_with(snapshot, argument).any(|file| {
+        let code = snapshot.text(file);
+        word_offsets(code, argument).any(|at| {
+            let (before, after) =
+                (code[..at as usize].trim_ascii_end(), code[at as usize + argument.len()..].trim_ascii_start());
+            let callee = &before[..memchr::memrchr(b'(', before).unwrap_or_default()];
+            let is_macro = callee.trim_ascii_end().last().is_some_and(u8::is_ascii_uppercase);
+            is_macro && matches!(before.last(), Some(b'(' | b',')) && matches!(after.first(), Some(b')' | b','))
+        })
+    })
+}
