@@ -93,11 +93,11 @@ def main() -> None:
     program = options.binary or harness.build() / "graphflow"
     with corpora.working_copy("django") as root:
         run([program, "index"], root)
+        if options.rounds:
+            print(times(program, root, options.rounds), flush=True)
         print(f"Query.chain: {refactor(program, root)} calls")
         tests = corpora.output_of("env", "PYTHONPATH=.", sys.executable, "tests/runtests.py", "update", cwd=root)
         print(f"Django's update tests pass: {tests.strip().splitlines()[-1]}")
-        if options.rounds:
-            print(times(program, root, options.rounds))
 
 
 if __name__ == "__main__":

@@ -77,13 +77,17 @@ impl Affected {
             .change
             .moved_from()
             .is_some_and(|from| from.ends_with(".go") && folder_of(from) != folder_of(file.change.path()));
-        let is_gone = |name: &str| old.contains_key(name) && (leaves_package || !new.contains_key(name));
+        let successors_of = |name: &str| {
+            let renamed = || name.split('.').map(|part| comparison.renamed(part)).collect::<Vec<_>>().join(".");
+            new.get(name).or_else(|| new.get(&renamed())).filter(|_| !leaves_package)
+        };
+        let is_gone = |name: &str| old.contains_key(name) && successors_of(name).is_none();
         for (name, symbols) in &old {
             let goes_with_container = || {
                 name.rsplit_once('.')
                     .is_some_and(|(outer, _)| is_gone(outer) && kind_of(before, old[outer][0]) != DefKind::Namespace)
             };
-            match new.get(name).filter(|_| !leaves_package) {
+            match successors_of(name) {
                 None if goes_with_container() => {}
                 None => {
                     self.removed_names
@@ -237,7 +241,7 @@ fn declarations(resolver: &Resolver, file: Option<FileId>) -> Declarations {
         .into_iter()
         .flat_map(|file| resolver.snapshot().facts(file).symbols().iter().map(move |&def| Symbol { file, def }))
     {
-        if !matches!(kind_of(resolver, symbol), DefKind::Impl | DefKind::Test) {
+        if !matches!(kind_of(resolver, symbol), DefKind::Impl | DefKind::Test | DefKind::Section) {
             declarations.entry(resolver.qualified_name(symbol)).or_default().push(symbol);
         }
     }
@@ -253,7 +257,8 @@ fn shapes<'s>(resolver: &Resolver<'s>, symbols: &[Symbol]) -> HashSet<Vec<(&'s s
     let shape = |symbol: &Symbol| {
         let facts = resolver.snapshot().facts(symbol.file);
         let defs = std::iter::once(symbol.def).chain(arguments::parameters(facts, symbol.def));
-        defs.map(|def| (facts.def_name(def), facts.def(def).flags.bits())).collect()
+        defs.map(|def| (if def == symbol.def { "" } else { facts.def_name(def) }, facts.def(def).flags.bits()))
+            .collect()
     };
     symbols.iter().map(shape).collect()
 }

@@ -42,13 +42,15 @@ pub(super) fn still_passes(comparison: &Comparison, old: Occurrence, new: Occurr
     count > position + usize::from(is_on_type) && call_text(comparison.before, old) == call_text(after, new)
 }
 
+/// Its arguments, without the callee, which a rename may have changed.
 fn call_text<'s>(resolver: &Resolver<'s>, callee: Occurrence) -> &'s [u8] {
     let (text, mut depth) = (&resolver.snapshot().text(callee.file)[callee.at as usize..], 0);
     let closes = |&byte: &u8| {
         depth += i32::from(byte == b'(') - i32::from(byte == b')');
         byte == b')' && depth <= 0
     };
-    &text[..text.iter().position(closes).unwrap_or(text.len())]
+    let call = &text[..text.iter().position(closes).unwrap_or(text.len())];
+    &call[memchr::memchr(b'(', call).unwrap_or_default()..]
 }
 
 /// Whether a call that does not fit the declarations of its callee is surely wrong.

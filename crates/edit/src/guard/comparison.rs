@@ -7,7 +7,7 @@ use graphflow_index::{FileId, Snapshot};
 use graphflow_resolve::Resolver;
 use graphflow_syntax::{Expr, ExprId, Facts, Lines};
 
-use crate::{Change, Site};
+use crate::{Change, Plan, Renaming, Site};
 
 /// A name or an import's specifier, where the source spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +31,7 @@ pub(super) struct Comparison<'a> {
     pub(super) before: &'a Resolver<'a>,
     pub(super) after: &'a Resolver<'a>,
     pub(super) files: Vec<ChangedFile<'a>>,
+    renamings: &'a [Renaming],
     by_old: HashMap<FileId, usize>,
     by_new: HashMap<FileId, usize>,
 }
@@ -44,7 +45,7 @@ pub(super) struct ChangedFile<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn new(before: &'a Resolver, after: &'a Resolver, changes: &'a [Change]) -> Comparison<'a> {
+    pub(super) fn new(before: &'a Resolver, after: &'a Resolver, plan: &'a Plan) -> Comparison<'a> {
         let describe = |change: &'a Change| ChangedFile {
             change,
             old: change.before().and_then(|version| before.snapshot().any_file(&version.path)),
@@ -52,11 +53,18 @@ impl<'a> Comparison<'a> {
             old_lines: Lines::new(change.old_bytes()),
             new_lines: Lines::new(change.new_bytes()),
         };
-        let files: Vec<_> = changes.iter().map(describe).collect();
+        let files: Vec<_> = plan.changes.iter().map(describe).collect();
         let by = |side: fn(&ChangedFile) -> Option<FileId>| {
             files.iter().enumerate().filter_map(|(index, file)| Some((side(file)?, index))).collect()
         };
-        Comparison { before, after, by_old: by(|file| file.old), by_new: by(|file| file.new), files }
+        Comparison {
+            before,
+            after,
+            by_old: by(|file| file.old),
+            by_new: by(|file| file.new),
+            files,
+            renamings: &plan.renamings,
+        }
     }
 
     /// What a use has become: itself if its line is untouched, or else those spelled alike in the lines that replaced it.
@@ -69,7 +77,13 @@ impl<'a> Comparison<'a> {
         let lines = file.change.lines_after(line);
         let offsets =
             counterpart(old.at, (&file.old_lines, line), (&file.new_lines, lines), file.change.removes_line(line));
-        file.new.map(|new| spelled_alike(from, old, to, new, |at| offsets.contains(&at))).unwrap_or_default()
+        let name = spelling(from, old);
+        let in_file = |new| {
+            [name, self.renamed(name)]
+                .map(|name| spelled(name, from, old, to, new, |at| offsets.contains(&at)))
+                .concat()
+        };
+        file.new.map(in_file).unwrap_or_default()
     }
 
     /// What a use was: itself if its line is untouched, or else those spelled alike in any line that the edit took out.
@@ -84,7 +98,17 @@ impl<'a> Comparison<'a> {
             counterpart(new.at, (&file.new_lines, line), (&file.old_lines, file.change.lines_before(line)), is_added);
         let is_there =
             |at| if is_added { file.change.removes_line(file.old_lines.line_of(at)) } else { offsets.contains(&at) };
-        file.old.map(|old| spelled_alike(from, new, to, old, is_there)).unwrap_or_default()
+        let name = spelling(from, new);
+        let original =
+            self.renamings.iter().find(|renaming| renaming.to == name).map_or(name, |renaming| &renaming.from);
+        file.old
+            .map(|old| [name, original].map(|name| spelled(name, from, new, to, old, is_there)).concat())
+            .unwrap_or_default()
+    }
+
+    /// The name that the edit's renames give to one that they apply to.
+    pub(super) fn renamed<'n>(&'n self, name: &'n str) -> &'n str {
+        self.renamings.iter().find(|renaming| renaming.from == name).map_or(name, |renaming| &renaming.to)
     }
 
     /// The file after the edit, unless it is deleted.
@@ -116,24 +140,27 @@ fn counterpart(
     if is_changed { span.start..span.end } else { same_column..same_column + 1 }
 }
 
-fn spelled_alike(
+fn spelling(snapshot: &Snapshot, occurrence: Occurrence) -> &str {
+    let facts = snapshot.facts(occurrence.file);
+    match facts.expr(occurrence.expr) {
+        Expr::Module { specifier, .. } => facts.name(*specifier),
+        other => other.token().map_or("", |token| facts.name(token.name)),
+    }
+}
+
+/// The occurrences of a name in a file that are of the same kind as a model in another snapshot.
+fn spelled(
+    name: &str,
     from: &Snapshot,
     model: Occurrence,
     to: &Snapshot,
     file: FileId,
     is_there: impl Fn(u32) -> bool,
 ) -> Vec<Occurrence> {
-    let (model_facts, facts) = (from.facts(model.file), to.facts(file));
-    let exprs: Vec<ExprId> = match model_facts.expr(model.expr) {
-        Expr::Module { specifier: wanted, .. } => {
-            let is_alike = |expr: &ExprId| matches!(facts.expr(*expr), Expr::Module { specifier, .. } if facts.name(*specifier) == model_facts.name(*wanted));
-            facts.modules().iter().copied().filter(is_alike).collect()
-        }
-        wanted => {
-            let name = wanted.token().and_then(|token| facts.name_id(model_facts.name(token.name)));
-            let is_alike = |expr: &ExprId| std::mem::discriminant(facts.expr(*expr)) == std::mem::discriminant(wanted);
-            name.map_or(&[][..], |name| facts.uses(name)).iter().copied().filter(is_alike).collect()
-        }
-    };
-    exprs.into_iter().filter_map(|expr| Occurrence::new(facts, file, expr)).filter(|found| is_there(found.at)).collect()
+    let (kind, facts) = (std::mem::discriminant(from.facts(model.file).expr(model.expr)), to.facts(file));
+    let exprs = facts.name_id(name).map_or(&[][..], |name| facts.uses(name)).iter().chain(facts.modules());
+    let alike = exprs
+        .filter(|&&expr| std::mem::discriminant(facts.expr(expr)) == kind)
+        .filter_map(|&expr| Occurrence::new(facts, file, expr));
+    alike.filter(|&found| is_there(found.at) && spelling(to, found) == name).collect()
 }

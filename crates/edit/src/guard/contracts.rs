@@ -34,12 +34,6 @@ pub(super) fn check(comparison: &Comparison, plan: &Plan) -> Vec<Finding> {
     complaints.extend(affected.modules.iter().filter_map(|&module| Some((broken_import(comparison, module)?, module))));
     complaints.extend(imports::left_unused(comparison));
 
-    // A rename has listed its own possible sites.
-    let is_listed = |message: &str| {
-        plan.renamings.iter().any(|renaming| message.starts_with(&format!("`{}` is gone", renaming.from)))
-    };
-    complaints.retain(|((severity, _, message), _)| *severity == Severity::Refusal || !is_listed(message));
-
     let mut grouped: BTreeMap<Complaint, Vec<_>> = BTreeMap::new();
     for (complaint, occurrence) in complaints {
         grouped.entry(complaint).or_default().push((occurrence.file, occurrence.at));

@@ -35,7 +35,7 @@ pub(crate) fn judge(changes: &[Change]) -> Vec<Finding> {
 
 /// The guards that resolve names.
 pub(crate) fn contracts(before: &Resolver, after: &Resolver, plan: &Plan) -> Vec<Finding> {
-    contracts::check(&comparison::Comparison::new(before, after, &plan.changes), plan)
+    contracts::check(&comparison::Comparison::new(before, after, plan), plan)
 }
 
 /// The first syntax error that a change brings about, for one that something else has written.

@@ -19,7 +19,8 @@ struct Lead<'t> {
 
 /// `code` is already indented for its place.
 pub(super) fn completed(source: &Source, facts: &Facts, def: DefId, mut code: String, draft: &mut Draft) -> String {
-    let (Some(language), extent, name) = (source.language, facts.extent(def), facts.def_name(def)) else { return code };
+    let (extent, name) = (facts.extent(def), facts.def_name(def));
+    let Some(language) = source.language else { return with_heading(source, extent, name, code, draft) };
     let (family, range) = (language.family(), extent.span.range());
     let (before_head, from_head) =
         (source.shown(range.start..extent.head as usize), source.shown(extent.head as usize..range.end));
@@ -66,6 +67,18 @@ pub(super) fn completed(source: &Source, facts: &Facts, def: DefId, mut code: St
         );
     }
     code
+}
+
+/// A section of a document that lost its heading would merge into the one above.
+fn with_heading(source: &Source, extent: &Extent, name: &str, code: String, draft: &mut Draft) -> String {
+    let old = source.shown(extent.span.range());
+    let new = Facts::of_markdown(code.as_bytes());
+    if new.symbols().first().is_some_and(|&section| new.extent(section).span.start == 0) {
+        return code;
+    }
+    draft.note("kept", format!("kept the heading `{name}`, which newCode left out; use oldCode to remove"));
+    let heading: Vec<_> = old.lines().take(if old.starts_with('#') { 1 } else { 2 }).collect();
+    format!("{}\n\n{code}", heading.join("\n"))
 }
 
 /// The outermost declaration in `range` that bears the name, or else the only one there.

@@ -56,6 +56,13 @@ impl Subject<'_> {
         let followed: Option<Vec<_>> =
             known.and_then(|known| known.into_iter().map(|symbol| self.follow(symbol, draft)).collect());
         let symbols = followed.map_or_else(|| find_symbols(self.current, file, &parsed), Ok)?;
+        let snapshot = self.current.snapshot();
+        if snapshot.language(symbols[0].file).is_none() {
+            return Err(EditError::Unsuitable {
+                path: snapshot.path(symbols[0].file).to_owned(),
+                what: "not code; change its headings with oldCode",
+            });
+        }
         let twins = self.current.twins(symbols[0]);
         if symbols.iter().all(|symbol| twins.contains(symbol)) {
             Ok(symbols)

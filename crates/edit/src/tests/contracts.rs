@@ -130,6 +130,12 @@ fn an_argument_must_not_slip_to_another_parameter() {
 }
 
 #[test]
+fn a_rename_in_the_same_batch_hides_no_slip() {
+    let edits = [substitute("a.py", "a, b=0", "a, c=0, b=0"), rename("a.py#f", "g")];
+    check_lines("//- /a.py\ndef f(a, b=0): pass\nf(1, 2)\nf()\n", &edits, expect![]);
+}
+
+#[test]
 fn a_possible_caller_only_warns() {
     let edits = [
         substitute("shop/tax.py", "apply(self, price)", "apply(self, price, year)"),

@@ -360,24 +360,37 @@ fn a_name_that_a_library_calls_stays() {
 #[test]
 fn a_class_that_fits_an_interface_by_shape_follows() {
     let fixture = "//- /a.ts\ninterface Task { run(): void; stop(): void }\nclass Job { run() {} stop() {} }\nclass Car { run() {} }\n";
-    check_rename(fixture, "a.ts#Task.run", "start", expect![[r#"
+    check_rename(
+        fixture,
+        "a.ts#Task.run",
+        "start",
+        expect![[r#"
         //- /a.ts
         interface Task { start(): void; stop(): void }
         class Job { start() {} stop() {} }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_name_that_a_macro_pastes_together_stays() {
     let fixture = "//- /a.c\ntypedef int on_tcp_t, on_udp_t;\n#define FIELD(kind) on_ ## kind ## _t kind;\nstruct all { FIELD(tcp) };\n";
-    check_lines(fixture, &[rename("a.c#on_tcp_t", "socket")], expect![[r#"
+    check_lines(
+        fixture,
+        &[rename("a.c#on_tcp_t", "socket")],
+        expect![[r#"
         Refusal rename-pasted-name: these macros put `on_tcp_t` together from parts, and would go on doing so
           a.c:2: #define FIELD(kind) on_ ## kind ## _t kind;
-    "#]]);
-    check_lines(fixture, &[rename("a.c#on_udp_t", "socket")], expect![[r#"
+    "#]],
+    );
+    check_lines(
+        fixture,
+        &[rename("a.c#on_udp_t", "socket")],
+        expect![[r#"
         //- /a.c
         typedef int on_tcp_t, socket;
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -243,6 +243,13 @@ fn deletion_never_takes_a_second_name() {
 }
 
 #[test]
+fn a_section_keeps_its_heading_and_cannot_be_renamed() {
+    let fixture = "//- /a.md\n# One\n\nText.\n\n# Two\n\nOld.\n";
+    check_lines(fixture, &[replace("a.md#Two", "New.")], expect![]);
+    check_lines(fixture, &[rename("a.md#Two", "Three")], expect![]);
+}
+
+#[test]
 fn a_trailing_comment_swallows_no_code() {
     check(
         "//- /a.ts\nclass A { a = 1; b = 2; }\n",
