@@ -20,8 +20,9 @@ pub(super) fn places(snapshot: &Snapshot, name: &str) -> Vec<Place> {
     let mut places = Vec::new();
     for file in files.into_iter().filter(|&file| memchr::memmem::find(snapshot.text(file), b"##").is_some()) {
         let code = text::parseable(&lexical::masked(snapshot.text(file), Family::C));
-        let gives_name =
-            |&at: &usize| argument_for(&code, at, name).is_some_and(|argument| is_passed(snapshot, argument));
+        let gives_name = |&at: &usize| {
+            argument_for(&code, at, name).is_some_and(|(callee, argument)| is_passed(snapshot, callee, argument))
+        };
         places.extend(code.match_indices("##").map(|(at, _)| at).filter(gives_name).map(|at| (file, at as u32)));
     }
     places
@@ -31,8 +32,8 @@ fn c_files_with(snapshot: &Snapshot, word: &str) -> impl Iterator<Item = FileId>
     snapshot.files_with_word(word).into_iter().filter(|&file| family_of(snapshot.path(file)) == Some(Family::C))
 }
 
-/// What the one parameter must be, for the words joined around the `##` at `at` to spell `name`.
-fn argument_for<'n>(code: &str, at: usize, name: &'n str) -> Option<&'n str> {
+/// The macro, and what its one parameter must be, for the words joined around the `##` at `at` to spell `name`.
+fn argument_for<'c, 'n>(code: &'c str, at: usize, name: &'n str) -> Option<(&'c str, &'n str)> {
     let is_word = |mark: char| mark == '_' || mark.is_alphanumeric();
     let is_in_run = |mark: char| is_word(mark) || mark == '#' || mark == ' ';
     let (before, after) =
@@ -48,18 +49,18 @@ fn argument_for<'n>(code: &str, at: usize, name: &'n str) -> Option<&'n str> {
     let parameters = &definition.as_bytes()[definition.find('(')?..definition.find(')')?.max(definition.find('(')?)];
     let position = words.iter().position(|word| word_offsets(parameters, word).next().is_some())?;
     let argument = name.strip_prefix(&words[..position].concat())?.strip_suffix(&words[position + 1..].concat())?;
-    (!argument.is_empty()).then_some(argument)
+    (!argument.is_empty()).then_some((definition["define".len()..definition.find('(')?].trim(), argument))
 }
 
-/// Whether a word is a whole argument of something that is spelled like a macro.
-fn is_passed(snapshot: &Snapshot, argument: &str) -> bool {
+/// Whether a word is a whole argument in a call of the macro.
+fn is_passed(snapshot: &Snapshot, name: &str, argument: &str) -> bool {
     c_files_with(snapshot, argument).any(|file| {
         let code = snapshot.text(file);
         word_offsets(code, argument).any(|at| {
             let (before, after) =
                 (code[..at as usize].trim_ascii_end(), code[at as usize + argument.len()..].trim_ascii_start());
             let callee = &before[..memchr::memrchr(b'(', before).unwrap_or_default()];
-            let is_macro = callee.trim_ascii_end().last().is_some_and(u8::is_ascii_uppercase);
+            let is_macro = callee.trim_ascii_end().ends_with(name.as_bytes());
             is_macro && matches!(before.last(), Some(b'(' | b',')) && matches!(after.first(), Some(b')' | b','))
         })
     })

@@ -132,7 +132,14 @@ fn an_argument_must_not_slip_to_another_parameter() {
 #[test]
 fn a_rename_in_the_same_batch_hides_no_slip() {
     let edits = [substitute("a.py", "a, b=0", "a, c=0, b=0"), rename("a.py#f", "g")];
-    check_lines("//- /a.py\ndef f(a, b=0): pass\nf(1, 2)\nf()\n", &edits, expect![]);
+    check_lines(
+        "//- /a.py\ndef f(a, b=0): pass\nf(1, 2)\n",
+        &edits,
+        expect![[r#"
+        Refusal caller-mismatch: the arguments of these calls now go to other parameters of `def g(a, c=0, b=0):`
+          a.py:2: g(1, 2)
+    "#]],
+    );
 }
 
 #[test]

@@ -245,8 +245,23 @@ fn deletion_never_takes_a_second_name() {
 #[test]
 fn a_section_keeps_its_heading_and_cannot_be_renamed() {
     let fixture = "//- /a.md\n# One\n\nText.\n\n# Two\n\nOld.\n";
-    check_lines(fixture, &[replace("a.md#Two", "New.")], expect![]);
-    check_lines(fixture, &[rename("a.md#Two", "Three")], expect![]);
+    check_lines(
+        fixture,
+        &[replace("a.md#Two", "New.")],
+        expect![[r#"
+        Note kept: kept the heading `Two`, which newCode left out; use oldCode to remove
+        Note unchecked: no syntax check for a.md
+        //- /a.md
+        New.
+    "#]],
+    );
+    check_lines(
+        fixture,
+        &[rename("a.md#Two", "Three")],
+        expect![[r#"
+        unsupported: a.md is not code; change its headings with oldCode
+    "#]],
+    );
 }
 
 #[test]

@@ -103,6 +103,8 @@ fn c_and_cpp() {
     let invalid = [
         "return 1;",
         "#if A",
+        "void f(void) { CHECK(a); }\nCHECK(b);",
+        "void f(point point* p) {}",
         "void f(void) {\n  g(a)\n  h();\n}",
         "void f(void) {\n  CHECK(a);\n  CHECK(b)\n  g();\n}",
         "void f(void) {\n  CHECK(a);\n  CHECK(b c);\n}",

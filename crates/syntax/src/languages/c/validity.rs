@@ -59,6 +59,8 @@ fn has_stray_letter(number: &[u8]) -> bool {
 struct Calls {
     terminated: usize,
     unterminated: Vec<Span>,
+    /// Those that are a whole statement outside every function.
+    outside: Vec<Span>,
     plain: usize,
     typed: usize,
     odd: Vec<Span>,
@@ -109,6 +111,10 @@ impl<'s> Scan<'s> {
                     last_opening = open.pop().map_or(0, |closed| closed.index);
                     if token.is(b')') && open.iter().rev().take(8).any(|outer| outer.holds_statements) {
                         self.note_arguments(last_opening..index);
+                    } else if token.is(b')')
+                        && open.iter().all(|outer| self.tokens[outer.index].is(b'{') && !outer.holds_statements)
+                    {
+                        self.note_outside(last_opening..index);
                     }
                 }
                 _ => {}
@@ -131,6 +137,12 @@ impl<'s> Scan<'s> {
                     && [1, 2].iter().all(|back| self.is_plain_name(index.wrapping_sub(*back))) =>
             {
                 "this belongs before the name"
+            }
+            Kind::Name if self.is_doubled(index) => "this name is repeated",
+            Kind::Mark(b'*')
+                if self.kind(index.wrapping_sub(1)) == Kind::Number && matches!(next, Kind::Mark(b',' | b')')) =>
+            {
+                "expected an operand"
             }
             _ => return,
         };
@@ -179,6 +191,20 @@ impl<'s> Scan<'s> {
             self.faults.push((place, "expected `;`".to_owned()));
         }
         true
+    }
+
+    fn note_outside(&mut self, parentheses: Range<usize>) {
+        let callee = parentheses.start.wrapping_sub(1);
+        let starts_item = callee == 0 || matches!(self.kind(callee.wrapping_sub(1)), Kind::Mark(b';' | b'{' | b'}'));
+        // In a class, `Name(..);` declares a constructor.
+        let may_be_call =
+            self.kind(callee) == Kind::Name && (self.dialect == Dialect::C || is_macro_like(self.word(callee)));
+        if starts_item && may_be_call && self.kind(parentheses.end + 1) == Kind::Mark(b';') {
+            let name = self.word(callee);
+            // An assertion that the compiler checks may stand in both places.
+            let is_static = memchr::memmem::find(&name.to_ascii_lowercase(), b"static").is_some();
+            self.calls.entry(name).or_default().outside.extend((!is_static).then_some(self.tokens[callee].span));
+        }
     }
 
     /// `parentheses` runs from the opening one to the closing one.
@@ -235,11 +261,25 @@ impl<'s> Scan<'s> {
             if let ([place], 1..) = (&calls.unterminated[..], calls.terminated) {
                 self.faults.push((*place, format!("expected `;`, as after every other `{name}`")));
             }
+            if let ([place], 1..) = (&calls.outside[..], calls.terminated) {
+                self.faults.push((*place, format!("every other `{name}` is a statement inside a function")));
+            }
             if let ([place], 1.., 0) = (&calls.odd[..], calls.plain, calls.typed) {
                 self.faults.push((*place, format!("expected an expression, as in every other call of `{name}`")));
             }
         }
         self.faults
+    }
+
+    /// `point point;` declares a variable. A name that comes twice is wrong where no declaration has it so.
+    fn is_doubled(&self, index: usize) -> bool {
+        let is_repeated =
+            self.is_plain_name(index) && self.kind(index + 1) == Kind::Name && self.word(index) == self.word(index + 1);
+        let follows_type = matches!(self.kind(index.wrapping_sub(1)), Kind::Keyword(Keyword::Primitive))
+            || self.is_plain_name(index.wrapping_sub(1));
+        is_repeated
+            && (follows_type
+                || matches!(self.kind(index + 2), Kind::Mark(b'*' | b'&' | b'.') | Kind::Operator | Kind::Arrow))
     }
 
     /// A name that is unlikely to be a macro.
