@@ -142,7 +142,7 @@ fn a_dry_run_prints_a_patch_that_git_applies() {
  
  
     "#]]
-    .assert_eq(&preview);
+    .assert_eq(&preview.replace("\n \n \n", "\n\n\n"));
     assert_eq!(project.read("tax.py"), TAX);
     fs::write(project.home.join("patch"), preview).unwrap();
     project.git(&["apply", project.home.join("patch").to_str().unwrap()]);
