@@ -13,7 +13,9 @@ import tempfile
 from pathlib import Path
 
 FIXTURES = Path(__file__).resolve().parent.parent / "crates/exec/fixtures"
-TOOL_PATH = re.compile(r"(?:(?<![\w.])|(?<=\[31m))(?:\.\./)*(?:\.\.)?/[^\s\"'()]*?/(lib/python3|node_modules/|go/src/|bin/python)")
+TOOL_PATH = re.compile(
+    r"(?:(?<![\w.])|(?<=\[31m))(?:\.\./)*(?:\.\.)?/[^\s\"'()]*?/(lib/python3|node_modules/|go/src/|bin/python)"
+)
 
 
 def unpack(archive: Path, project: Path) -> list[tuple[str, str]]:
@@ -32,7 +34,9 @@ def record(archive: Path) -> None:
         cases = unpack(archive, project)
         if vitest := shutil.which("vitest"):
             (project / "node_modules").symlink_to(Path(vitest).parent.parent)
-        environment = {name: value for name, value in os.environ.items() if not re.search("CLAUDE|AGENT|BACKTRACE|^CI$", name)}
+        environment = {
+            name: value for name, value in os.environ.items() if not re.search("CLAUDE|AGENT|BACKTRACE|^CI$", name)
+        }
         for name, command in cases:
             done = subprocess.run(
                 ["bash", "-c", command],

@@ -13,3 +13,5 @@ mod macros;
 mod mcp;
 mod support;
 mod terminal;
+#[cfg(unix)]
+mod toolchains;

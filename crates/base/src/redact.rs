@@ -130,7 +130,9 @@ fn secret_at(line: &str, span: Range<usize>) -> Option<Range<usize>> {
     let value = if rest.starts_with("://") {
         url_password(rest)
     } else if word == "Bearer" || word == "Basic" {
-        value_after(rest, " ").filter(|value| looks_generated(&rest[value.clone()]))
+        let is_encoded =
+            |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=._~-".contains(&byte));
+        value_after(rest, " ").filter(|value| looks_generated(&rest[value.clone()]) && is_encoded(&rest[value.clone()]))
     } else if is_secret_name(word) {
         assigned_value(word, rest)
     } else {
@@ -229,7 +231,9 @@ mod tests {
     fn leaves_code_and_prose_alone() {
         check("password = request.form[\"password\"]\ntoken = base64_value\nTOKEN = read_token()");
         check("SyntaxError: Unexpected token: identifier\nlet token: Base64<Text> = next();\nassert TOKEN==1");
-        check("API_TOKEN=$TOKEN run --token --verbose\nhttp://localhost:8080/a@b\nBasic usage");
+        check(
+            "API_TOKEN=$TOKEN run --token --verbose\nhttp://localhost:8080/a@b\nBasic usage\n<Header Basic None>.userName1",
+        );
         check("sk-learn-is-a-library-with-a-very-long-name");
         check("header = '-----BEGIN PRIVATE KEY-----'\nassert key.startswith(header)");
     }

@@ -137,7 +137,8 @@ impl Call<'_> {
         let receipt = Receipt::new(self.engine.root(), job, record)?;
         let is_news = receipt.ending().is_some() && job.collect();
         if is_news {
-            History::learn(&Jobs::open(self.engine.root())?, &receipt, || self.workspace_state())?;
+            // The verdict matters more than a history that cannot be saved.
+            History::learn(&Jobs::open(self.engine.root())?, &receipt, || self.workspace_state()).ok();
         }
         Ok(self.noted(verdict::reply(self.engine.root(), &receipt, self.context), &receipt, is_news))
     }

@@ -118,6 +118,7 @@ fn to_json(receipt: &Receipt, notes: Vec<String>) -> Value {
         "causes": receipt.digest.causes,
         "warnings": receipt.digest.warnings,
         "rerun": receipt.digest.rerun,
+        "failed_files": receipt.digest.failed_files,
         "text": receipt.digest.text,
         "steps": steps.map(step).collect::<Vec<_>>(),
         "notes": notes,

@@ -36,7 +36,10 @@ pub(super) fn linking_folders<'a>(project: &Project<'a>, changed: impl Iterator<
         for importer in project.snapshot.files_in(package).flat_map(|file| project.importers(file)) {
             let path = project.path(importer);
             folders.insert(folder_of(path));
-            if !path.ends_with("_test.go") && packages.insert(folder_of(path)) {
+            // A generator behind `//go:build ignore` is no part of the package beside it.
+            let is_linked =
+                !path.ends_with("_test.go") && !packages.contains(folder_of(path)) && is_built(project, importer);
+            if is_linked && packages.insert(folder_of(path)) {
                 pending.push(folder_of(path));
             }
         }

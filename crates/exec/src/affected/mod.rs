@@ -6,10 +6,12 @@
 mod caveats;
 mod config;
 mod conventions;
+mod flow;
 mod golang;
 mod links;
 mod picks;
 mod project;
+mod rules;
 mod runners;
 mod seeds;
 mod trace;
@@ -87,7 +89,8 @@ pub fn select(resolver: &Resolver, question: &Question) -> Result<Selection, Exe
         };
         !config.exclude.is_match(path) && (project.family(file) != Some(Family::Go) || can_link())
     };
-    let all = picks::picks(&trace, is_allowed);
+    let ruled_out = trace.ruled_out();
+    let all = picks::picks(&trace, &ruled_out, is_allowed);
     let (near, far) = all.split_at(all.partition_point(|pick| question.hops.is_none_or(|hops| pick.step.cost <= hops)));
     selection.beyond_hops = far.iter().map(|pick| pick.weight).sum();
     selection.tests = test_files(&trace, near);
@@ -100,7 +103,7 @@ fn trace_changes<'a>(trace: &mut Trace<'a>, question: &Question<'a>) -> Selectio
     let project = trace.project;
     let failures = trace.origin(LAST_FAILURE.into());
     for file in question.failed_files.iter().filter_map(|path| project.snapshot.file(path)) {
-        trace.reach(failures, Via::Change, Node::Tests(file));
+        trace.reach(failures, Via::Same, Node::Tests(file));
     }
     let mut seeds = Seeds::new(trace);
     question.changes.0.iter().for_each(|(path, before)| seeds.add(path, before));
@@ -147,7 +150,7 @@ fn reaches_a_test(trace: &Trace, counts_neighbours: bool) -> bool {
         Node::Symbol(symbol) => trace.project.is_test_or_group(symbol),
         Node::Tests(_) if step.via == Via::Neighbour && !counts_neighbours => false,
         Node::Tests(file) => trace.project.has_tests(file) && trace.path(step).1 != LAST_FAILURE,
-        Node::Loading(_) => false,
+        _ => false,
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use graphflow_index::FileId;
 use graphflow_resolve::Symbol;
-use graphflow_syntax::{DefId, DefKind, Family, Flags};
+use graphflow_syntax::{DefId, Family, Flags};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::project::Project;
@@ -30,10 +30,16 @@ pub(super) struct Pick<'t> {
 pub(super) type Stage = BTreeMap<FileId, Option<BTreeSet<DefId>>>;
 
 /// Nearest first, without those that a nearer one contains.
-pub(super) fn picks<'t>(trace: &'t Trace, is_allowed: impl Fn(FileId) -> bool) -> Vec<Pick<'t>> {
+pub(super) fn picks<'t>(
+    trace: &'t Trace,
+    ruled_out: &FxHashSet<Node>,
+    is_allowed: impl Fn(FileId) -> bool,
+) -> Vec<Pick<'t>> {
     let project = trace.project;
     let mut has_tests = FxHashMap::default();
-    let mut picks: Vec<_> = (trace.reached())
+    let mut picks: Vec<_> = trace
+        .reached()
+        .filter(|step| !ruled_out.contains(&step.node))
         .filter_map(|step| {
             let (Node::Tests(file) | Node::Symbol(Symbol { file, .. })) = step.node else { return None };
             has_tests.entry(file).or_insert_with(|| project.has_tests(file) && is_allowed(file)).then_some(())?;
@@ -47,7 +53,8 @@ pub(super) fn picks<'t>(trace: &'t Trace, is_allowed: impl Fn(FileId) -> bool) -
         let is_new =
             !holders(project, pick).any(|def| taken.contains(&(pick.file, def))) && taken.insert((pick.file, pick.def));
         let tests = project.tests_in(pick.file, pick.def).filter(|_| is_new);
-        pick.weight = tests.filter(|&test| counted.insert((pick.file, test))).count().max(1);
+        let is_unseen = project.tests_in(pick.file, pick.def).next().is_none();
+        pick.weight = tests.filter(|&test| counted.insert((pick.file, test))).count() + usize::from(is_unseen);
         is_new
     });
     picks
@@ -56,9 +63,7 @@ pub(super) fn picks<'t>(trace: &'t Trace, is_allowed: impl Fn(FileId) -> bool) -
 /// What to run for a symbol of a test file: nothing, the symbol, or (`Some(None)`) the whole file.
 fn runnable(project: &Project, symbol: Symbol) -> Option<Option<DefId>> {
     let (def, family) = (project.def(symbol), project.family(symbol.file)?);
-    let is_group = matches!(def.kind, DefKind::Class | DefKind::Module)
-        && project.tests_in(symbol.file, Some(symbol.def)).next().is_some();
-    if family == Family::EcmaScript || !is_group && !project.is_test_or_group(symbol) {
+    if family == Family::EcmaScript || !project.holds_tests(symbol) {
         return None;
     }
     let class = if def.has(Flags::TEST) { project.parent(symbol) } else { Some(symbol) };
@@ -113,18 +118,19 @@ pub(super) fn stage(project: &Project, picks: &[Pick]) -> Stage {
 pub(super) fn reason(trace: &Trace, step: &Step) -> String {
     let (steps, origin) = trace.path(step);
     let has = |via| steps.iter().any(|step| step.via == via);
-    if steps.iter().all(|step| step.via == Via::Change) {
+    if steps.iter().all(|step| step.via == Via::Same) {
         return if origin == super::LAST_FAILURE { origin.into() } else { "edited".into() };
     }
     if has(Via::Neighbour) {
         return format!("imports or is named after {origin}");
     }
     let name = |step: &&Step| match step.node {
-        Node::Symbol(symbol) => trace.project.resolver.qualified_name(symbol),
-        Node::Loading(file) | Node::Tests(file) => trace.project.path(file).to_owned(),
+        Node::Symbol(symbol) => Some(trace.project.resolver.qualified_name(symbol)),
+        Node::Name(..) | Node::Calls(_) => None,
+        Node::Loading(file) | Node::Tests(file) => Some(trace.project.path(file).to_owned()),
     };
-    let is_the_test = |index: usize| steps[..index].iter().all(|step| step.via == Via::Change);
-    let between = (0..steps.len()).filter(|&index| !is_the_test(index)).map(|index| name(&steps[index]));
+    let is_the_test = |index: usize| steps[..index].iter().all(|step| step.via == Via::Same);
+    let between = (0..steps.len()).filter(|&index| !is_the_test(index)).filter_map(|index| name(&steps[index]));
     let mut names: Vec<_> = between.chain([origin.to_owned()]).collect();
     names.dedup();
     if names.len() > NAMED_STEPS {

@@ -1,19 +1,29 @@
 //! The workspace as test selection sees it: units of code, their owners, and which of them are tests.
 
+use std::cell::RefCell;
+
 use graphflow_index::{FileId, Snapshot, folder_of, is_test_path, name_of};
 use graphflow_resolve::edges::Edges;
 use graphflow_resolve::{Resolver, Symbol, Target};
 use graphflow_syntax::{Def, DefId, DefKind, Expr, ExprId, Facts, Family, Flags};
+use rustc_hash::FxHashMap;
 
 pub(super) struct Project<'a> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) resolver: &'a Resolver<'a>,
     pub(super) edges: Edges,
+    /// What is known so far for [`Project::computes_member_names`].
+    pub(super) computing_classes: RefCell<FxHashMap<Symbol, bool>>,
 }
 
 impl<'a> Project<'a> {
     pub(super) fn new(resolver: &'a Resolver<'a>) -> Project<'a> {
-        Project { snapshot: resolver.snapshot(), resolver, edges: Edges::load(resolver) }
+        Project {
+            snapshot: resolver.snapshot(),
+            resolver,
+            edges: Edges::load(resolver),
+            computing_classes: RefCell::default(),
+        }
     }
 
     pub(super) fn path(&self, file: FileId) -> &'a str {
@@ -106,6 +116,11 @@ impl<'a> Project<'a> {
         bases.iter().map(move |&base| facts.expr(head(facts, base)).token().map_or("", |token| facts.name(token.name)))
     }
 
+    /// The workspace's type that an `impl` block is for.
+    pub(super) fn implementing_type(&self, block: Symbol) -> Option<Symbol> {
+        self.types(block.file, self.def(block).ty).first().copied()
+    }
+
     fn types(&self, file: FileId, expr: ExprId) -> Vec<Symbol> {
         let head = head(self.facts(file), expr);
         match self.facts(file).expr(head).token().map(|_| self.resolver.target(file, head)) {
@@ -122,7 +137,7 @@ impl<'a> Project<'a> {
         let (path, name) = (self.path(file), name_of(self.path(file)));
         let is_named = match self.family(file) {
             None => false,
-            Some(Family::Python) => name.starts_with("test") || name.ends_with("_test.py"),
+            Some(Family::Python) => name.starts_with("test") && is_test_path(path) || name.ends_with("_test.py"),
             Some(Family::Go) => name.ends_with("_test.go"),
             Some(Family::EcmaScript) => is_test_path(path),
             Some(Family::Rust | Family::C | Family::CSharp) => true,
@@ -151,6 +166,13 @@ impl<'a> Project<'a> {
                 && self.preamble(symbol).contains("test")
                 && self.preamble(symbol).contains("#[cfg(")
             || def.kind == DefKind::Class && is_test_path(self.path(symbol.file)) && self.is_test_class(symbol)
+    }
+
+    pub(super) fn holds_tests(&self, symbol: Symbol) -> bool {
+        let is_container = matches!(self.def(symbol).kind, DefKind::Class | DefKind::Module);
+        self.has_tests_by_name(symbol.file)
+            && (self.is_test_or_group(symbol)
+                || is_container && self.tests_in(symbol.file, Some(symbol.def)).next().is_some())
     }
 
     /// Whether a runner takes a class's tests, as opposed to a mixin's.

@@ -93,7 +93,7 @@ impl<'t, 'a> Seeds<'t, 'a> {
         for def in difference.changed.iter().copied().chain(holders) {
             let unit = self.project.unit(Symbol { file, def });
             let origin = self.trace.origin(self.project.resolver.qualified_name(unit));
-            self.trace.reach(origin, Via::Change, Node::Symbol(unit));
+            self.trace.reach(origin, Via::Same, Node::Symbol(unit));
             self.symbols.push((unit, difference.added.contains(&def)));
         }
         for name in &difference.imported {

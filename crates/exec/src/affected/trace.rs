@@ -1,18 +1,22 @@
 //! Follows references backwards from the changes to the tests, nearest first.
-//!
-//! Every rule errs towards more tests. A doubtful link only costs more, which puts its tests in a later stage.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use graphflow_index::{FileId, folder_of, is_test_path, name_of, word_offsets};
+use graphflow_index::FileId;
 use graphflow_resolve::Symbol;
 use graphflow_resolve::edges::Edge;
-use graphflow_syntax::{DefKind, Family, Flags, Role};
-use rustc_hash::FxHashMap;
+use graphflow_syntax::Family;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::conventions::{is_implicit_method, project_files};
-use super::project::{Project, stem};
+use super::flow::{self, Link};
+use super::links::Spelling;
+use super::project::Project;
+
+/// The cost of what is traced only to tell which tests pass a gate.
+const ASIDE: u32 = 1 << 24;
+/// With more gates than this, hardly a test would be ruled out, so none is.
+const MAX_GATES: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Node {
@@ -21,12 +25,17 @@ pub(super) enum Node {
     Loading(FileId),
     /// All the tests of a file.
     Tests(FileId),
+    /// The unresolved uses of a name, which all its bearers share. The symbol is the first of them that was reached.
+    Name(Symbol, Spelling),
+    /// The calls of a method, which all its overrides share.
+    Calls(Symbol),
 }
 
 /// How one node leads to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Via {
-    Change,
+    /// No distance at all.
+    Same,
     Reference,
     /// Its test file is named after the changed file, or imports it.
     Neighbour,
@@ -43,7 +52,7 @@ pub(super) enum Via {
 impl Via {
     fn cost(self) -> u32 {
         match self {
-            Via::Change => 0,
+            Via::Same => 0,
             Via::Reference => 2,
             Via::Type | Via::Import => 3,
             Via::Possible => 5,
@@ -64,35 +73,33 @@ pub(super) struct Step {
 
 #[derive(Clone, Copy)]
 pub(super) enum Source {
-    /// An index into [`Trace::origins`].
+    /// An index into the names of the changes.
     Origin(usize),
     Step(usize),
+    Gate,
 }
 
 pub(super) struct Trace<'a> {
     pub(super) project: &'a Project<'a>,
-    /// What each change is called.
-    pub(super) origins: Vec<String>,
+    origins: Vec<String>,
     steps: Vec<Step>,
-    cheapest: FxHashMap<Node, usize>,
+    numbers: FxHashMap<Node, usize>,
+    /// By the number of a node: the node, and the cheapest step to it.
+    nodes: Vec<(Node, Option<usize>)>,
     queue: BinaryHeap<Reverse<(u32, usize)>>,
+    links: Vec<Link>,
+    /// The numbers of the nodes that a change leads to directly.
+    starts: Vec<usize>,
     /// Every link costs 1, so that a cost is a number of hops.
     counts_hops: bool,
-    scopes: FxHashMap<(&'a str, Family), u32>,
+    scopes: FxHashMap<(&'a str, Family), Vec<FileId>>,
+    first_bearers: FxHashMap<(&'a str, Family), Symbol>,
 }
 
 impl<'a> Trace<'a> {
     pub(super) fn new(project: &'a Project<'a>, counts_hops: bool) -> Trace<'a> {
-        let (cheapest, scopes) = Default::default();
-        Trace {
-            project,
-            origins: Vec::new(),
-            steps: Vec::new(),
-            cheapest,
-            queue: BinaryHeap::new(),
-            counts_hops,
-            scopes,
-        }
+        let (origins, steps, numbers, nodes, queue, links, starts, scopes, first_bearers) = Default::default();
+        Trace { project, origins, steps, numbers, nodes, queue, links, starts, counts_hops, scopes, first_bearers }
     }
 
     pub(super) fn origin(&mut self, name: String) -> Source {
@@ -101,57 +108,77 @@ impl<'a> Trace<'a> {
     }
 
     pub(super) fn reach(&mut self, source: Source, via: Via, node: Node) {
-        let cost = self.cost(source, via);
-        if self.cheapest.get(&node).is_none_or(|&known| cost < self.steps[known].cost) {
-            self.cheapest.insert(node, self.steps.len());
-            self.queue.push(Reverse((cost, self.steps.len())));
-            self.steps.push(Step { node, via, cost, source });
-        }
+        self.reach_through(source, via, node, None);
     }
 
     /// Reaches the code at an offset.
     pub(super) fn reach_at(&mut self, source: Source, via: Via, file: FileId, offset: u32) {
-        self.reach_unit(source, via, file, self.project.unit_at(file, offset));
+        let (via, node) = code(via, file, self.project.unit_at(file, offset));
+        self.reach(source, via, node);
     }
 
-    fn reach_user(&mut self, source: Source, via: Via, edge: &Edge) {
-        self.reach_unit(source, via, edge.file, self.project.unit_of(edge));
+    pub(super) fn name_node(&mut self, symbol: Symbol, family: Family, spelling: Spelling) -> Node {
+        Node::Name(*self.first_bearers.entry((self.project.name(symbol), family)).or_insert(symbol), spelling)
     }
 
-    fn reach_unit(&mut self, source: Source, via: Via, file: FileId, unit: Option<Symbol>) {
-        match unit {
-            Some(unit) => self.reach(source, via, Node::Symbol(unit)),
-            None => self.reach(source, Via::TopLevel, Node::Loading(file)),
-        }
+    pub(super) fn reach_user(&mut self, source: Source, via: Via, edge: &Edge, gate: Option<Node>) {
+        let (via, node) = code(via, edge.file, self.project.unit_of(edge));
+        self.reach_through(source, via, node, gate);
     }
 
     /// Reaches every test of a language under a folder.
     pub(super) fn reach_scope(&mut self, source: Source, folder: &'a str, family: Family) {
-        let (cost, project) = (self.cost(source, Via::Scope), self.project);
-        if self.scopes.get(&(folder, family)).is_none_or(|&known| cost < known) {
-            self.scopes.insert((folder, family), cost);
-            let files = project.snapshot.files_under(folder).filter(|&file| project.family(file) == Some(family));
-            files
-                .filter(|&file| project.has_tests(file))
-                .for_each(|file| self.reach(source, Via::Scope, Node::Tests(file)));
-        }
+        let project = self.project;
+        let is_test = |&file: &FileId| project.family(file) == Some(family) && project.has_tests(file);
+        let files = self
+            .scopes
+            .entry((folder, family))
+            .or_insert_with(|| project.snapshot.files_under(folder).filter(is_test).collect());
+        files.clone().into_iter().for_each(|file| self.reach(source, Via::Scope, Node::Tests(file)));
     }
 
     /// Follows all that has been reached so far to the end.
     pub(super) fn run(&mut self) {
         while let Some(Reverse((_, index))) = self.queue.pop() {
             match self.steps[index].node {
-                node if self.cheapest[&node] != index => {}
+                node if self.nodes[self.numbers[&node]].1 != Some(index) => {}
                 Node::Symbol(symbol) => self.follow_symbol(Source::Step(index), symbol),
                 Node::Loading(file) => self.follow_loading(Source::Step(index), file),
+                Node::Name(symbol, spelling) => {
+                    self.follow_uses(Source::Step(index), self.project.unresolved(symbol, spelling))
+                }
+                Node::Calls(method) => self.follow_uses(Source::Step(index), self.project.edges.users(method)),
                 Node::Tests(_) => {}
             }
         }
     }
 
-    /// The cheapest step to each node.
+    /// The cheapest step to each node that a change leads to.
     pub(super) fn reached(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().enumerate().filter(|(index, step)| self.cheapest[&step.node] == *index).map(|(_, step)| step)
+        self.nodes.iter().filter_map(|(_, step)| self.steps.get((*step)?)).filter(|step| step.cost < ASIDE)
+    }
+
+    /// The tests among the reached nodes that no path allows once its gates are heeded.
+    pub(super) fn ruled_out(&mut self) -> FxHashSet<Node> {
+        if !self.trace_gates() {
+            return FxHashSet::default();
+        }
+        let mut tests: Vec<_> =
+            (0..self.nodes.len()).filter_map(|number| Some((self.test_span(self.nodes[number].0)?, number))).collect();
+        tests.sort_by_key(|&((file, start, end), _)| (file, start, Reverse(end)));
+        let held = |position: usize| {
+            let (file, _, end) = tests[position].0;
+            position
+                ..position + tests[position..].partition_point(|&((other, start, _), _)| other == file && start < end)
+        };
+        let ranges: Vec<_> = (0..tests.len()).map(|position| (tests[position].1, held(position))).collect();
+        let is_allowed = flow::reaching(self.nodes.len(), &self.links, &ranges, &self.starts);
+        ranges
+            .iter()
+            .zip(is_allowed)
+            .filter(|(_, is_allowed)| !is_allowed)
+            .map(|((number, _), _)| self.nodes[*number].0)
+            .collect()
     }
 
     /// A step and those that led to it, then the name of the change.
@@ -161,205 +188,79 @@ impl<'a> Trace<'a> {
             match steps[steps.len() - 1].source {
                 Source::Step(index) => steps.push(&self.steps[index]),
                 Source::Origin(index) => return (steps, &self.origins[index]),
+                Source::Gate => return (steps, ""),
             }
         }
     }
 
-    fn cost(&self, source: Source, via: Via) -> u32 {
-        let before = if let Source::Step(index) = source { self.steps[index].cost } else { 0 };
-        before + if self.counts_hops { via.cost().min(1) } else { via.cost() }
+    /// Whether the node that is being followed is itself changed.
+    pub(super) fn is_change(&self, source: Source) -> bool {
+        matches!(source, Source::Step(index) if matches!(self.steps[index].source, Source::Origin(_)))
     }
 
-    fn follow_symbol(&mut self, source: Source, symbol: Symbol) {
-        let (project, def) = (self.project, self.project.def(symbol));
-        let Some(family) = project.family(symbol.file) else { return };
-        if project.has_tests_by_name(symbol.file) && family == Family::EcmaScript {
-            // These run by the file, so which of its tests it is does not matter.
-            self.reach(source, Via::Change, Node::Tests(symbol.file));
-        }
-        if def.kind == DefKind::Test {
-            return;
-        }
-        let mut users: Vec<_> = project.users(symbol).filter(|edge| self.can_run(family, edge)).collect();
-        let is_test = def.has(Flags::TEST) && project.has_tests_by_name(symbol.file);
-        // Many tests share a name, and none is called by accident.
-        users.retain(|edge| edge.is_certain || !is_test);
-        for edge in &users {
-            self.reach_user(source, if edge.is_certain { Via::Reference } else { Via::Possible }, edge);
-        }
-        if is_test {
-            return self.follow_inheritance_of_tests(source, symbol);
-        }
-        let is_called = users.iter().any(|edge| {
-            edge.is_certain && (is_test_path(project.path(symbol.file)) || !is_test_path(project.path(edge.file)))
-        });
-        self.follow_owners(source, symbol, family, is_called);
-        self.follow_conventions(source, symbol, family, users.is_empty());
-    }
-
-    /// Imports do nothing with what they name, and neither do the annotations of a function where types are erased.
-    fn can_run(&self, family: Family, edge: &Edge) -> bool {
-        let is_annotation = || {
-            let user = self.project.unit_of(edge);
-            user.is_some_and(|user| {
-                self.project.def(user).kind.is_callable() && !self.project.preamble(user).contains('@')
-            })
+    /// The link counts only for the tests that also reach `gate`.
+    pub(super) fn reach_through(&mut self, source: Source, via: Via, node: Node, gate: Option<Node>) {
+        let (user, gate) = (self.number(node), gate.map(|gate| self.number(gate)));
+        let before = match source {
+            Source::Step(index) => {
+                self.links.push(Link { used: self.numbers[&self.steps[index].node], user, gate });
+                self.steps[index].cost
+            }
+            Source::Origin(_) => {
+                self.starts.push(user);
+                0
+            }
+            Source::Gate => ASIDE,
         };
-        match edge.role {
-            Role::Import | Role::Label => false,
-            Role::Type if family == Family::EcmaScript => false,
-            Role::Type if family == Family::Python => !is_annotation(),
-            _ => true,
+        let cost = before + if self.counts_hops { via.cost().min(1) } else { via.cost() };
+        if self.nodes[user].1.is_none_or(|known| cost < self.steps[known].cost) {
+            self.nodes[user].1 = Some(self.steps.len());
+            self.queue.push(Reverse((cost, self.steps.len())));
+            self.steps.push(Step { node, via, cost, source });
         }
     }
 
-    /// Using a type reaches what is called on it implicitly, by a library or by a computed name, and its fields.
-    fn follow_owners(&mut self, source: Source, symbol: Symbol, family: Family, is_called: bool) {
-        let (project, kind) = (self.project, self.project.def(symbol).kind);
-        let owners = project.owners(symbol);
-        let is_method = matches!(kind, DefKind::Method | DefKind::Property | DefKind::Function);
-        if is_method && !owners.is_empty() {
-            project.bases(symbol).into_iter().for_each(|base| self.follow_dispatch(source, base, family));
-        }
-        let is_implicit = || {
-            is_implicit_method(family, project.name(symbol))
-                || owners.iter().any(|&owner| project.has_foreign_base(owner))
-        };
-        if !is_method || !is_called || is_implicit() {
-            owners.iter().for_each(|&owner| self.reach(source, Via::Type, Node::Symbol(project.unit(owner))));
-        }
+    fn number(&mut self, node: Node) -> usize {
+        *self.numbers.entry(node).or_insert_with(|| {
+            self.nodes.push((node, None));
+            self.nodes.len() - 1
+        })
     }
 
-    /// A call of an overridden method may be a call of the override.
-    fn follow_dispatch(&mut self, source: Source, base: Symbol, family: Family) {
-        for edge in self.project.edges.users(base) {
-            if self.can_run(family, &edge) {
-                self.reach_user(source, Via::Type, &edge);
+    /// Traces from each gate, which can bring up further gates. False if there are none, or too many.
+    fn trace_gates(&mut self) -> bool {
+        let (mut gates, mut seen_links) = (FxHashSet::default(), 0);
+        while seen_links < self.links.len() {
+            let new: Vec<_> = self.links[seen_links..]
+                .iter()
+                .filter_map(|link| link.gate)
+                .filter(|&gate| gates.insert(gate))
+                .collect();
+            if gates.len() > MAX_GATES {
+                return false;
             }
+            seen_links = self.links.len();
+            new.into_iter().for_each(|gate| self.reach(Source::Gate, Via::Same, self.nodes[gate].0));
+            self.run();
         }
+        gates.retain(|&gate| !matches!(self.nodes[gate].0, Node::Symbol(ty) if self.project.may_be_made_unseen(ty)));
+        self.links.iter_mut().for_each(|link| link.gate = link.gate.filter(|gate| gates.contains(gate)));
+        !gates.is_empty()
     }
 
-    fn follow_inheritance_of_tests(&mut self, source: Source, test: Symbol) {
-        let project = self.project;
-        let Some(class) = project.parent(test).filter(|&parent| project.def(parent).kind == DefKind::Class) else {
-            return;
-        };
-        project
-            .edges
-            .overrides(class)
-            .for_each(|subclass| self.reach(source, Via::Reference, Node::Symbol(project.unit(subclass))));
-    }
-
-    /// Functions that a runner, a framework or the system calls.
-    fn follow_conventions(&mut self, source: Source, symbol: Symbol, family: Family, is_unused: bool) {
-        let (project, kind, name) = (self.project, self.project.def(symbol).kind, self.project.name(symbol));
-        let path = project.path(symbol.file);
-        let is_decorated = || {
-            matches!(family, Family::Python | Family::EcmaScript)
-                && project.preamble(symbol).lines().any(|line| line.trim_start().starts_with('@'))
-        };
-        match (family, name) {
-            _ if matches!(kind, DefKind::Module | DefKind::Namespace) && !project.is_test_or_group(symbol) => {
-                self.reach(source, Via::TopLevel, Node::Loading(symbol.file));
+    /// Where a node lies, if it is a test or holds some.
+    fn test_span(&self, node: Node) -> Option<(FileId, u32, u32)> {
+        match node {
+            Node::Tests(file) => Some((file, 0, u32::MAX)),
+            Node::Symbol(symbol) if self.project.holds_tests(symbol) => {
+                let span = self.project.facts(symbol.file).extent(symbol.def).span;
+                Some((symbol.file, span.start, span.end))
             }
-            (Family::Python, _) if kind.is_callable() && project.preamble(symbol).contains("fixture") => {
-                self.follow_fixture(source, symbol)
-            }
-            (Family::Python, _) if project.parent(symbol).is_none() && is_module_hook(name) => {
-                self.reach(source, Via::Reference, Node::Loading(symbol.file));
-            }
-            (Family::Go, "init" | "TestMain" | "_") => self.reach(source, Via::TopLevel, Node::Loading(symbol.file)),
-            // Tests reach a program by starting it.
-            (_, "main" | "Main") if kind.is_callable() && is_test_path(path) => {
-                self.reach(source, Via::Reference, Node::Tests(symbol.file))
-            }
-            (Family::Rust, "main") if !path.contains("examples/") && !path.contains("benches/") => {
-                let tests = project
-                    .folder_with(folder_of(path), project_files(family))
-                    .and_then(|package| graphflow_index::join(package, "tests"));
-                let files = project.snapshot.files_under(&tests.unwrap_or_default());
-                files.for_each(|file| self.reach(source, Via::Scope, Node::Tests(file)));
-            }
-            (Family::Go, "main") => self.reach_scope(source, folder_of(path), family),
-            // A decorator may have registered it.
-            _ if is_unused && project.parent(symbol).is_none() && is_decorated() => {
-                self.reach(source, Via::TopLevel, Node::Loading(symbol.file));
-            }
-            _ => {}
-        }
-    }
-
-    /// pytest hands a fixture to whatever names it in its file, or under its `conftest.py`.
-    fn follow_fixture(&mut self, source: Source, fixture: Symbol) {
-        let (project, decorator) = (self.project, self.project.preamble(fixture));
-        if decorator.contains("autouse") {
-            return self.reach(
-                source,
-                Via::Reference,
-                project.parent(fixture).map_or(Node::Loading(fixture.file), Node::Symbol),
-            );
-        }
-        let renamed = decorator.split_once("name=").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
-        let (name, path) = (renamed.unwrap_or(project.name(fixture)), project.path(fixture.file));
-        // Outside a conftest, it is imported or comes as a plugin.
-        let folder = if name_of(path) == "conftest.py" { folder_of(path) } else { "" };
-        let importers = project.importers(fixture.file);
-        let can_see = |file: FileId| {
-            let is_private =
-                project.has_tests_by_name(fixture.file) && file != fixture.file && !importers.contains(&file);
-            !is_private
-                && project.path(file).starts_with(folder)
-                && is_test_path(project.path(file))
-                && project.family(file) == Some(Family::Python)
-        };
-        for file in project.snapshot.files_with_word(name).into_iter().filter(|&file| can_see(file)) {
-            word_offsets(project.snapshot.text(file), name)
-                .for_each(|offset| self.reach_at(source, Via::Reference, file, offset));
-        }
-    }
-
-    fn follow_loading(&mut self, source: Source, file: FileId) {
-        let (project, path) = (self.project, self.project.path(file));
-        self.reach(source, Via::Change, Node::Tests(file));
-        project
-            .importers(file)
-            .into_iter()
-            .for_each(|importer| self.reach(source, Via::Import, Node::Loading(importer)));
-        match project.family(file) {
-            Some(Family::Python) if name_of(path) == "conftest.py" => {
-                self.reach_scope(source, folder_of(path), Family::Python)
-            }
-            // Importing anything in a package loads the package first.
-            Some(Family::Python) if stem(path) == "__init__" => {
-                let inner = project
-                    .snapshot
-                    .files_under(folder_of(path))
-                    .filter(|&inner| project.family(inner) == Some(Family::Python));
-                inner.for_each(|inner| self.reach(source, Via::Import, Node::Loading(inner)));
-            }
-            Some(Family::Go) => {
-                project
-                    .snapshot
-                    .files_in(folder_of(path))
-                    .for_each(|sibling| self.reach(source, Via::Import, Node::Tests(sibling)));
-            }
-            _ => {}
+            _ => None,
         }
     }
 }
 
-/// What pytest and unittest look for at the top of a module.
-fn is_module_hook(name: &str) -> bool {
-    const HOOKS: [&str; 9] = [
-        "setup_module",
-        "teardown_module",
-        "setup_function",
-        "teardown_function",
-        "setUpModule",
-        "tearDownModule",
-        "load_tests",
-        "pytestmark",
-        "__getattr__",
-    ];
-    name.starts_with("pytest_") || HOOKS.contains(&name)
+fn code(via: Via, file: FileId, unit: Option<Symbol>) -> (Via, Node) {
+    unit.map_or((Via::TopLevel, Node::Loading(file)), |unit| (via, Node::Symbol(unit)))
 }

@@ -29,6 +29,9 @@ const SWITCHES: &[&str] = &["--all-features", "--no-default-features", "--releas
 /// It names no project, so the user's own arguments have to stay.
 const NARROWING_FLAG: &str = "--filter";
 
+/// A package's script passes arguments on to its JavaScript runner, and may set what the tests need.
+const SCRIPTS: &[&str] = &["npm test --", "npm run test --", "pnpm test", "yarn test", "bun run test"];
+
 impl Rerun {
     pub(super) fn command(&self, original: &str, tests: &[&Test]) -> Option<String> {
         let (runner, rest) = self.split(original).or(self.default.map(|default| (default, "")))?;
@@ -43,8 +46,14 @@ impl Rerun {
         if self.programs.is_empty() {
             return Some(command.split_once(' ').unwrap_or((command, ""))).filter(|(program, _)| program.contains('/'));
         }
-        let ends =
-            self.programs.iter().flat_map(|name| command.rmatch_indices(name).map(|(at, _)| (at, at + name.len())));
+        let scripts = SCRIPTS.iter().filter(|_| {
+            self.default.is_some_and(|default| default.starts_with("npx ") || default.starts_with("node "))
+        });
+        let ends = self
+            .programs
+            .iter()
+            .chain(scripts)
+            .flat_map(|name| command.rmatch_indices(name).map(|(at, _)| (at, at + name.len())));
         let mut whole_words = ends.filter(|&(start, end)| {
             (start == 0 || command[..start].ends_with([' ', '/']))
                 && (end == command.len() || command[end..].starts_with(' '))

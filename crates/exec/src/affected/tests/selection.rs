@@ -105,15 +105,17 @@ from shop import *
 def test_total():
     total()
 def test_show():
-    show(make())
+    show(Money())
+def test_show_another_type():
+    show(1.5)
 def test_nothing():
     pass
 ";
     check(
         &fixture.replace("ADD", "«1→2»"),
         expect![[r#"
-        test_shop.py ["test_total"]: uses total > Money > Money.__add__
-    "#]],
+            test_shop.py ["test_total", "test_show"]: uses Money > Money.__add__
+        "#]],
     );
     check(
         &fixture.replace("ROUND", "«1→2»"),
@@ -373,6 +375,15 @@ func Default() Rate { return 19 }
 package tax
 func TestDefault(t *testing.T) { fmt.Sprint(Default()) }
 func TestNothing(t *testing.T) {}
+//- other/generate.go
+//go:build ignore
+
+package main
+import "shop/tax"
+//- far/far_test.go
+package far
+import "shop/other"
+func TestFar(t *testing.T) { unknown().String() }
 //- other/other_test.go
 package other
 func TestUnlinked(t *testing.T) { unknown().String() }
@@ -416,4 +427,35 @@ fn what_nothing_imports_selects_its_project_unless_it_is_new() {
     "#]],
     );
     check(&format!("{tests}//- +plugin.py\ndef run(): 1\n"), expect![[r#""#]]);
+}
+
+#[test]
+fn rust_in_file_tests_and_drop() {
+    check(
+        r#"
+//- Cargo.toml
+[package]
+name = "shop"
+//- src/lib.rs
+mod guard;
+pub fn open() { let _guard = guard::Guard; }
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn opens() { super::open() }
+    #[test]
+    fn nothing() {}
+}
+//- src/guard.rs
+pub struct Guard;
+#[cfg(feature = "log")]
+impl Drop for Guard {
+    fn drop(&mut self) { «→panic!()» }
+}
+"#,
+        expect![[r#"
+            src/lib.rs ["tests.opens"]: uses open > Guard > Guard.drop
+            Guard.drop is behind #[cfg(feature = "log")], so it may not have been compiled
+        "#]],
+    );
 }
