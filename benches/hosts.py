@@ -180,8 +180,14 @@ class Trial:
         """In a process namespace of its own, so that whatever it leaves running ends with it."""
         alone = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child", "timeout", "-k", "2", "240"]
         done = subprocess.run(
-            [*alone, *command], cwd=self.project, env=environment, text=True, check=False,
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            [*alone, *command],
+            cwd=self.project,
+            env=environment,
+            text=True,
+            check=False,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
         )
         if self.is_verbose:
             print(f"$ {' '.join(map(str, command))}\n{done.stdout[-3000:]}", file=sys.stderr)

@@ -41,7 +41,9 @@ class Question:
 
 
 def symbols(program: Path, root: Path, *arguments: str) -> list[Entry]:
-    return list(json.loads(run([program, "read", *arguments, "--json", "--root", root], root, (0, 1)).output)["symbols"])
+    return list(
+        json.loads(run([program, "read", *arguments, "--json", "--root", root], root, (0, 1)).output)["symbols"]
+    )
 
 
 def is_hit(symbol: Entry, target: Entry) -> bool:
@@ -98,7 +100,7 @@ def speed(program: Path, corpus: str) -> Iterator[list[str]]:
     with working_copy(corpus) as root:
         for query in queries:
             command = [str(program), "read", "-q", query, "--root", str(root)]
-            answers = set()
+            answers = set[str]()
 
             def search(is_cold: bool, command: list[str] = command, answers: set[str] = answers) -> float:
                 if is_cold:
