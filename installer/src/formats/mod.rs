@@ -47,7 +47,7 @@ pub(crate) trait Change {
 const BOM: &str = "\u{feff}";
 
 fn line_end(text: &str) -> &'static str {
-    if text.find('\n').is_some_and(|end| text[..end].ends_with('\r')) { "\r\n" } else { "\n" }
+    if text.split('\n').next().is_some_and(|line| line.contains('\r')) { "\r\n" } else { "\n" }
 }
 
 /// `lines` with the line ends of `text`.

@@ -49,7 +49,7 @@ fn lived_in(random: &mut fastrand::Rng, name: &str) -> Option<String> {
             "- id: a\n  cwd: !!js process.cwd()\n",
             "---\n  - insert:\n      - id: b\n",
         ],
-        "md" => vec!["", "# 规则\n\nBe brief.\n", "Mention `<!-- GRAPHFLOW:BEGIN -->` nowhere.\n\n\n"],
+        "md" => vec!["", "Old\rMac\r", "# 规则\n\nBe brief.\n", "Mention `<!-- GRAPHFLOW:BEGIN -->` nowhere.\n\n\n"],
         _ => return None,
     };
     let mut text = random.choice(texts)?.to_owned();

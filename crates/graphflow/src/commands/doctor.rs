@@ -3,6 +3,7 @@
 use graphflow_engine::Reply;
 
 use super::Command;
+use super::install::Registered;
 use super::parsers::Parsers;
 use crate::terminal::Terminal;
 
@@ -10,7 +11,7 @@ use crate::terminal::Terminal;
 #[command(about = "Check this installation", after_help = "Example:\n  graphflow doctor parsers --strict")]
 pub(crate) struct Doctor {
     /// What to check
-    #[arg(value_enum, default_value_t = Subject::Parsers)]
+    #[arg(value_enum, default_value_t = Subject::Agents)]
     subject: Subject,
     #[command(flatten)]
     parsers: Parsers,
@@ -18,6 +19,7 @@ pub(crate) struct Doctor {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Subject {
+    Agents,
     Parsers,
 }
 
@@ -26,6 +28,7 @@ impl Command for Doctor {
 
     fn run(self, terminal: &Terminal) -> Reply {
         match self.subject {
+            Subject::Agents => Registered::default().run(terminal),
             Subject::Parsers => self.parsers.run(terminal),
         }
     }

@@ -8,7 +8,7 @@ use graphflow_installer::{Machine, Report, Request};
 use super::Command;
 use crate::terminal::Terminal;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 struct Hosts {
     /// These agents, whether or not they are found
     #[arg(long, value_name = "ID,ID", value_delimiter = ',', conflicts_with = "all")]
@@ -50,7 +50,7 @@ pub(crate) struct Uninstall {
 }
 
 /// Show what is registered with each agent, for you and for this project
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(after_help = "Example:\n  graphflow status --all")]
 pub(crate) struct Registered {
     #[command(flatten)]

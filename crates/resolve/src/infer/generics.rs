@@ -194,11 +194,10 @@ impl Inference<'_> {
             return;
         }
         self.memo.nested(|| match (pattern, actual) {
+            (Ty::Parameter(parameter), _) if bound.iter().any(|(known, _)| known == parameter) => {}
             (Ty::Parameter(parameter), _) => {
-                if bound.iter().all(|(known, _)| known != parameter) {
-                    bound.push((*parameter, actual.clone()));
-                    self.unify(&self.def_type(*parameter), actual, bound);
-                }
+                bound.push((*parameter, actual.clone()));
+                self.unify(&self.def_type(*parameter), actual, bound);
             }
             (Ty::Either(cases) | Ty::All(cases), _) => {
                 let is_bare = |case: &&Ty| matches!(case, Ty::Parameter(_));
