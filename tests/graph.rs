@@ -419,3 +419,11 @@ fn a_tool_set_adds_tools_and_resources_inside_the_workspace() {
     assert_eq!(names.filter(|name| name.starts_with("x_")).count(), 6);
     assert!(compact.call("x_graphify_project_resource", json!({"resource": "report"})).text.contains("## God Nodes"));
 }
+
+#[test]
+fn a_project_of_several_batches_keeps_its_edges_to_ignored_code() {
+    let project = Project::new(&[(".gitignore", "made.py\n"), ("made.py", "def made():\n    pass\n")]);
+    (0..900).for_each(|number| project.write(format!("m{number}.py"), "import made\n\nmade.made()\n"));
+    let dependents = project.run(&["affected", "made.py#made", "--relation", "calls", "--json"]).json();
+    assert_eq!(dependents["affected"].as_array().unwrap().len(), 900);
+}

@@ -16,6 +16,8 @@ use super::{Edges, Record, name_hash};
 use crate::Resolver;
 
 const CACHE: Derived = Derived { name: "edges", version: env!("SOURCE_DIGEST") };
+/// Fewer would decode and infer what all files share too often; more would hold more of it at once.
+const BATCH_FILES: usize = 400;
 const MANIFEST_ENDINGS: [&str; 10] =
     [".toml", ".mod", ".work", ".cfg", "setup.py", "package.json", "config.json", "-workspace.yaml", "proj", ".props"];
 
@@ -25,8 +27,7 @@ type Stored<'a> = (u64, u64, Vec<&'a [u8]>);
 pub(super) fn load(resolver: &Resolver) -> Edges {
     let snapshot = resolver.snapshot;
     let files = source_files(resolver);
-    let mut positions = vec![None; files.iter().max().map_or(0, |file| file.index() + 1)];
-    files.iter().zip(0..).for_each(|(file, position)| positions[file.index()] = Some(position));
+    let positions = positions_of(&files);
 
     let (manifests, paths) = surroundings(snapshot);
     let bytes = snapshot.derived(&CACHE).unwrap_or_default();
@@ -60,6 +61,12 @@ fn source_files(resolver: &Resolver) -> Vec<FileId> {
     ignored.sort_by_key(|&file| snapshot.path(file));
     files.extend(ignored);
     files
+}
+
+fn positions_of(files: &[FileId]) -> Vec<Option<u32>> {
+    let mut positions = vec![None; files.iter().max().map_or(0, |file| file.index() + 1)];
+    files.iter().zip(0..).for_each(|(file, position)| positions[file.index()] = Some(position));
+    positions
 }
 
 fn encode(value: &impl bincode::Encode) -> Vec<u8> {
@@ -159,7 +166,10 @@ impl Update<'_> {
 
     /// Resolves some files. Returns the others that led to a definition which is gone from them.
     fn resolve(&mut self, due: &[usize], changes: &mut Changes) -> FxHashSet<usize> {
-        let fresh: Vec<Record> = due.par_iter().map(|&at| self.record(at)).collect();
+        let fresh = match due.len() {
+            ..=BATCH_FILES => self.records_of(due),
+            _ => due.chunks(BATCH_FILES).flat_map(|batch| self.records_apart(batch)).collect(),
+        };
         let imported: FxHashSet<u32> = self.records.iter().flat_map(|record| record.imports.iter().copied()).collect();
         let mut renumbered = FxHashMap::<u32, FxHashMap<DefId, DefId>>::default();
         for (&at, record) in due.iter().zip(fresh) {
@@ -179,6 +189,20 @@ impl Update<'_> {
         let kept = self.records.iter_mut().zip(&self.resolved).enumerate();
         let kept = kept.filter(|(_, (_, is_resolved))| !**is_resolved && !renumbered.is_empty());
         kept.filter_map(|(at, (record, _))| (!redirect(record, follow)).then_some(at)).collect()
+    }
+
+    fn records_of(&self, due: &[usize]) -> Vec<Record> {
+        due.par_iter().map(|&at| self.record(at)).collect()
+    }
+
+    /// Resolves in a snapshot of their own, so that all which is decoded and inferred for them is freed afterwards.
+    fn records_apart(&self, due: &[usize]) -> Vec<Record> {
+        let (original, snapshot) = (self.resolver.snapshot, self.resolver.snapshot.with_changes(Vec::new()));
+        let same =
+            |&file: &FileId| if original.is_listed(file) { Some(file) } else { snapshot.any_file(original.path(file)) };
+        let Some(files) = self.files.iter().map(same).collect::<Option<Vec<_>>>() else { return self.records_of(due) };
+        let (resolver, positions) = (&Resolver::new(&snapshot), &positions_of(&files));
+        Update { resolver, files: &files, positions, records: Vec::new(), resolved: Vec::new() }.records_of(due)
     }
 
     fn record(&self, at: usize) -> Record {
