@@ -427,3 +427,13 @@ fn a_project_of_several_batches_keeps_its_edges_to_ignored_code() {
     let dependents = project.run(&["affected", "made.py#made", "--relation", "calls", "--json"]).json();
     assert_eq!(dependents["affected"].as_array().unwrap().len(), 900);
 }
+
+#[test]
+fn files_that_change_together_are_linked() {
+    let project = Project::new(&[("a.py", ""), ("b.md", ""), ("c.py", "")]);
+    ["a.py", "b.md"].iter().for_each(|path| project.write(path, "x\n"));
+    assert!(!project.run(&["explain", "a.py"]).stdout.contains("changes_with"));
+    project.git(&["commit", "--quiet", "--all", "--message=both"]);
+    let explained = project.run(&["explain", "a.py"]).stdout;
+    assert!(explained.contains("--> b.md [changes_with] [INFERRED]") && !explained.contains("c.py"), "{explained}");
+}

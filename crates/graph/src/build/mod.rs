@@ -86,10 +86,23 @@ fn draw(resolver: &Resolver, mut draft: Draft) -> Draft {
         };
         draft.edges = nodes.files.par_iter().map(in_file).collect::<Vec<_>>().concat();
         names.link_unresolved(&edges, &nodes, &mut draft);
-        draft.settle_edges();
     });
+    if draft.header.commit.is_some() {
+        timed("history", || link_partners(snapshot, &nodes, &mut draft));
+    }
+    timed("sort", || draft.settle_edges());
     timed("communities", || communities::detect(&mut draft));
     draft
+}
+
+/// A history that git cannot give ties no files together.
+fn link_partners(snapshot: &Snapshot, nodes: &Nodes, draft: &mut Draft) {
+    let nodes_of = |path: &str| nodes.in_file(snapshot.file(path)?);
+    for pair in graphflow_habits::History::of(snapshot.root()).unwrap_or_default().partners {
+        if let (Some(file), Some(partner)) = (nodes_of(&pair.file), nodes_of(&pair.partner)) {
+            draft.edges.push(file.edge(file.node, Word::CHANGES_WITH, partner.node, Confidence::Inferred, 0));
+        }
+    }
 }
 
 /// Finds the edges that are written in one file.
