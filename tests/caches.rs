@@ -57,7 +57,8 @@ fn the_state_of_the_cache_never_shows_in_a_reply() {
     let mut resolved_references = 0;
     for seed in 0..3 {
         let (project, mut random) = (Project::new(&[("go.mod", "module example.com/app\n")]), Rng::with_seed(seed));
-        let mut server = McpClient::start(&project);
+        // Repeated reads would be announced as a macro, once.
+        let mut server = McpClient::start_with(&project, |command| command.env("GRAPHFLOW_AUTO_LOG", "0"));
         for step in 0..10 {
             (0..6).for_each(|_| change(&project, &mut random));
             let target = pick(&mut random, &[TYPES, METHODS].concat());
@@ -69,7 +70,8 @@ fn the_state_of_the_cache_never_shows_in_a_reply() {
                 assert_eq!(project.run(&question).stdout, cold, "full; seed {seed}, step {step}");
             }
             let call = |server: &mut McpClient| server.call("gf_read", serde_json::json!({"targets": [target]})).text;
-            let mut new_server = McpClient::start_with(&project, |command| command.envs(CACHES_OFF));
+            let mut new_server =
+                McpClient::start_with(&project, |command| command.envs(CACHES_OFF).env("GRAPHFLOW_AUTO_LOG", "0"));
             assert_eq!(call(&mut server), call(&mut new_server), "server; seed {seed}, step {step}");
             resolved_references += cold.matches("\"resolved\"").count();
         }

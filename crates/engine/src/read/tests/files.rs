@@ -151,7 +151,7 @@ fn a_folder_or_a_glob_is_a_tree_with_main_symbols() {
         ("setup.py", "NAME = 1\n"),
     ]);
     project.check(
-        &[],
+        &["."],
         expect![[r#"
         ### . 3 files
         ./
