@@ -75,7 +75,8 @@ impl Habits {
                     waiting.insert(&event.tree);
                 }
                 Action::Run(run) if run.verdict == Verdict::Pass && run.judges_edits() => {
-                    if waiting.remove(&event.tree) && run.can_repeat {
+                    let follows_edit = waiting.remove(&event.tree);
+                    if follows_edit && run.can_repeat {
                         counts.entry((&run.command, &run.cwd)).or_insert((0, run)).0 += 1;
                     }
                 }

@@ -123,7 +123,7 @@ impl Hook<'_> {
 
     fn bytes_of(&self, path: &str) -> Option<Vec<u8>> {
         let path = self.engine.root().join(path);
-        fs::metadata(&path).ok().filter(|file| file.is_file() && file.len() <= MAX_PARSE_BYTES as u64)?;
+        fs::metadata(&path).ok().filter(|file| file.is_file() && file.len() <= MAX_PARSE_BYTES)?;
         fs::read(path).ok()
     }
 }
