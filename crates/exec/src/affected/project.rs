@@ -140,7 +140,13 @@ impl<'a> Project<'a> {
             Some(Family::Python) => name.starts_with("test") && is_test_path(path) || name.ends_with("_test.py"),
             Some(Family::Go) => name.ends_with("_test.go"),
             Some(Family::EcmaScript) => is_test_path(path),
-            Some(Family::Rust | Family::C | Family::CSharp) => true,
+            // `cargo test` runs neither benchmarks nor the tests of examples.
+            Some(Family::Rust) => {
+                let is_apart = |folder: &&str| matches!(name_of(folder), "benches" | "examples");
+                let mut apart = ancestors(folder_of(path)).filter(is_apart);
+                !apart.any(|folder| self.folder_with(folder_of(path), &["Cargo.toml"]) == Some(folder_of(folder)))
+            }
+            Some(Family::C | Family::CSharp) => true,
         };
         is_named && !path.contains("testdata/")
     }

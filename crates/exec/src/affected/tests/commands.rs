@@ -78,7 +78,7 @@ fn compiled_languages() {
             "//- svc/go.mod\nmodule svc\n//- svc/a/a_test.go\npackage a\nfunc TestA(t *T) { «→t.Fail()» }\nfunc TestB(t *T) {}\n",
             "//- Cargo.toml\n//- src/lib.rs\nmod cart;\n//- src/cart.rs\nmod tax;\n//- src/cart/tax.rs\n\
              /// ```\n/// rate();\n/// ```\npub fn rate() { «→()» }\n#[cfg(test)]\nmod tests {\n#[test]\nfn a() { super::rate() }\n}\n\
-             //- +tests/api.rs\ncases!(a, b);\n",
+             //- +tests/api.rs\ncases!(a, b);\n//- +benches/speed.rs\n#[bench]\nfn speed() {}\n",
             "//- Shop.Tests/Shop.Tests.csproj\n//- Shop.Tests/TaxTests.cs\nclass TaxTests {\n[Fact] void Rounds() { «→Fail();» }\n[Fact] void Other() {}\n}\n",
             "//- CMakeLists.txt\n//- +tax_test.cc\nTEST(Tax, Rounds) {}\n",
         ],
