@@ -62,7 +62,9 @@ def replay(graphflow: Path, archive: Path) -> list[tuple[int, str, str]]:
             status, log = (FIXTURES / "logs" / f"{name}.log").read_text().split("\n", 1)
             (root / "log").write_text(log.replace("/project", str(root)))
             reply = run(
-                [graphflow, "exec", "--root", root, f"(cat log); exit {status}", "--run"], root, [int(status)]
+                [*WITHOUT_HABITS, graphflow, "exec", "--root", root, f"(cat log); exit {status}", "--run"],
+                root,
+                [int(status)],
             ).output
             replies.append((int(status), re.sub(r"\x1b\[[0-9;]*m", "", log), reply.strip()))
     return replies

@@ -26,6 +26,12 @@ impl TermCounter {
         self.add_hash(hash(term));
     }
 
+    /// Adds a term that is padded with zeros, more quickly than [`TermCounter::add`].
+    #[inline]
+    pub fn add_padded(&mut self, term: [u8; SHORT_TERM]) {
+        self.add_hash(hash_short(u128::from_le_bytes(term)));
+    }
+
     /// Adds `text[start..end]`, more quickly than [`TermCounter::add`], since it may read past the end.
     #[inline]
     pub(crate) fn add_within(&mut self, text: &[u8], start: usize, end: usize) {

@@ -8,8 +8,8 @@ use super::query::Query;
 use crate::paths::{has_folder, is_vendored};
 
 /// The second stage reads at least the first and at most the second number of files, stopping at so many bytes.
-const FILES_READ: (usize, usize) = (10, 60);
-const BYTES_READ: u64 = 1200 << 10;
+const FILES_READ: (usize, usize) = (5, 60);
+const BYTES_READ: u64 = 600 << 10;
 /// A word of the path counts as this many in the text.
 const IN_PATH: f32 = 6.0;
 

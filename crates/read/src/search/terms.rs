@@ -49,7 +49,7 @@ fn count(text: &[u8], counter: &mut TermCounter) {
     split(text, |token| {
         has_ideograph =
             has_ideograph || (text[token.start] >= 0xe3 && letter_at(text, token.start).is_some_and(is_ideograph));
-        counter.add(&token.term.bytes());
+        counter.add_padded(token.term.bytes());
     });
     if has_ideograph {
         counter.add(&Term::ANY_IDEOGRAPH.bytes());
