@@ -9,6 +9,9 @@ from corpora import output_of, working_copy
 from harness import build, count_tokens, markdown_table, mcp_server, medians, run, seconds_of
 from record_logs import FIXTURES, unpack
 
+# One command is replayed many times, which would be announced as a new macro.
+WITHOUT_HABITS = ["env", "GRAPHFLOW_AUTO_LOG=0"]
+
 
 def overhead(graphflow: Path, root: Path) -> list[list[str]]:
     with mcp_server([graphflow, "mcp"], root) as client:
