@@ -1,6 +1,9 @@
 //! What holds of the engine whatever the language.
 
-use crate::fixture::check;
+use graphflow_syntax::{ScopeId, Space};
+
+use crate::fixture::{Fixture, check};
+use crate::{Resolver, Target};
 
 #[test]
 fn keeps_the_three_certainties_apart() {
@@ -75,4 +78,12 @@ void draw$0(Brush brush, double size);
 template <class T> void use(T tool) { draw$p(tool.get(), 1); }
 "#,
     );
+}
+
+#[test]
+fn a_global_of_the_host_is_not_missing() {
+    let fixture = Fixture::new("//- a.ts\nexport const all = [fetch, isNaN, nowhere];\n");
+    let (resolver, file) = (Resolver::new(&fixture.snapshot), fixture.snapshot.file("a.ts").unwrap());
+    let meaning = |name| resolver.lookup(file, ScopeId::FILE, 0, name, Space::Value);
+    assert_eq!(["fetch", "isNaN", "nowhere"].map(meaning), [Target::Foreign, Target::Foreign, Target::Missing]);
 }

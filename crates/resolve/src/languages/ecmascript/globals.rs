@@ -20,6 +20,18 @@ const HOST_NAMES: &[&str] = &[
     "describe", "document", "expect", "history", "it", "localStorage", "location", "navigator", "parseFloat",
     "parseInt", "performance", "process", "sessionStorage", "setInterval", "setTimeout", "test",
 ];
+/// What they provide too, but a project's script may define for itself.
+#[rustfmt::skip]
+const REPLACEABLE_HOST_NAMES: &[&str] = &[
+    "AggregateError", "Atomics", "Boolean", "BroadcastChannel", "CustomEvent", "EvalError", "FileReader", "Infinity",
+    "IntersectionObserver", "KeyboardEvent", "MouseEvent", "MutationObserver", "NaN", "PointerEvent", "Proxy",
+    "ReadableStream", "ReferenceError", "Reflect", "ResizeObserver", "SharedArrayBuffer", "TransformStream", "URIError",
+    "WebAssembly", "WritableStream", "addEventListener", "alert", "arguments", "atob", "btoa", "cancelAnimationFrame",
+    "clearImmediate", "confirm", "crypto", "customElements", "decodeURI", "decodeURIComponent", "encodeURI",
+    "encodeURIComponent", "eval", "exports", "fetch", "getComputedStyle", "indexedDB", "isFinite", "isNaN", "jest",
+    "matchMedia", "module", "postMessage", "queueMicrotask", "removeEventListener", "requestAnimationFrame", "require",
+    "setImmediate", "structuredClone", "vi",
+];
 /// How whole families of the host's types start.
 const HOST_PREFIXES: &[&str] =
     &["CSS", "Canvas", "DOM", "Float32", "Float64", "HTML", "Int16", "Int32", "Int8", "SVG", "Uint", "WebGL"];
@@ -30,7 +42,8 @@ pub(super) fn lookup(cx: &Inference, wanted: Wanted) -> Meaning {
         "window" | "globalThis" | "global" | "self" => Meaning::value(Ty::Module(Place::Namespace("".into()))),
         name if HOST_NAMES.contains(&name) => of_host(),
         name => of_language(cx, wanted).or_else(|| of_project(cx, wanted)).or_else(|| {
-            let is_of_host = HOST_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+            let is_of_host =
+                REPLACEABLE_HOST_NAMES.contains(&name) || HOST_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
             if is_of_host { of_host() } else { Meaning::default() }
         }),
     }
