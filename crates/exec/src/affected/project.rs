@@ -183,16 +183,17 @@ impl<'a> Project<'a> {
 
     /// Whether a runner takes a class's tests, as opposed to a mixin's.
     pub(super) fn is_test_class(&self, class: Symbol) -> bool {
-        let extends_test_case = |symbol| self.written_bases(symbol).any(|name| name.ends_with("TestCase"));
         let name = self.name(class);
         match self.family(class.file) {
-            Some(Family::Python) => {
-                name.starts_with("Test")
-                    || extends_test_case(class)
-                    || self.bases(class).into_iter().any(extends_test_case)
-            }
+            Some(Family::Python) => name.starts_with("Test") || self.is_test_case(class),
             family => family == Some(Family::CSharp) && name.contains("Test"),
         }
+    }
+
+    /// Whether a class derives from one of `unittest`'s.
+    pub(super) fn is_test_case(&self, class: Symbol) -> bool {
+        let extends_it = |symbol| self.written_bases(symbol).any(|name| name.ends_with("TestCase"));
+        extends_it(class) || self.bases(class).into_iter().any(extends_it)
     }
 
     /// The tests written in a symbol, or with `None` in the whole file.

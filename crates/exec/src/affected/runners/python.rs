@@ -29,7 +29,7 @@ impl Projects {
             self.0.entry(folder.into()).or_insert_with(|| (interpreter(project, folder), has_pytest(project, folder)));
         let tests = if can_name(project, tests) { tests } else { Tests { defs: None, ..tests } };
         let labels = |top| match module_name(relative(top, path)) {
-            module if tests.defs.is_none() => vec![module],
+            module if tests.defs.is_none() || !unittest_can_name(project, tests) => vec![module],
             module => tests.symbols().map(|symbol| format!("{module}.{}", nested_name(project, symbol, "."))).collect(),
         };
         let script = project.folder_with(folder_of(path), &["runtests.py"]).filter(|top| top.len() >= folder.len());
@@ -100,6 +100,12 @@ fn has_pytest(project: &Project, folder: &str) -> bool {
     let settings = ["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"];
     settings.iter().any(|name| project.read(folder, name).is_some_and(|text| text.contains("pytest")))
         || project.snapshot.files_named("conftest.py").iter().any(|&file| project.path(file).starts_with(folder))
+}
+
+/// Its loader calls a method as a plain function unless the class is a `TestCase`, and a decorator may replace a class.
+fn unittest_can_name(project: &Project, tests: Tests) -> bool {
+    let is_plain_case = |class| project.is_test_case(class) && !project.preamble(class).contains('@');
+    tests.symbols().all(|symbol| project.nesting(symbol).last().is_some_and(is_plain_case))
 }
 
 /// A runner fails on a name that it does not find, so a file that may hide tests or skip itself is run whole.

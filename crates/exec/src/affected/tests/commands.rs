@@ -120,3 +120,18 @@ fn the_nearest_tests_are_a_stage_of_their_own() {
     let files: Vec<_> = select_in(&fixture, &[], None).unwrap().steps.into_iter().map(|step| step.test_files).collect();
     assert_eq!((files[0].join(" "), files.len()), ("test_near.py".into(), 2));
 }
+
+#[test]
+fn unittest_is_not_given_a_name_that_its_loader_would_trip_on() {
+    let methods = "    def test_a(self): «1→2»\n    def test_b(self): pass\n";
+    check(
+        &[
+            &format!("//- manage.py\n//- tests.py\nclass TestMixin:\n{methods}class A(TestMixin, TestCase): pass\n"),
+            &format!("//- manage.py\n//- tests.py\n@wrapped\nclass A(TestCase):\n{methods}"),
+        ],
+        expect![[r#"
+            $ python manage.py test tests
+            $ python manage.py test tests
+        "#]],
+    );
+}
