@@ -79,7 +79,7 @@ impl Change {
         self.hunks().iter().any(|hunk| hunk.old.contains(&line))
     }
 
-    pub(crate) fn adds_line(&self, line: u32) -> bool {
+    pub fn adds_line(&self, line: u32) -> bool {
         self.hunks().iter().any(|hunk| hunk.new.contains(&line))
     }
 }

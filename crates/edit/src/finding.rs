@@ -66,7 +66,7 @@ impl Site {
     }
 
     /// `text` is the file after `change`, if there is one.
-    pub(crate) fn new(path: &str, text: &[u8], lines: &Lines, line: u32, change: Option<&Change>) -> Site {
+    pub fn new(path: &str, text: &[u8], lines: &Lines, line: u32, change: Option<&Change>) -> Site {
         let was = match change {
             Some(change) => change
                 .before()

@@ -32,6 +32,7 @@ pub use finding::{Finding, Severity, Site, quoted};
 pub use guard::syntax_error;
 use journal::Journal;
 pub use journal::Recovery;
+pub use paths::resolve as resolve_path;
 pub use plan::{Plan, Renaming};
 pub use request::{Action, Anchor, Edit, Fields, Operation, Request, Side, UsageError};
 
@@ -89,7 +90,7 @@ impl<'w> Editor<'w> {
     /// Writes a plan of this editor's, unless it is a dry run or one of its findings refuses it.
     pub fn commit(self, plan: &Plan) -> Result<Outcome, EditError> {
         let written = match plan {
-            _ if plan.refusals().next().is_some() && !plan.force => return Ok(Outcome::Refused),
+            _ if plan.is_vetoed || (plan.refusals().next().is_some() && !plan.force) => return Ok(Outcome::Refused),
             Plan { dry_run: true, .. } => return Ok(Outcome::Previewed),
             Plan { is_undo: true, .. } => self.journal.undo(),
             Plan { changes, .. } if changes.is_empty() => Ok(()),

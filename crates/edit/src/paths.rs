@@ -9,7 +9,7 @@ use graphflow_base::scratch::FOLDER_NAME;
 use crate::EditError;
 
 /// The path from the root to the file itself, with every link followed. The file need not exist.
-pub(crate) fn resolve(root: &Path, given: &str) -> Result<String, EditError> {
+pub fn resolve(root: &Path, given: &str) -> Result<String, EditError> {
     let root = fs::canonicalize(root).at(root)?;
     let whole = root.join(given);
     let existing = whole.ancestors().find(|path| fs::symlink_metadata(path).is_ok()).unwrap_or(&root);

@@ -27,7 +27,7 @@ struct Tally {
 }
 
 /// The community of each node, numbered from 0. `pairs` are distinct.
-pub(crate) fn partition(node_count: usize, pairs: &[(u32, u32)]) -> Vec<u32> {
+pub fn partition(node_count: usize, pairs: &[(u32, u32)]) -> Vec<u32> {
     let both_ways = pairs.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
     let (starts, neighbours) = grouped(node_count, both_ways);
     let strengths = starts.windows(2).map(|run| i64::from(run[1] - run[0])).collect();

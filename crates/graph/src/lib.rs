@@ -22,6 +22,7 @@ use std::path::PathBuf;
 
 pub use communities::Community;
 pub use graph::Graph;
+pub use leiden::partition;
 pub use model::{Confidence, Edge, NodeId, Word};
 
 #[derive(Debug, thiserror::Error)]

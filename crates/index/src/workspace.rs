@@ -1,7 +1,7 @@
 //! A project folder, which hands out a snapshot of itself for each question.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Once};
 use std::time::Instant;
 
@@ -10,7 +10,7 @@ use graphflow_base::IoContext;
 use crate::catalog::{Catalog, refresh};
 use crate::root::checked_root;
 use crate::snapshot::Overlay;
-use crate::store::Cache;
+use crate::store::{Cache, Notes};
 use crate::{IndexError, Settings, Snapshot};
 
 /// Each further attempt follows a file that changed, or a damaged segment that is now gone.
@@ -28,6 +28,12 @@ pub struct Workspace {
 impl Workspace {
     pub fn open(root: &Path, settings: Settings) -> Result<Workspace, IndexError> {
         let cache = Arc::new(Cache::new(checked_root(root)?, settings));
+        Ok(Workspace { cache, last_sweep: Mutex::default() })
+    }
+
+    /// A folder of Markdown notes, whose caches are kept in `cache_home`, or else in memory.
+    pub fn open_notes(root: &Path, cache_home: Option<PathBuf>, settings: Settings) -> Result<Workspace, IndexError> {
+        let cache = Arc::new(Cache::of_notes(checked_root(root)?, settings, Notes { cache_home }));
         Ok(Workspace { cache, last_sweep: Mutex::default() })
     }
 

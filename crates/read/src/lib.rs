@@ -22,7 +22,7 @@ pub use miss::{Miss, MissKind};
 pub use naming::{Place, label_of, place_of, target_of};
 pub use paths::find_file;
 pub use radius::{BlastRadius, Tier};
-pub use search::{Matches, Search, prepare_search};
+pub use search::{DocumentRanking, DocumentScore, Matches, Search, prepare_search};
 pub use section::{Question, Section, read};
 pub use sites::{Site, enclosing_symbol, sites_of};
 pub use survey::Survey;

@@ -37,6 +37,8 @@ pub struct Plan {
     pub dry_run: bool,
     pub force: bool,
     pub is_undo: bool,
+    /// One of its refusals stands even if it is forced.
+    pub is_vetoed: bool,
     /// The files into which code was moved, where nothing may be left unbound.
     pub(crate) receivers: Vec<String>,
 }
@@ -70,6 +72,12 @@ impl Plan {
         plan.findings.extend(of_text.into_iter().chain(of_contracts.filter(|_| !is_unreadable).into_iter().flatten()));
         plan.findings.sort_by_key(|finding| finding.severity);
         Ok(plan)
+    }
+
+    /// Adds refusals that `force` does not override.
+    pub fn veto(&mut self, refusals: Vec<Finding>) {
+        self.is_vetoed |= !refusals.is_empty();
+        self.findings.splice(0..0, refusals);
     }
 
     pub fn refusals(&self) -> impl Iterator<Item = &Finding> {

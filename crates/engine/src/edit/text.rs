@@ -72,7 +72,8 @@ fn headline(plan: &Plan, outcome: Outcome) -> String {
     match (outcome, &plan.changes[..]) {
         (Outcome::Refused, _) => {
             let code = plan.refusals().next().map_or("", |refusal| refusal.code);
-            format!("REJECTED [{code}] nothing written; force overrides")
+            let force = if plan.is_vetoed { "does not override this" } else { "overrides" };
+            format!("REJECTED [{code}] nothing written; force {force}")
         }
         (_, []) => "OK no change: the file already has this text".to_owned(),
         (Outcome::Previewed, _) if renamed.is_empty() => {

@@ -31,12 +31,24 @@ pub(crate) struct Cache {
     /// Empty for a workspace that exists only in memory.
     pub(crate) root: PathBuf,
     pub(crate) settings: Settings,
+    /// Present if the root is a folder of notes, not a project.
+    pub(crate) notes: Option<Notes>,
     shelves: Mutex<FxHashMap<&'static str, Arc<Shelf>>>,
+}
+
+/// A folder of notes lists its Markdown whatever git ignores, and is never written to.
+pub(crate) struct Notes {
+    /// Where its `.graphflow/` is instead. `None` keeps everything in memory.
+    pub(crate) cache_home: Option<PathBuf>,
 }
 
 impl Cache {
     pub(crate) fn new(root: PathBuf, settings: Settings) -> Cache {
-        Cache { root, settings, shelves: Mutex::default() }
+        Cache { root, settings, notes: None, shelves: Mutex::default() }
+    }
+
+    pub(crate) fn of_notes(root: PathBuf, settings: Settings, notes: Notes) -> Cache {
+        Cache { notes: Some(notes), ..Cache::new(root, settings) }
     }
 
     pub(crate) fn is_on_disk(&self) -> bool {
@@ -45,7 +57,8 @@ impl Cache {
 
     pub(crate) fn shelf(&self, area: &Area) -> Arc<Shelf> {
         let open = || {
-            let root = (self.is_on_disk() && (area.is_stored)(&self.settings)).then(|| self.root.clone());
+            let home = self.notes.as_ref().map_or(Some(&self.root), |notes| notes.cache_home.as_ref());
+            let root = home.filter(|_| self.is_on_disk() && (area.is_stored)(&self.settings)).cloned();
             // Keys depend on the table of languages, so every area shares the version of the facts.
             let release = [env!("CARGO_PKG_VERSION"), graphflow_syntax::FORMAT_VERSION].concat();
             Arc::new(Shelf::new(root, area.name, xxh3_64_with_seed(release.as_bytes(), area.version)))

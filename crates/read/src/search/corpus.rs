@@ -60,6 +60,11 @@ impl<'s> Corpus<'s> {
         files
     }
 
+    /// BM25's divisor for the counts in a text of this size.
+    pub(super) fn relative_length(&self, size: u64) -> f32 {
+        0.6 + 0.4 * size as f32 / self.mean_size
+    }
+
     /// The inverse document frequency of what so many files have.
     pub(super) fn rarity(&self, files: usize) -> f32 {
         (1.0 + (self.file_count as f32 + 0.5) / (files as f32 + 0.5)).ln()

@@ -1,6 +1,7 @@
 //! The first stage of ranking: from the term table alone, the few files worth parsing.
 
 use graphflow_index::{FileId, Snapshot, is_test_path, name_of};
+use rayon::prelude::*;
 
 use super::corpus::Corpus;
 use super::evidence::{Evidence, occurrences, saturated};
@@ -10,6 +11,7 @@ use crate::paths::{has_folder, is_vendored};
 /// The second stage reads at least the first and at most the second number of files, stopping at so many bytes.
 const FILES_READ: (usize, usize) = (5, 60);
 const BYTES_READ: u64 = 600 << 10;
+const FILES_PER_JOB: usize = 2048;
 /// A word of the path counts as this many in the text.
 const IN_PATH: f32 = 6.0;
 
@@ -92,6 +94,18 @@ pub(super) struct Candidate {
 
 /// The best first.
 pub(super) fn candidates(corpus: &Corpus, query: &Query, interests: &Interests, scope: &[FileId]) -> Vec<Candidate> {
+    let mut all = relevant(corpus, query, scope);
+    all.iter_mut()
+        .for_each(|candidate| candidate.weight = interests.weight_of_path(corpus.snapshot.path(candidate.file)));
+    all.sort_by(|one, other| (other.relevance * other.weight).total_cmp(&(one.relevance * one.weight)));
+    all.truncate(affordable(corpus.snapshot, &all));
+    let best = all.iter().map(|candidate| candidate.relevance).fold(0.0, f32::max);
+    all.iter_mut().for_each(|candidate| candidate.relevance /= best);
+    all
+}
+
+/// The files that have a word of the query in their text or path, unweighted and in the order of `scope`.
+pub(super) fn relevant(corpus: &Corpus, query: &Query, scope: &[FileId]) -> Vec<Candidate> {
     let snapshot = corpus.snapshot;
     let mut counts: Vec<Vec<(usize, f32)>> = snapshot.files().map(|_| Vec::new()).collect();
     for (index, wording) in query.wordings.iter().enumerate() {
@@ -100,7 +114,7 @@ pub(super) fn candidates(corpus: &Corpus, query: &Query, interests: &Interests, 
     let candidate = |&file: &FileId| {
         let (path, counts) = (snapshot.path(file), &counts[file.index()]);
         let in_path: Vec<usize> = occurrences(query, path.as_bytes()).into_iter().map(|found| found.wording).collect();
-        let length = 0.6 + 0.4 * snapshot.size(file) as f32 / corpus.mean_size;
+        let length = corpus.relative_length(snapshot.size(file));
         let mut evidence = Evidence::default();
         for &(wording, count) in counts.iter().filter(|(wording, _)| !in_path.contains(wording)) {
             evidence.add(&query.wordings[wording], saturated(count / length));
@@ -109,15 +123,10 @@ pub(super) fn candidates(corpus: &Corpus, query: &Query, interests: &Interests, 
             let count = counts.iter().find(|count| count.0 == wording).map_or(0.0, |count| count.1);
             evidence.add(&query.wordings[wording], saturated(IN_PATH + count / length));
         }
-        Candidate { file, relevance: evidence.score(query), weight: interests.weight_of_path(path), in_path }
+        Candidate { file, relevance: evidence.score(query), weight: 1.0, in_path }
     };
-    let mut all: Vec<Candidate> = scope.iter().filter(|file| snapshot.has_symbols(**file)).map(candidate).collect();
-    all.retain(|candidate| candidate.relevance > 0.0);
-    all.sort_by(|one, other| (other.relevance * other.weight).total_cmp(&(one.relevance * one.weight)));
-    all.truncate(affordable(snapshot, &all));
-    let best = all.iter().map(|candidate| candidate.relevance).fold(0.0, f32::max);
-    all.iter_mut().for_each(|candidate| candidate.relevance /= best);
-    all
+    let all = scope.par_iter().with_min_len(FILES_PER_JOB).filter(|file| snapshot.has_symbols(**file)).map(candidate);
+    all.filter(|candidate| candidate.relevance > 0.0).collect()
 }
 
 fn affordable(snapshot: &Snapshot, ranked: &[Candidate]) -> usize {

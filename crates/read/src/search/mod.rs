@@ -6,6 +6,7 @@
 mod answer;
 mod chinese;
 mod corpus;
+mod documents;
 mod english;
 mod evidence;
 mod files;
@@ -26,6 +27,7 @@ use rayon::prelude::*;
 
 pub use self::answer::Search;
 use self::corpus::Corpus;
+pub use self::documents::{DocumentRanking, DocumentScore};
 use self::files::Interests;
 pub use self::lines::Matches;
 use self::query::Query;
