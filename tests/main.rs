@@ -7,6 +7,7 @@ mod exec;
 mod graph;
 #[cfg(unix)]
 mod hooks;
+mod http;
 mod install;
 #[cfg(unix)]
 mod macros;

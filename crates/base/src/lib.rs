@@ -2,9 +2,11 @@
 
 pub mod files;
 pub mod git;
+pub mod paths;
 pub mod redact;
 pub mod scratch;
 pub mod state;
 
 pub use files::{IoContext, PathError};
+pub use paths::real_path;
 pub use scratch::Scratch;

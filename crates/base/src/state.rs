@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{IoContext, PathError};
+use crate::{IoContext, PathError, real_path};
 
 /// `None` for a user with no home. Nothing is made until something is written.
 pub fn directory() -> Option<PathBuf> {
@@ -27,5 +27,5 @@ pub fn create_folder(path: &Path) -> Result<(), PathError> {
 
 /// Whether a real path lies in the state directory, where no edit may write.
 pub fn holds(path: &Path) -> bool {
-    directory().is_some_and(|directory| path.starts_with(directory.canonicalize().unwrap_or(directory)))
+    directory().is_some_and(|directory| path.starts_with(real_path(&directory).unwrap_or(directory)))
 }

@@ -1,6 +1,7 @@
 //! `graphflow mcp`.
 
 use std::error::Error;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,13 +9,19 @@ use graphflow_engine::root::{Roots, folder_named};
 use graphflow_engine::{Reply, Status};
 
 use super::Command;
+use crate::mcp::http::{Endpoint, Token};
 use crate::mcp::tools::ToolSet;
 use crate::mcp::{self, Options};
 use crate::terminal::Terminal;
 
-/// Serve the tools to an agent over standard input and output
+const EXAMPLES: &str = "\
+Examples:
+  claude mcp add graphflow -- graphflow mcp
+  graphflow mcp --http --token-file ~/.graphflow-token";
+
+/// Serve the tools to an agent, over standard input and output or over HTTP
 #[derive(clap::Args)]
-#[command(version, after_help = "Example:\n  claude mcp add graphflow -- graphflow mcp")]
+#[command(version, after_help = EXAMPLES)]
 pub(crate) struct Mcp {
     /// Also let calls name a root in this folder [env: GRAPHFLOW_ALLOWED_ROOTS, a list like PATH]
     #[arg(long, value_name = "DIR")]
@@ -28,6 +35,15 @@ pub(crate) struct Mcp {
     /// Put this before the name of each tool of those sets
     #[arg(long, value_name = "TEXT", requires = "tools", value_parser = tool_prefix)]
     tool_prefix: Option<String>,
+    /// Serve Streamable HTTP at /mcp; it needs a token [default: 127.0.0.1:7347]
+    #[arg(long, value_name = "[IP:]PORT", num_args = 0..=1, default_missing_value = "7347", value_parser = address)]
+    http: Option<SocketAddr>,
+    /// A file that holds the token which requests must carry [default: the value of $GRAPHFLOW_HTTP_TOKEN]
+    #[arg(long, value_name = "FILE", requires = "http")]
+    token_file: Option<PathBuf>,
+    /// Also answer requests that call this machine by this name
+    #[arg(long, value_name = "NAME", requires = "http")]
+    allow_host: Vec<String>,
 }
 
 impl Command for Mcp {
@@ -42,6 +58,7 @@ impl Command for Mcp {
 
 impl Mcp {
     fn serve(self, terminal: &Terminal) -> Result<(), Box<dyn Error>> {
+        let endpoint = self.http.map(|address| self.endpoint(address)).transpose()?;
         let mut roots = match terminal.named_root() {
             Some(named) => Roots { own: Some(folder_named(&named)?), ..Roots::default() },
             None => Roots::around(Path::new(".")),
@@ -49,12 +66,25 @@ impl Mcp {
         let listed = std::env::var_os("GRAPHFLOW_ALLOWED_ROOTS").unwrap_or_default();
         let allowed = self.allow_root.into_iter().chain(std::env::split_paths(&listed));
         roots.allowed = allowed.filter_map(|folder| folder.canonicalize().ok()).collect();
-        mcp::serve(Options {
+        let options = Options {
             roots,
             tools: mcp::tools::with_sets(&self.tools, self.tool_prefix.as_deref().unwrap_or_default()),
             call_timeout: Duration::from_millis(self.call_timeout_ms),
-        })
+        };
+        Ok(mcp::serve(options, endpoint)?)
     }
+
+    fn endpoint(&self, address: SocketAddr) -> Result<Endpoint, Box<dyn Error>> {
+        // SAFETY: this is the command's first step, and parsing the command line starts no thread.
+        let token = unsafe { Token::take(self.token_file.as_deref()) }?;
+        Ok(Endpoint { address, host_names: self.allow_host.clone(), token })
+    }
+}
+
+/// A port alone is on the loopback.
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    on_loopback.or_else(|_| text.parse()).map_err(|_| "give a port, or an IP address and a port, as in 0.0.0.0:7347")
 }
 
 /// Hosts refuse a tool whose name has other characters.

@@ -10,33 +10,48 @@ use tokio::sync::watch;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
-/// A panic in `work` fails this call alone.
-pub(super) async fn run(
-    request: &RequestContext<RoleServer>,
-    mut context: Context,
-    work: impl FnOnce(&Context) -> Reply + Send + 'static,
-) -> Reply {
-    let (latest, updates) = watch::channel(None);
-    if let Some(token) = request.meta.get_progress_token() {
-        context.on_progress = Some(Box::new(move |Progress { done, total, message }| {
-            let mut update = ProgressNotificationParam::new(token.clone(), done as f64);
-            (update.total, update.message) = (total.map(|total| total as f64), Some(message.to_owned()));
-            latest.send_replace(Some(update));
-        }));
+/// The calls that are running. Each holds a receiver of whether the server is ending. Clones share them.
+#[derive(Clone, Default)]
+pub(super) struct Calls(watch::Sender<bool>);
+
+impl Calls {
+    /// Cancels every call, later ones included, and waits until none is left.
+    pub(super) async fn end_all(&self) {
+        self.0.send_replace(true);
+        self.0.closed().await;
     }
-    let cancellation = context.cancellation.clone();
-    let attend = async {
-        tokio::select! {
-            () = request.ct.cancelled() => cancellation.cancel(),
-            () = forward_progress(request, updates) => {}
+
+    /// A panic in `work` fails this call alone.
+    pub(super) async fn run(
+        &self,
+        request: &RequestContext<RoleServer>,
+        mut context: Context,
+        work: impl FnOnce(&Context) -> Reply + Send + 'static,
+    ) -> Reply {
+        let (latest, updates) = watch::channel(None);
+        if let Some(token) = request.meta.get_progress_token() {
+            context.on_progress = Some(Box::new(move |Progress { done, total, message }| {
+                let mut update = ProgressNotificationParam::new(token.clone(), done as f64);
+                (update.total, update.message) = (total.map(|total| total as f64), Some(message.to_owned()));
+                latest.send_replace(Some(update));
+            }));
         }
-        std::future::pending().await
-    };
-    let done = tokio::select! {
-        done = tokio::task::spawn_blocking(move || work(&context)) => done,
-        never = attend => never,
-    };
-    done.unwrap_or_else(|panic| Reply::error(Format::Text, format!("this call hit a bug in graphflow: {panic}")))
+        let cancellation = context.cancellation.clone();
+        let mut is_ending = self.0.subscribe();
+        let attend = async {
+            tokio::select! {
+                () = request.ct.cancelled() => cancellation.cancel(),
+                _ = is_ending.wait_for(|&is_ending| is_ending) => cancellation.cancel(),
+                () = forward_progress(request, updates) => {}
+            }
+            std::future::pending().await
+        };
+        let done = tokio::select! {
+            done = tokio::task::spawn_blocking(move || work(&context)) => done,
+            never = attend => never,
+        };
+        done.unwrap_or_else(|panic| Reply::error(Format::Text, format!("this call hit a bug in graphflow: {panic}")))
+    }
 }
 
 /// Never ends. The protocol wants each figure larger than the last.

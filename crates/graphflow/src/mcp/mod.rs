@@ -1,24 +1,27 @@
-//! The MCP server, over standard input and output.
+//! The MCP server, over standard input and output or over HTTP.
 //!
 //! Nothing is set up at the handshake, which the newest protocol does not have: a project is opened by its first call.
 
 mod arguments;
 mod call;
 mod host_roots;
+pub(crate) mod http;
 mod projects;
 mod resources;
 mod server;
+mod stdio;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tools;
 
-use std::error::Error;
+use std::io;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use graphflow_engine::root::Roots;
-use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
+use self::http::Endpoint;
 use self::server::Server;
 use self::tools::Tool;
 
@@ -32,41 +35,26 @@ pub(crate) struct Options {
     pub(crate) call_timeout: Duration,
 }
 
-/// Serves until the host closes the stream or dies.
-pub(crate) fn serve(options: Options) -> Result<(), Box<dyn Error>> {
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ServeError {
+    #[error("cannot listen on {address}: {source}\nhint: give --http another address; port 0 takes any free one")]
+    Listen { address: SocketAddr, source: io::Error },
+    #[error("{0}\nhint: this command is for an agent to start; `graphflow install` registers it")]
+    Handshake(Box<ServerInitializeError>),
+    #[error(transparent)]
+    System(#[from] io::Error),
+}
+
+/// Serves at `endpoint`, or without one over standard input and output.
+pub(crate) fn serve(options: Options, endpoint: Option<Endpoint>) -> Result<(), ServeError> {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().thread_stack_size(CALL_STACK_BYTES).build()?;
-    let served = runtime.block_on(async {
-        tokio::select! {
-            biased;
-            () = parent_death() => Ok(()),
-            served = converse(Server::new(options)) => served,
-        }
-    });
+    let server = Server::new(options);
+    let served = match endpoint {
+        Some(endpoint) => runtime.block_on(http::serve(server, endpoint)),
+        None => runtime.block_on(stdio::serve(server)),
+    };
     // A read of standard input cannot be cancelled, so waiting for the runtime's threads could last for ever.
     runtime.shutdown_background();
     served
-}
-
-async fn converse(server: Server) -> Result<(), Box<dyn Error>> {
-    match server.serve(rmcp::transport::io::stdio_pipes()).await {
-        Ok(running) => Ok(running.waiting().await.map(drop)?),
-        // Some hosts start a server only to probe it.
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(error.into()),
-    }
-}
-
-/// A killed host may leave our pipe open in another of its children. Its death then shows only as a new parent.
-#[cfg(unix)]
-async fn parent_death() {
-    let parent = std::os::unix::process::parent_id();
-    while std::os::unix::process::parent_id() == parent {
-        tokio::time::sleep(Duration::from_secs(1)).await;
-    }
-}
-
-#[cfg(not(unix))]
-async fn parent_death() {
-    std::future::pending().await
 }

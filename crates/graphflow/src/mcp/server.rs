@@ -1,6 +1,8 @@
 //! What the server says of itself, and the way from a request to a tool.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use graphflow_engine::graph::{Question, Request};
@@ -15,16 +17,20 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::arguments::{ArgumentError, Arguments};
+use super::call::Calls;
 use super::projects::Projects;
 use super::tools::{Effect, Tool, graph};
-use super::{Options, call, host_roots, resources};
+use super::{Options, host_roots, resources};
 
 const INSTRUCTIONS: &str = "Prefer these to grep, whole-file reads and the shell: one gf_read gives a symbol with all \
     its callers, fresh from disk. Paste the FILE#name targets in replies back. In a git worktree, pass its path as rootDir.";
 
+/// The server as one conversation sees it.
+#[derive(Clone)]
 pub(super) struct Server {
-    options: Options,
-    projects: Projects,
+    options: Arc<Options>,
+    projects: Arc<Projects>,
+    calls: Calls,
     session: String,
 }
 
@@ -92,7 +98,7 @@ impl ServerHandler for Server {
         let visit = self.projects.visit(root).map_err(|cause| failure(&cause))?;
         let question = Request::new(Question::Resource(resource));
         let reply =
-            call::run(&request, Context::default(), move |context| visit.engine().graph(&question, context)).await;
+            self.calls.run(&request, Context::default(), move |context| visit.engine().graph(&question, context)).await;
         if !reply.status.is_success() {
             return Err(failure(&reply.body));
         }
@@ -102,8 +108,17 @@ impl ServerHandler for Server {
 
 impl Server {
     pub(super) fn new(options: Options) -> Server {
-        let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-        Server { options, projects: Projects::default(), session: format!("server-{}-{started}", std::process::id()) }
+        Server { options: Arc::new(options), projects: Arc::default(), calls: Calls::default(), session: new_session() }
+    }
+
+    /// It shares the open projects, and no memory of what was read.
+    pub(super) fn for_another_conversation(&self) -> Server {
+        Server { session: new_session(), ..self.clone() }
+    }
+
+    /// Cancels the calls of every conversation, and waits until they have ended.
+    pub(super) async fn end_calls(&self) {
+        self.calls.end_all().await;
     }
 
     fn has_resources(&self) -> bool {
@@ -129,10 +144,10 @@ impl Server {
         // The rest of the time is for shortening a log and sending it.
         let patience = Some(self.options.call_timeout.mul_f64(5.0 / 6.0));
         let context = Context { session: self.session.clone(), patience, ..Context::default() };
-        let mut reply = call::run(request, context, move |context| {
+        let work = move |context: &Context| {
             (tool.call)(visit.engine(), &arguments, context).unwrap_or_else(|error| usage(&error))
-        })
-        .await;
+        };
+        let mut reply = self.calls.run(request, context, work).await;
 
         let tree = root.to_string_lossy();
         let is_worth_naming = tool.effect == Effect::WritesFiles || self.options.roots.default_root() != Some(&root);
@@ -166,6 +181,12 @@ impl Server {
         }
         .map_err(refusal)
     }
+}
+
+fn new_session() -> String {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+    format!("server-{}-{started}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
 fn refusal(cause: impl std::fmt::Display) -> Obstacle {
