@@ -40,6 +40,13 @@ impl Engine {
         }
     }
 
+    /// Lets go of what only a run of calls needs. Each worker thread then calls `release_memory`.
+    pub fn rest(&self, release_memory: fn()) {
+        self.workspace.rest();
+        rayon::broadcast(|_| release_memory());
+        release_memory();
+    }
+
     fn fill_index(&self, context: &Context) -> Result<IndexSummary, IndexError> {
         let report = |graphflow_index::Progress { done, total }| {
             context.report(Progress { done, total: Some(total), message: "indexing" });

@@ -41,6 +41,12 @@ impl Engine {
         Ok(Engine { state_directory: graphflow_base::state::directory(), ..Engine::open(root)? })
     }
 
+    /// As [`Engine::open_for_user`], for a process that answers many calls. It should [`Engine::rest`] between them.
+    pub fn open_to_serve(root: &Path) -> Result<Engine, IndexError> {
+        let workspace = Workspace::open(root, Settings { watch: true, ..Settings::from_env()? })?;
+        Ok(Engine { workspace, state_directory: graphflow_base::state::directory() })
+    }
+
     pub fn root(&self) -> &Path {
         self.workspace.root()
     }

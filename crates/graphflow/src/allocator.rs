@@ -14,3 +14,8 @@ pub(crate) unsafe fn share_with_tree_sitter() {
     // SAFETY: the four functions are one family, aligned as `malloc` is; the caller vouches for the timing.
     unsafe { tree_sitter::set_allocator(Some(allocator)) }
 }
+
+/// Gives the system what this thread has freed, which an idle process would otherwise keep.
+pub(crate) fn release_free_memory() {
+    mimalloc::collect(true);
+}

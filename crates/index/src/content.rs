@@ -1,6 +1,6 @@
 //! Reads a file within the limits on size, and tells what kind it is.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -36,21 +36,23 @@ pub(crate) struct Content {
     pub(crate) stamp: Stamp,
     pub(crate) hash: u64,
     pub(crate) size: u64,
-    kind: u32,
+    kind: u16,
+    /// 1 if the file has another hard link.
+    is_linked: u16,
     /// A position among all languages, counting from 1.
     language: u32,
 }
 
 impl Content {
     pub(crate) const UNREADABLE: Content =
-        Content { stamp: Stamp::UNSETTLED, hash: 0, size: 0, kind: Kind::Unreadable as u32, language: 0 };
+        Content { stamp: Stamp::UNSETTLED, hash: 0, size: 0, kind: Kind::Unreadable as u16, is_linked: 0, language: 0 };
 
     /// Reads `path` of `root`. `text` is left with its bytes, or empty if it is not text.
     pub(crate) fn read(root: &Path, path: &str, text: &mut Vec<u8>) -> io::Result<Content> {
         text.clear();
         let mut file = File::open(root.join(path))?;
         let metadata = file.metadata()?;
-        let (stamp, size) = (Stamp::of(&metadata), metadata.len());
+        let (stamp, size, is_linked) = (Stamp::of(&metadata), metadata.len(), has_other_links(&metadata).into());
         fill(&mut file, text, size.min(HEAD_BYTES as u64) as usize)?;
         if size > HEAD_BYTES as u64 {
             let kind = kind_of(path, text, size);
@@ -58,11 +60,11 @@ impl Content {
                 let modified = metadata.modified()?.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
                 let hash = xxh3_64_with_seed(text, size ^ modified.as_nanos() as u64);
                 text.clear();
-                return Ok(Content { stamp, hash, size, kind: kind as u32, language: 0 });
+                return Ok(Content { stamp, hash, size, kind: kind as u16, is_linked, language: 0 });
             }
             fill(&mut file, text, size as usize)?;
         }
-        Ok(Content { stamp, ..Content::of(path, text) })
+        Ok(Content { stamp, is_linked, ..Content::of(path, text) })
     }
 
     /// Describes bytes that are at hand, and empties them if they are not text.
@@ -75,7 +77,7 @@ impl Content {
             text.clear();
         }
         let language = position.map_or(0, |position| position as u32 + 1);
-        Content { stamp: Stamp::UNSETTLED, hash, size, kind: kind as u32, language }
+        Content { stamp: Stamp::UNSETTLED, hash, size, kind: kind as u16, is_linked: 0, language }
     }
 
     pub(crate) fn kind(&self) -> Kind {
@@ -86,6 +88,19 @@ impl Content {
         Language::all().nth(self.language.checked_sub(1)? as usize)
     }
 
+    pub(crate) fn is_linked(&self) -> bool {
+        self.is_linked != 0
+    }
+
+    /// Whether it looks like source or text, but is not searched or not parsed.
+    pub(crate) fn is_skipped<'p>(&self, path: impl FnOnce() -> &'p str) -> bool {
+        match self.kind() {
+            Kind::TooLarge | Kind::Unreadable => true,
+            Kind::Text if self.size <= MAX_PARSE_BYTES => false,
+            Kind::Text | Kind::Binary => Language::from_path(path()).is_some(),
+        }
+    }
+
     pub(crate) fn describes(&self, text: &[u8]) -> bool {
         xxh3_64(text) == self.hash
     }
@@ -94,6 +109,17 @@ impl Content {
     pub(crate) fn key(&self) -> u64 {
         self.hash.wrapping_add(self.language.into())
     }
+}
+
+#[cfg(unix)]
+fn has_other_links(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+/// Only a change queue needs to know.
+#[cfg(not(unix))]
+fn has_other_links(_metadata: &Metadata) -> bool {
+    false
 }
 
 /// Reads on until `bytes` has `length` or the file ends. Knowing the length makes that one system call.

@@ -19,6 +19,7 @@ mod words;
 mod workspace;
 
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use catalog::{FileId, git_common_folder};
 pub use content::{Kind, MAX_PARSE_BYTES, MAX_TEXT_BYTES};
@@ -49,4 +50,8 @@ pub enum IndexError {
     TooManyFiles { root: PathBuf, limit: usize },
     #[error("files kept changing while they were being read; try again")]
     Unsettled,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

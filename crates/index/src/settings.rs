@@ -19,6 +19,8 @@ pub struct Settings {
     pub sweep_reuse: Duration,
     /// `GRAPHFLOW_TREE_SITTER`: without it, every file is plain text.
     pub tree_sitter: bool,
+    /// For a server: learn of changes from the kernel where that is exact, and keep the caches open between questions.
+    pub watch: bool,
 }
 
 impl Default for Settings {
@@ -30,6 +32,7 @@ impl Default for Settings {
             semantic_cache: true,
             sweep_reuse: Duration::ZERO,
             tree_sitter: true,
+            watch: false,
         }
     }
 }
@@ -37,6 +40,10 @@ impl Default for Settings {
 impl Settings {
     pub fn from_env() -> Result<Settings, IndexError> {
         Settings::from_variables(|name| Some(std::env::var_os(name)?.to_string_lossy().into_owned()))
+    }
+
+    pub(crate) fn keeps_catalog(&self) -> bool {
+        self.watch || !self.sweep_reuse.is_zero()
     }
 
     fn from_variables(variable: impl Fn(&str) -> Option<String>) -> Result<Settings, IndexError> {
@@ -55,6 +62,7 @@ impl Settings {
             semantic_cache: switch("GRAPHFLOW_SEMANTIC_CACHE")?,
             sweep_reuse: Duration::from_millis(reuse.unwrap_or(0) as u64),
             tree_sitter: switch("GRAPHFLOW_TREE_SITTER")?,
+            watch: false,
         })
     }
 }

@@ -1,20 +1,20 @@
 //! The stored facts of files: packs with one block for each file.
 
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use bytes::Bytes;
 use graphflow_syntax::Facts;
 use rustc_hash::FxHashMap;
 
 use crate::catalog::Catalog;
-use crate::store::{Area, Cache, Document, Layout, Segment, Store, Writer};
+use crate::store::{Area, Cache, Document, Layout, Listing, Segment, Store, Writer};
 
 const AREA: Area = Area { name: "ast-cache", version: 1, is_stored: |settings| settings.ast_cache };
 
 /// The facts that were stored when a question first asked for any, and those parsed for it since.
 pub(crate) struct Shards {
-    store: Store,
-    packs: OnceLock<Vec<Segment>>,
+    store: Arc<Store>,
+    packs: OnceLock<Arc<Listing>>,
     parsed: Mutex<FxHashMap<u64, Bytes>>,
 }
 
@@ -53,11 +53,11 @@ impl Shards {
     }
 
     fn packs(&self) -> &[Segment] {
-        self.packs.get_or_init(|| self.store.segments())
+        &self.packs.get_or_init(|| self.store.listing()).segments
     }
 
     fn parsed(&self) -> MutexGuard<'_, FxHashMap<u64, Bytes>> {
-        self.parsed.lock().expect("nothing panics under this lock")
+        crate::lock(&self.parsed)
     }
 }
 

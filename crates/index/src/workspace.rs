@@ -2,39 +2,37 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, Once};
-use std::time::Instant;
+use std::sync::{Arc, Mutex, Once};
 
-use graphflow_base::IoContext;
-
-use crate::catalog::{Catalog, refresh};
+use crate::catalog::{Catalog, Tracker};
 use crate::root::checked_root;
 use crate::snapshot::Overlay;
 use crate::store::{Cache, Notes};
-use crate::{IndexError, Settings, Snapshot};
+use crate::{IndexError, Settings, Snapshot, lock};
 
 /// Each further attempt follows a file that changed, or a damaged segment that is now gone.
 const MAX_ATTEMPTS: usize = 12;
 /// Resolving recurses, and a worker that waits runs other jobs on top of its own. Untouched stack costs nothing.
 const WORKER_STACK_BYTES: usize = 64 << 20;
 
-/// It is cheap to open, and a server keeps it between calls. It holds no file open meanwhile.
+/// It is cheap to open, and a server keeps it between calls.
 pub struct Workspace {
     cache: Arc<Cache>,
-    /// Only where the settings allow a sweep to be reused.
-    last_sweep: Mutex<Option<(Instant, Arc<Catalog>)>>,
+    pub(crate) tracker: Mutex<Tracker>,
 }
 
 impl Workspace {
     pub fn open(root: &Path, settings: Settings) -> Result<Workspace, IndexError> {
-        let cache = Arc::new(Cache::new(checked_root(root)?, settings));
-        Ok(Workspace { cache, last_sweep: Mutex::default() })
+        Ok(Workspace::of(Cache::new(checked_root(root)?, settings)))
     }
 
     /// A folder of Markdown notes, whose caches are kept in `cache_home`, or else in memory.
     pub fn open_notes(root: &Path, cache_home: Option<PathBuf>, settings: Settings) -> Result<Workspace, IndexError> {
-        let cache = Arc::new(Cache::of_notes(checked_root(root)?, settings, Notes { cache_home }));
-        Ok(Workspace { cache, last_sweep: Mutex::default() })
+        Ok(Workspace::of(Cache::of_notes(checked_root(root)?, settings, Notes { cache_home })))
+    }
+
+    fn of(cache: Cache) -> Workspace {
+        Workspace { tracker: Mutex::new(Tracker::new(cache.settings.watch)), cache: Arc::new(cache) }
     }
 
     /// With links resolved.
@@ -66,25 +64,21 @@ impl Workspace {
         Err(IndexError::Unsettled)
     }
 
-    /// Ends the reuse of a sweep, because we have changed files ourselves.
+    /// Makes the next question sweep, as one must before and after a write.
     pub fn note_write(&self) {
-        *self.last_sweep() = None;
+        lock(&self.tracker).must_sweep = true;
+    }
+
+    /// For a server that has fallen idle: catches up with any change that raised no event, and lets go of the caches.
+    pub fn rest(&self) {
+        self.note_write();
+        // The next question meets any failure itself.
+        self.catalog(&Overlay::new()).ok();
+        self.cache.close();
     }
 
     fn catalog(&self, suspects: &Overlay) -> Result<Arc<Catalog>, IndexError> {
-        let (reuse, started) = (self.cache.settings.sweep_reuse, Instant::now());
-        if let Some((_, catalog)) = self.last_sweep().as_ref().filter(|(at, _)| at.elapsed() < reuse) {
-            return Ok(catalog.clone());
-        }
-        // A root that has gone must not pass for an empty workspace.
-        self.root().read_dir().at(self.root())?;
-        let catalog = Arc::new(refresh(&self.cache, suspects.keys().map(String::as_str))?);
-        *self.last_sweep() = (!reuse.is_zero()).then(|| (started, catalog.clone()));
-        Ok(catalog)
-    }
-
-    fn last_sweep(&self) -> MutexGuard<'_, Option<(Instant, Arc<Catalog>)>> {
-        self.last_sweep.lock().expect("nothing panics under this lock")
+        lock(&self.tracker).catalog(&self.cache, suspects)
     }
 }
 

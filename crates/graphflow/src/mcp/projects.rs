@@ -1,4 +1,4 @@
-//! The engines of the projects that calls have named. Each fills its index once, when the server first falls idle.
+//! The engines of the projects that calls have named. When the server falls idle, each fills its index once, and rests.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use graphflow_engine::{Context, Engine};
 use tokio::sync::watch;
+
+use crate::allocator;
 
 /// How long no call must have run before the server counts as idle.
 const IDLE_AFTER: Duration = Duration::from_secs(2);
@@ -26,11 +28,11 @@ pub(super) struct Visit {
 impl Projects {
     pub(super) fn visit(&self, root: &Path) -> Result<Visit, impl std::error::Error + use<>> {
         let mut engines = self.engines.lock().unwrap_or_else(PoisonError::into_inner);
-        let engine = engines.get(root).cloned().map_or_else(|| Engine::open_for_user(root).map(Arc::new), Ok);
+        let engine = engines.get(root).cloned().map_or_else(|| Engine::open_to_serve(root).map(Arc::new), Ok);
         engine.map(|engine| {
             self.running_calls.send_modify(|count| *count += 1);
             if engines.insert(root.to_owned(), engine.clone()).is_none() {
-                tokio::spawn(index_when_idle(engine.clone(), self.running_calls.subscribe()));
+                tokio::spawn(tend_when_idle(engine.clone(), self.running_calls.subscribe()));
             }
             Visit { engine, running_calls: self.running_calls.clone() }
         })
@@ -49,12 +51,22 @@ impl Drop for Visit {
     }
 }
 
-async fn index_when_idle(engine: Arc<Engine>, mut running_calls: watch::Receiver<usize>) {
-    while running_calls.wait_for(|&count| count == 0).await.is_ok() {
-        if tokio::time::timeout(IDLE_AFTER, running_calls.changed()).await.is_err() {
-            tokio::task::spawn_blocking(move || engine.index_aside(&Context::default(), lower_thread_priority));
-            return;
+async fn tend_when_idle(engine: Arc<Engine>, mut running_calls: watch::Receiver<usize>) -> Option<()> {
+    let mut is_indexed = false;
+    loop {
+        running_calls.wait_for(|&count| count == 0).await.ok()?;
+        if tokio::time::timeout(IDLE_AFTER, running_calls.changed()).await.is_ok() {
+            continue;
         }
+        let (engine, is_indexed) = (engine.clone(), std::mem::replace(&mut is_indexed, true));
+        let tend = move || {
+            if !is_indexed {
+                engine.index_aside(&Context::default(), lower_thread_priority);
+            }
+            engine.rest(allocator::release_free_memory);
+        };
+        tokio::task::spawn_blocking(tend).await.ok()?;
+        running_calls.changed().await.ok()?;
     }
 }
 

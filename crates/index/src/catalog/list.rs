@@ -69,6 +69,21 @@ impl<Record: FromBytes + IntoBytes + Immutable> PathList<Record> {
         start..partition_point(start..self.len(), |index| self.path_bytes(index).starts_with(prefix))
     }
 
+    /// The paths in a folder, and not in one inside it.
+    pub(crate) fn directly_in(&self, folder: &str) -> impl Iterator<Item = usize> + Clone + use<'_, Record> {
+        let (mut rest, depth) = (self.starting_with(folder), folder.len());
+        std::iter::from_fn(move || {
+            loop {
+                let index = rest.next()?;
+                let path = self.path(index);
+                match path[depth..].find('/') {
+                    Some(slash) => rest.start = self.starting_with(&path[..=depth + slash]).end,
+                    None => return Some(index),
+                }
+            }
+        })
+    }
+
     fn path_bytes(&self, index: usize) -> &[u8] {
         &self.text.bytes()[self.bounds.get(index) as usize..self.bounds.get(index + 1) as usize]
     }

@@ -5,12 +5,18 @@
 //! everything in a folder then starts with its path.
 
 mod list;
+mod names;
+#[cfg(target_os = "linux")]
+mod queue;
 mod refresh;
 mod repository;
 mod rules;
 mod stamp;
 mod sweep;
+mod tracker;
 mod walk;
+
+use std::sync::OnceLock;
 
 use bytes::Bytes;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
@@ -18,9 +24,9 @@ use zerocopy::{FromBytes, Immutable, IntoBytes};
 use crate::content::{Content, Kind};
 use crate::store::flat::{Array, seal, unseal};
 use list::{PathList, Rows};
-pub(crate) use refresh::refresh;
 pub use repository::git_common_folder;
 pub(crate) use stamp::Stamp;
+pub(crate) use tracker::Tracker;
 
 /// A file of one snapshot. Listed files are numbered in the order of their paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, FromBytes, IntoBytes, Immutable)]
@@ -51,6 +57,9 @@ pub(crate) struct Catalog {
     /// The text files in the order of their keys, and those keys.
     pub(crate) files_by_key: Array<FileId>,
     pub(crate) keys: Array<u64>,
+    names: OnceLock<names::Names>,
+    linked: OnceLock<Vec<usize>>,
+    skipped: OnceLock<Vec<FileId>>,
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
@@ -98,6 +107,23 @@ impl Catalog {
         positions.map(|next| self.files_by_key.get(next))
     }
 
+    /// As [`crate::Snapshot::skipped`].
+    pub(crate) fn skipped(&self) -> &[FileId] {
+        let is_skipped = |&index: &usize| self.files.record(index).is_skipped(|| self.files.path(index));
+        self.skipped.get_or_init(|| (0..self.files.len()).filter(is_skipped).map(FileId::new).collect())
+    }
+
+    /// The files that have another name somewhere, through which they can change.
+    fn linked_files(&self) -> &[usize] {
+        self.linked
+            .get_or_init(|| (0..self.files.len()).filter(|&index| self.files.record(index).is_linked()).collect())
+    }
+
+    /// Differs between catalogs that differ.
+    pub(crate) fn digest(&self) -> u64 {
+        u64::read_from_suffix(&self.bytes).expect("it ends in its checksum").1
+    }
+
     /// `None` if the bytes are damaged.
     fn open(bytes: Bytes) -> Option<Catalog> {
         let rest = &mut unseal(&bytes)?;
@@ -110,6 +136,9 @@ impl Catalog {
             files_by_key: Array::take(rest)?,
             keys: Array::take(rest)?,
             bytes,
+            names: OnceLock::new(),
+            linked: OnceLock::new(),
+            skipped: OnceLock::new(),
         })
     }
 }

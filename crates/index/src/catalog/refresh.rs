@@ -1,29 +1,43 @@
-//! Brings the stored catalog up to date: sweep, walk what has changed, read what is new.
+//! Brings the catalog up to date: walk what has changed, read what is new.
 
 use std::borrow::Cow;
 use std::io;
+use std::sync::Arc;
 
+use bytes::Bytes;
+use graphflow_base::IoContext;
 use rayon::prelude::*;
 
-use super::sweep::{Changes, sweep};
+use super::sweep::Changes;
 use super::walk::{Found, Walk};
 use super::{Catalog, Draft, repository};
 use crate::IndexError;
 use crate::content::{Content, Kind};
+use crate::snapshot::Overlay;
 use crate::store::{Area, Cache};
 use crate::terms::TermCounter;
 use crate::words;
 
-const AREA: Area = Area { name: "catalog", version: 1, is_stored: |settings| settings.name_index };
+const AREA: Area = Area { name: "catalog", version: 2, is_stored: |settings| settings.name_index };
 const NAME: &str = "files";
 
-/// The workspace as it is now. `suspects` are read again whatever their status says.
-pub(crate) fn refresh<'a>(cache: &Cache, suspects: impl Iterator<Item = &'a str>) -> Result<Catalog, IndexError> {
+/// What the last process left, or an empty catalog.
+pub(super) fn stored(cache: &Cache) -> Catalog {
+    // Anyone may cut a mapped file short before the next question.
+    let detach = |bytes: Bytes| if cache.settings.keeps_catalog() { Bytes::copy_from_slice(&bytes) } else { bytes };
+    cache.shelf(&AREA).get(NAME).map(detach).and_then(Catalog::open).unwrap_or_else(Catalog::empty)
+}
+
+/// Gives `old` itself if nothing differs.
+pub(super) fn refresh(
+    cache: &Cache,
+    old: &Arc<Catalog>,
+    mut changes: Changes,
+    suspects: &Overlay,
+) -> Result<Arc<Catalog>, IndexError> {
     let (root, shelf, max_files) = (&cache.root, cache.shelf(&AREA), cache.settings.max_files);
-    let old = shelf.get(NAME).and_then(Catalog::open).unwrap_or_else(Catalog::empty);
     let environment = repository::environment(root);
-    let mut changes = sweep(root, &old);
-    changes.files.extend(suspects.filter_map(|path| old.files.find(path)));
+    changes.files.extend(suspects.keys().filter_map(|path| old.files.find(path)));
     changes.files.sort_unstable();
     if old.environment != environment {
         changes.folders.insert(0, "");
@@ -33,20 +47,23 @@ pub(crate) fn refresh<'a>(cache: &Cache, suspects: impl Iterator<Item = &'a str>
         false => Ok(()),
     };
     if changes.files.is_empty() && changes.folders.is_empty() {
-        return check_count(old.files.len()).map(|()| old);
+        return check_count(old.files.len()).map(|()| old.clone());
     }
+    // A root that has gone must not pass for an empty workspace.
+    root.read_dir().at(root)?;
 
     let found = match changes.folders.is_empty() {
         true => Found { kept: vec![String::new()], ..Found::default() },
-        false => Walk { root, old: &old, changes: &changes, shelf: &shelf, max_files }.run(),
+        false => Walk { root, old, changes: &changes, shelf: &shelf, max_files }.run(),
     };
-    let (draft, unread) = carry_over(found, &old, &changes);
+    let (draft, unread) = carry_over(found, old, &changes);
     check_count(draft.files.len() + unread.len())?;
     let catalog = read_into(cache, Draft { environment, ..draft }, unread);
-    if catalog.bytes != old.bytes {
-        shelf.put(NAME, catalog.bytes.clone());
+    if catalog.bytes == old.bytes {
+        return Ok(old.clone());
     }
-    Ok(catalog)
+    shelf.put(NAME, catalog.bytes.clone());
+    Ok(Arc::new(catalog))
 }
 
 /// Completes a walk with all that still holds in the old catalog. Returns also the files that must be read.
@@ -76,7 +93,7 @@ fn carry_over<'c>(mut found: Found, old: &'c Catalog, changes: &Changes) -> (Dra
 /// Reads each file once, for its hash and for its words.
 fn read_into<'c>(cache: &Cache, mut draft: Draft<'c>, unread: Vec<Cow<'c, str>>) -> Catalog {
     let store = cache.store(&words::TABLE.area());
-    let (known, writer) = (store.segments(), store.writer::<crate::terms::Postings>());
+    let (known, writer) = (store.listing(), store.writer::<crate::terms::Postings>());
     let read = |(text, counter): &mut (Vec<u8>, TermCounter), path: Cow<'c, str>| {
         let content = match Content::read(&cache.root, &path, text) {
             Ok(content) => content,
@@ -84,7 +101,9 @@ fn read_into<'c>(cache: &Cache, mut draft: Draft<'c>, unread: Vec<Cow<'c, str>>)
             Err(error) if error.kind() == io::ErrorKind::NotFound && !path.contains('\u{fffd}') => return None,
             Err(_) => Content::UNREADABLE,
         };
-        if content.kind() == Kind::Text && known.iter().all(|segment| segment.position(content.key()).is_none()) {
+        if content.kind() == Kind::Text
+            && known.segments.iter().all(|segment| segment.position(content.key()).is_none())
+        {
             writer.add(content.key(), words::TABLE.document(text, counter));
         }
         Some((path, content))

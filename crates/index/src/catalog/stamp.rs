@@ -30,6 +30,11 @@ impl Stamp {
         Status::of(metadata).stamp_at(nanoseconds(SystemTime::now()))
     }
 
+    /// Whether a file is as it was when it got this stamp.
+    pub(crate) fn holds_for(self, path: &Path) -> bool {
+        self != Stamp::UNSETTLED && self == Stamp::of_path(path)
+    }
+
     pub(crate) fn of_path(path: &Path) -> Stamp {
         path.metadata().map_or(Stamp::ABSENT, |metadata| Stamp::of(&metadata))
     }

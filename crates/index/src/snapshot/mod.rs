@@ -37,8 +37,8 @@ pub struct Snapshot {
     unlisted: boxcar::Vec<(String, Content, Slot)>,
     unlisted_ids: Mutex<FxHashMap<String, FileId>>,
     words: OnceLock<Terms>,
-    symbols: OnceLock<lookup::Symbols>,
-    names: OnceLock<lookup::Names>,
+    /// The table of defined names, which only a full index writes.
+    symbols: OnceLock<Terms>,
 }
 
 #[derive(Default)]
@@ -89,8 +89,8 @@ impl Snapshot {
                 slots[index] = Arc::new(Slot::holding(text.clone())).into();
             }
         }
-        let (unlisted, unlisted_ids, words, symbols, names) = Default::default();
-        let mut snapshot = Snapshot { moment, catalog, overlay, slots, unlisted, unlisted_ids, words, symbols, names };
+        let (unlisted, unlisted_ids, words, symbols) = Default::default();
+        let mut snapshot = Snapshot { moment, catalog, overlay, slots, unlisted, unlisted_ids, words, symbols };
         snapshot.words = snapshot.terms(&words::TABLE).into();
         snapshot
     }
@@ -135,7 +135,7 @@ impl Snapshot {
     }
 
     fn add_unlisted(&self, path: &str, load: impl FnOnce() -> Option<(Content, Vec<u8>)>) -> Option<FileId> {
-        let ids = || self.unlisted_ids.lock().expect("nothing panics under this lock");
+        let ids = || crate::lock(&self.unlisted_ids);
         if let Some(&known) = ids().get(path) {
             return Some(known);
         }
@@ -189,6 +189,10 @@ impl Snapshot {
         static EMPTY: OnceLock<Facts> = OnceLock::new();
         let load = |language: Language| {
             let (shards, content) = (&self.moment.shards, self.content(file));
+            // A write through a memory map or a new hard link raises no event, but reading the text notices it.
+            if self.moment.cache.settings.watch && !content.stamp.holds_for(&self.root().join(self.path(file))) {
+                self.text(file);
+            }
             shards.get(content.key()).unwrap_or_else(|| {
                 let text = self.text(file);
                 let facts = language.parse(text);
@@ -209,15 +213,7 @@ impl Snapshot {
     /// The listed files that look like source or text but were not searched or not parsed: too large, unreadable, or
     /// binary under the name of a source file.
     pub fn skipped(&self) -> Vec<FileId> {
-        let is_skipped = |&file: &FileId| {
-            let content = self.content(file);
-            match content.kind() {
-                Kind::TooLarge | Kind::Unreadable => true,
-                Kind::Text if content.size <= crate::MAX_PARSE_BYTES => false,
-                Kind::Text | Kind::Binary => Language::from_path(self.path(file)).is_some(),
-            }
-        };
-        self.files().filter(is_skipped).collect()
+        self.catalog.skipped().to_vec()
     }
 
     /// The text without keeping it, for a pass over many files. `None` if the file has changed.

@@ -42,6 +42,6 @@ impl Moment {
     }
 
     fn surprises(&self) -> MutexGuard<'_, Option<Overlay>> {
-        self.surprises.lock().expect("nothing panics under this lock")
+        crate::lock(&self.surprises)
     }
 }

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 /// Laid out as its length in bytes, then the items.
+#[derive(Clone)]
 pub(crate) struct Array<Item>(Bytes, PhantomData<Item>);
 
 impl<Item: FromBytes + IntoBytes + Immutable> Array<Item> {

@@ -13,8 +13,10 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::Settings;
+use crate::terms::Coverage;
+use crate::{Settings, lock};
 pub(crate) use segment::{Document, Layout, Segment};
+use shelf::Evidence;
 pub(crate) use shelf::Shelf;
 pub(crate) use writer::Writer;
 
@@ -33,7 +35,7 @@ pub(crate) struct Cache {
     pub(crate) settings: Settings,
     /// Present if the root is a folder of notes, not a project.
     pub(crate) notes: Option<Notes>,
-    shelves: Mutex<FxHashMap<&'static str, Arc<Shelf>>>,
+    stores: Mutex<FxHashMap<&'static str, Arc<Store>>>,
 }
 
 /// A folder of notes lists its Markdown whatever git ignores, and is never written to.
@@ -44,7 +46,7 @@ pub(crate) struct Notes {
 
 impl Cache {
     pub(crate) fn new(root: PathBuf, settings: Settings) -> Cache {
-        Cache { root, settings, notes: None, shelves: Mutex::default() }
+        Cache { root, settings, notes: None, stores: Mutex::default() }
     }
 
     pub(crate) fn of_notes(root: PathBuf, settings: Settings, notes: Notes) -> Cache {
@@ -56,44 +58,75 @@ impl Cache {
     }
 
     pub(crate) fn shelf(&self, area: &Area) -> Arc<Shelf> {
+        self.store(area).shelf.clone()
+    }
+
+    pub(crate) fn store(&self, area: &Area) -> Arc<Store> {
         let open = || {
             let home = self.notes.as_ref().map_or(Some(&self.root), |notes| notes.cache_home.as_ref());
             let root = home.filter(|_| self.is_on_disk() && (area.is_stored)(&self.settings)).cloned();
             // Keys depend on the table of languages, so every area shares the version of the facts.
             let release = [env!("CARGO_PKG_VERSION"), graphflow_syntax::FORMAT_VERSION].concat();
-            Arc::new(Shelf::new(root, area.name, xxh3_64_with_seed(release.as_bytes(), area.version)))
+            let shelf = Arc::new(Shelf::new(root, area.name, xxh3_64_with_seed(release.as_bytes(), area.version)));
+            // Windows can neither replace nor remove a file that some process has mapped.
+            Arc::new(Store { shelf, keeps_open: self.settings.watch && cfg!(unix), open: Mutex::default() })
         };
-        self.shelves.lock().expect("nothing panics under this lock").entry(area.name).or_insert_with(open).clone()
+        lock(&self.stores).entry(area.name).or_insert_with(open).clone()
     }
 
-    pub(crate) fn store(&self, area: &Area) -> Store {
-        Store(self.shelf(area))
+    /// Unmaps every segment that no question is using.
+    pub(crate) fn close(&self) {
+        lock(&self.stores).values().for_each(|store| *lock(&store.open) = None);
     }
 }
 
 /// The segments of one area.
-#[derive(Clone)]
-pub(crate) struct Store(Arc<Shelf>);
+pub(crate) struct Store {
+    shelf: Arc<Shelf>,
+    keeps_open: bool,
+    open: Mutex<Option<(Arc<Evidence>, Arc<Listing>)>>,
+}
+
+/// The segments of an area at one moment.
+pub(crate) struct Listing {
+    /// The largest first.
+    pub(crate) segments: Vec<Segment>,
+    /// How they apply to the catalog that last asked, if they are a term table.
+    pub(crate) coverage: Mutex<Option<Arc<Coverage>>>,
+}
 
 impl Store {
-    /// The largest first.
-    pub(crate) fn segments(&self) -> Vec<Segment> {
-        let open = |(name, bytes): (String, _)| {
-            Segment::open(name.clone(), bytes).or_else(|| {
-                self.0.remove(&name);
-                None
-            })
-        };
-        let mut segments: Vec<_> = self.0.all().into_iter().filter_map(open).collect();
-        segments.sort_by_key(|segment| std::cmp::Reverse(segment.size()));
-        segments
+    pub(crate) fn listing(&self) -> Arc<Listing> {
+        if !self.keeps_open {
+            return self.list();
+        }
+        let open = lock(&self.open).clone();
+        open.filter(|(evidence, _)| self.shelf.is_unchanged(evidence)).map(|(_, listing)| listing).unwrap_or_else(
+            || {
+                let (evidence, listing) = (Arc::new(self.shelf.evidence()), self.list());
+                *lock(&self.open) = Some((evidence, listing.clone()));
+                listing
+            },
+        )
     }
 
-    pub(crate) fn writer<L: Layout>(&self) -> Writer<L> {
+    pub(crate) fn writer<L: Layout>(self: &Arc<Self>) -> Writer<L> {
         Writer::new(self.clone())
     }
 
     pub(crate) fn discard(&self, segment: &Segment) {
-        self.0.remove(&segment.name);
+        self.shelf.remove(&segment.name);
+    }
+
+    fn list(&self) -> Arc<Listing> {
+        let open = |(name, bytes): (String, _)| {
+            Segment::open(name.clone(), bytes).or_else(|| {
+                self.shelf.remove(&name);
+                None
+            })
+        };
+        let mut segments: Vec<_> = self.shelf.all().into_iter().filter_map(open).collect();
+        segments.sort_by_key(|segment| std::cmp::Reverse(segment.size()));
+        Arc::new(Listing { segments, coverage: Mutex::default() })
     }
 }

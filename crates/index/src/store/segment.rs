@@ -24,6 +24,7 @@ pub(crate) trait Layout {
     fn decode(segment: &Segment) -> Vec<Document>;
 }
 
+#[derive(Clone)]
 pub(crate) struct Segment {
     pub(crate) name: String,
     pub(crate) keys: Array<u64>,

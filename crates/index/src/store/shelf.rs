@@ -5,12 +5,15 @@
 use std::collections::BTreeMap;
 use std::fs::{self, DirEntry, File};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use bytes::Bytes;
 use graphflow_base::Scratch;
 use graphflow_base::files::publish;
+
+use crate::catalog::Stamp;
 
 /// Another version's files may belong to a server that is still running, and a staged file to a writer at work.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
@@ -23,11 +26,25 @@ pub(crate) struct Shelf {
     prefix: String,
     /// What could not be written to disk, or (`None`) removed from it.
     memory: Mutex<BTreeMap<String, Option<Bytes>>>,
+    /// Counts this process's own changes.
+    generation: AtomicU64,
+}
+
+/// Tells whether a listing of a shelf still holds.
+pub(super) struct Evidence {
+    generation: u64,
+    stamps: Vec<(PathBuf, Stamp)>,
 }
 
 impl Shelf {
     pub(super) fn new(root: Option<PathBuf>, area: &'static str, version: u64) -> Shelf {
-        Shelf { root, area, prefix: format!("{version:016x}-"), memory: Mutex::default() }
+        Shelf {
+            root,
+            area,
+            prefix: format!("{version:016x}-"),
+            memory: Mutex::default(),
+            generation: AtomicU64::new(0),
+        }
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<Bytes> {
@@ -45,6 +62,19 @@ impl Shelf {
         all.into_iter().filter_map(|(name, bytes)| Some((name, bytes?))).collect()
     }
 
+    /// To be taken before the listing.
+    pub(super) fn evidence(&self) -> Evidence {
+        let generation = self.generation.load(Ordering::SeqCst);
+        let paths = self.folder().into_iter().chain(self.entries().map(|entry| entry.path()));
+        Evidence { generation, stamps: paths.map(|path| (path.clone(), Stamp::of_path(&path))).collect() }
+    }
+
+    /// Each file is checked, since touching a map whose file has been cut short ends the process.
+    pub(super) fn is_unchanged(&self, since: &Evidence) -> bool {
+        since.generation == self.generation.load(Ordering::SeqCst)
+            && since.stamps.iter().all(|(path, stamp)| stamp.holds_for(path))
+    }
+
     pub(crate) fn put(&self, name: &str, bytes: Bytes) {
         if self.path(name).is_some_and(|path| publish(&path, &bytes).is_ok()) {
             self.memory().remove(name);
@@ -52,6 +82,7 @@ impl Shelf {
         } else {
             self.memory().insert(name.to_owned(), Some(bytes));
         }
+        self.generation.fetch_add(1, Ordering::SeqCst);
     }
 
     pub(super) fn remove(&self, name: &str) {
@@ -60,6 +91,7 @@ impl Shelf {
         } else {
             self.memory().remove(name);
         }
+        self.generation.fetch_add(1, Ordering::SeqCst);
     }
 
     fn remove_abandoned(&self) {
@@ -85,7 +117,7 @@ impl Shelf {
     }
 
     fn memory(&self) -> MutexGuard<'_, BTreeMap<String, Option<Bytes>>> {
-        self.memory.lock().expect("nothing panics under this lock")
+        crate::lock(&self.memory)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Publishes documents as segments, a bounded batch at a time, and keeps a store from growing without end.
 
 use std::marker::PhantomData;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3;
@@ -16,7 +16,7 @@ const MAX_SMALL_SEGMENTS: usize = 8;
 
 /// It may be shared between threads.
 pub(crate) struct Writer<L> {
-    store: Store,
+    store: Arc<Store>,
     batch: Mutex<Batch>,
     layout: PhantomData<fn() -> L>,
 }
@@ -37,7 +37,7 @@ impl Batch {
 }
 
 impl<L: Layout> Writer<L> {
-    pub(super) fn new(store: Store) -> Self {
+    pub(super) fn new(store: Arc<Store>) -> Self {
         Writer { store, batch: Mutex::default(), layout: PhantomData }
     }
 
@@ -85,21 +85,22 @@ impl<L: Layout> Writer<L> {
         let name = format!("{:016x}", digest.digest());
         let bytes = Bytes::from(L::encode(&documents));
         drop(documents);
-        self.store.0.put(&name, bytes.clone());
+        self.store.shelf.put(&name, bytes.clone());
         // The mapped copy takes no private memory.
-        let mapped = self.store.0.get(&name).and_then(|mapped| Segment::open(name.clone(), mapped));
+        let mapped = self.store.shelf.get(&name).and_then(|mapped| Segment::open(name.clone(), mapped));
         self.batch().published.extend(mapped.or_else(|| Segment::open(name, bytes)));
     }
 
     fn batch(&self) -> MutexGuard<'_, Batch> {
-        self.batch.lock().expect("nothing panics under this lock")
+        crate::lock(&self.batch)
     }
 }
 
 /// Merges small segments once there are many. What no file holds any more is kept, for a return to another branch,
 /// until it outweighs the rest.
-fn compact<L: Layout>(store: &Store, catalog: &Catalog) {
-    let segments = store.segments();
+fn compact<L: Layout>(store: &Arc<Store>, catalog: &Catalog) {
+    let listing = store.listing();
+    let segments = &listing.segments;
     let mut is_claimed = vec![false; catalog.keys.len()];
     let mut claim = |key| catalog.keys.position(key).is_some_and(|at| !std::mem::replace(&mut is_claimed[at], true));
     let liveness: Vec<Vec<bool>> =
@@ -119,7 +120,7 @@ fn compact<L: Layout>(store: &Store, catalog: &Catalog) {
     }
 }
 
-fn rewrite<L: Layout>(store: &Store, old: &[(&Segment, &Vec<bool>)], keeps: fn(bool) -> bool) {
+fn rewrite<L: Layout>(store: &Arc<Store>, old: &[(&Segment, &Vec<bool>)], keeps: fn(bool) -> bool) {
     let writer = store.writer::<L>();
     for (segment, is_live) in old {
         let is_kept = |key| segment.position(key).is_some_and(|position| keeps(is_live[position]));

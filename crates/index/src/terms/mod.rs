@@ -4,6 +4,7 @@
 //! not depend on how the table came to be built.
 
 mod counter;
+mod coverage;
 mod postings;
 
 use std::sync::Arc;
@@ -11,10 +12,12 @@ use std::sync::Arc;
 use bytes::Bytes;
 use rayon::prelude::*;
 
+use crate::catalog::Catalog;
 use crate::snapshot::Moment;
-use crate::store::{Area, Segment, Store};
-use crate::{FileId, Settings, Snapshot};
+use crate::store::{Area, Store};
+use crate::{FileId, Settings, Snapshot, lock};
 pub use counter::TermCounter;
+pub(crate) use coverage::Coverage;
 pub(crate) use postings::Postings;
 
 /// One way of splitting texts into terms.
@@ -39,13 +42,10 @@ impl TermTable {
 
 /// A term table as it applies to the files of one snapshot.
 pub struct Terms {
-    catalog: Arc<crate::catalog::Catalog>,
+    catalog: Arc<Catalog>,
     moment: Arc<Moment>,
-    store: Store,
-    /// For each document of a segment, the first position among the catalog's keys that it stands for.
-    segments: Vec<(Segment, Vec<Option<u32>>)>,
-    /// By file.
-    is_covered: Vec<bool>,
+    store: Arc<Store>,
+    coverage: Arc<Coverage>,
 }
 
 type AddFile<'a> = dyn Fn(&mut TermCounter, FileId) + Sync + 'a;
@@ -54,16 +54,18 @@ impl Terms {
     /// What is stored, which may cover only some files.
     pub(crate) fn stored(snapshot: &Snapshot, area: &Area) -> Terms {
         let (catalog, moment) = (snapshot.catalog.clone(), snapshot.moment.clone());
-        let (store, is_covered) = (moment.cache.store(area), vec![false; catalog.files.len()]);
-        let mut terms = Terms { catalog, moment, store, segments: Vec::new(), is_covered };
-        terms.store.segments().into_iter().for_each(|segment| terms.attach(segment));
-        terms
+        let store = moment.cache.store(area);
+        let listing = store.listing();
+        let known = lock(&listing.coverage).clone().filter(|known| known.applies_to(&catalog));
+        let coverage = known.unwrap_or_else(|| Arc::new(Coverage::new(&catalog, listing.segments.clone())));
+        *lock(&listing.coverage) = Some(coverage.clone());
+        Terms { catalog, moment, store, coverage }
     }
 
     /// What is stored, with all the files that it lacks added in parallel.
     pub(crate) fn complete(snapshot: &Snapshot, table: &TermTable) -> Terms {
         let terms = Terms::stored(snapshot, &table.area());
-        let missing: Vec<_> = terms.uncovered().collect();
+        let missing = terms.coverage.uncovered.clone();
         terms.extended(snapshot, table, |add| missing.into_par_iter().for_each_init(TermCounter::default, add))
     }
 
@@ -81,7 +83,10 @@ impl Terms {
                 writer.add(snapshot.content(file).key(), table.document(&text, counter));
             }
         });
-        writer.finish(&self.catalog).into_iter().for_each(|segment| self.attach(segment));
+        let new = writer.finish(&self.catalog);
+        if !new.is_empty() {
+            Arc::make_mut(&mut self.coverage).extend(&self.catalog, new);
+        }
         self
     }
 
@@ -96,7 +101,7 @@ impl Terms {
     /// Calls `visit` once for each file that holds a term, in no order.
     pub fn visit(&self, term: &[u8], mut visit: impl FnMut(FileId, u8)) {
         let hash = counter::hash(term);
-        for (segment, positions) in &self.segments {
+        for (segment, positions) in &self.coverage.segments {
             let visit_document = |document: usize, count| {
                 if let Some(position) = positions[document] {
                     self.catalog.files_sharing_key(position as usize).for_each(|file| visit(file, count));
@@ -110,28 +115,10 @@ impl Terms {
     }
 
     pub(crate) fn covers(&self, file: FileId) -> bool {
-        self.is_covered[file.index()]
+        self.coverage.is_covered[file.index()]
     }
 
-    /// The text files that no segment describes.
-    pub(crate) fn uncovered(&self) -> impl Iterator<Item = FileId> {
-        self.catalog.files_by_key.iter().filter(|&file| !self.covers(file))
-    }
-
-    fn attach(&mut self, segment: Segment) {
-        let (catalog, mut position) = (&self.catalog, 0);
-        let mut claim = |key| {
-            position = catalog.keys.seek(position, key);
-            let is_listed = position < catalog.keys.len() && catalog.keys.get(position) == key;
-            if !is_listed || self.is_covered[catalog.files_by_key.get(position).index()] {
-                return None;
-            }
-            catalog.files_sharing_key(position).for_each(|file| self.is_covered[file.index()] = true);
-            Some(position as u32)
-        };
-        let positions: Vec<_> = segment.keys.iter().map(&mut claim).collect();
-        if positions.iter().any(Option::is_some) {
-            self.segments.push((segment, positions));
-        }
+    pub(crate) fn covers_all_source(&self) -> bool {
+        self.coverage.covers_all_source
     }
 }

@@ -32,7 +32,7 @@ fn change(project: &Project, random: &mut Rng) {
     let other = [pick(random, &FOLDERS), pick(random, &FILES)].concat();
     let [folder, other_folder] = [(); 2].map(|()| pick(random, &FOLDERS[1..]));
     let rules = [pick(random, &RULES), pick(random, &RULES)].join("\n");
-    match random.u8(..16) {
+    match random.u8(..17) {
         0 | 1 => drop(fs::remove_file(project.path(&path))),
         2 | 3 => drop(fs::rename(project.path(&path), project.path(&other))),
         4 => drop(fs::rename(project.path(folder), project.path(other_folder))),
@@ -41,6 +41,7 @@ fn change(project: &Project, random: &mut Rng) {
         7 => project.write(".git/info/exclude", pick(random, &RULES[..6])),
         8 if project.path(&path).exists() => drop(project.git(&format!("add -f {path}"))),
         9 => drop(project.git(&format!("rm -q -r -f --cached --ignore-unmatch {folder}"))),
+        10 => drop(fs::hard_link(project.path(&path), project.path(&other))),
         _ => project.write(&path, source(random, &path)),
     }
 }
@@ -77,7 +78,7 @@ fn the_state_of_the_cache_never_shows() {
     for seed in 0..4 {
         let (project, mut random) = (Project::new(&[]), Rng::with_seed(seed));
         project.git("init -q");
-        let server = project.workspace();
+        let server = project.server();
         for step in 0..30 {
             (0..random.u8(1..6)).for_each(|_| change(&project, &mut random));
             let cold = Workspace::open(&project.root, unstored()).unwrap().with_snapshot(describe).unwrap();

@@ -5,6 +5,8 @@ mod freshness;
 mod listing;
 mod lookups;
 mod storage;
+#[cfg(target_os = "linux")]
+mod watching;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -47,6 +49,10 @@ impl Project {
     /// As a new process would see it.
     fn workspace(&self) -> Workspace {
         Workspace::open(&self.root, Settings::default()).unwrap()
+    }
+
+    fn server(&self) -> Workspace {
+        Workspace::open(&self.root, Settings { watch: true, ..Settings::default() }).unwrap()
     }
 
     fn ask<T>(&self, question: impl FnMut(&Snapshot) -> T) -> T {
