@@ -94,13 +94,19 @@ def from_debian(package: str, version: str, work: Path) -> Path:
     return work / "tree"
 
 
+def from_debian_archive(package: str, version: str, work: Path) -> Path:
+    """For a package that installs a source archive. The release's latest patch level is taken."""
+    return unpack(from_debian(package, f"{version}.*", work).rename(work / "package").glob("usr/src/*.tar.xz"), work)
+
+
 @dataclass(frozen=True)
 class Corpus:
     language: str
     download: Callable[[str, str, Path], Path]
     package: str
     version: str
-    digest: str
+    digest: str | None
+    """None where the registry keeps no fixed version."""
     folder: str = "."
     """Where the tree is in the package."""
     only: tuple[str, ...] = ()
@@ -162,7 +168,12 @@ ACCURACY = {
         "csharp", from_pypi, "pythonnet", "3.0.5", "e82e651aa449e318", only=("src", "Directory.Build.props", "LICENSE")
     ),
 }
-CORPORA = SPEED | ACCURACY
+WIDTH = {
+    "sphinx": Corpus("python", from_pypi, "sphinx", "8.2.3", "9b692d3a0d8518e2"),
+    "naga": Corpus("rust", from_crates, "naga", "25.0.1", "3ef20bba96a366f1"),
+    "linux": Corpus("c", from_debian_archive, "linux-source-6.1", "6.1", None),
+}
+CORPORA = SPEED | ACCURACY | WIDTH
 
 
 def fetch(name: str) -> Path:
@@ -170,7 +181,7 @@ def fetch(name: str) -> Path:
     root = STORE / name
     if not root.exists():
         install(CORPORA[name], root)
-    if CORPORA[name].digest_of(root) != CORPORA[name].digest:
+    if CORPORA[name].digest and CORPORA[name].digest_of(root) != CORPORA[name].digest:
         sys.exit(f"the sources in {root} are not the pinned ones; remove the folder to fetch it again")
     return root
 
@@ -204,5 +215,5 @@ def working_copy(name: str) -> Iterator[Path]:
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(CORPORA):
         sys.exit(f"no corpus is named {', '.join(sorted(unknown))}; there are {', '.join(CORPORA)}")
-    for wanted in sys.argv[1:] or CORPORA:
+    for wanted in sys.argv[1:] or SPEED | ACCURACY:
         print(fetch(wanted))

@@ -28,6 +28,7 @@ ENVIRONMENT = {
     "CODEGRAPH_TELEMETRY": "0",
     "CODEGRAPH_NO_UPDATE_CHECK": "1",
     "CODEGRAPH_NO_DAEMON": "1",
+    "CODEGRAPH_MCP_TOOLS": "node",
 }
 
 Command = Sequence[str | Path]
@@ -109,6 +110,10 @@ def run(command: Command, cwd: Path, statuses: Sequence[int] = (0,)) -> Run:
     return Run(seconds, usage.ru_utime + usage.ru_stime, peak_bytes, text)
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1e3:.{1 if seconds >= 0.002 else 2}f} ms"
+
+
 def seconds_of(action: Callable[[], object]) -> float:
     started = time.perf_counter()
     action()
@@ -135,7 +140,7 @@ class McpClient:
     def __init__(self, server: "subprocess.Popen[bytes]") -> None:
         assert server.stdin and server.stdout
         self._requests, self._replies, self._last_id = server.stdin, server.stdout, 0
-        self.instructions = ""
+        self.instructions, self.process_id = "", server.pid
 
     def initialize(self) -> None:
         client = {"name": "graphflow-bench", "version": "1"}
@@ -143,11 +148,11 @@ class McpClient:
         self.instructions = str(hello.get("instructions", ""))
         self._send({"method": "notifications/initialized"})
 
-    def call(self, tool: str, arguments: Mapping[str, object]) -> str:
-        """The text of a tool's reply. An error ends the benchmark."""
+    def call(self, tool: str, arguments: Mapping[str, object], may_fail: bool = False) -> str:
+        """The text of a tool's reply. An error that is not expected ends the benchmark."""
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
         content = result["content"]
-        if result.get("isError") or not isinstance(content, list):
+        if (result.get("isError") and not may_fail) or not isinstance(content, list):
             sys.exit(f"{tool} failed: {content}")
         return "".join(part["text"] for part in content)
 

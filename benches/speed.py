@@ -55,7 +55,7 @@ class Row:
     def show(self, value: float) -> str:
         if self.unit == "bytes":
             return f"{value / 1e6:,.1f} MB"
-        return f"{value:.2f} s" if value >= 1 else f"{value * 1e3:.1f} ms"
+        return harness.duration(value)
 
 
 def name_in(target: str) -> str:
