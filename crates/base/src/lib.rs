@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod git;
+pub mod jsonc;
 pub mod paths;
 pub mod redact;
 pub mod scratch;

@@ -2,28 +2,16 @@
 
 use std::ops::Range;
 
+use graphflow_base::jsonc::OPTIONS;
 use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions};
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{BOM, Refusal, Traces, in_style_of, spliced};
 
-/// What any host may accept, and no more: a file that its owner cannot read is not ours to edit.
-const OPTIONS: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
 /// The trace of a text that held no value at all.
 const NO_VALUE: &str = "no value";
 

@@ -57,19 +57,7 @@ fn json(_: &str, code: &str) -> Verdict {
 }
 
 fn json_with_comments(_: &str, code: &str) -> Verdict {
-    let options = jsonc_parser::ParseOptions {
-        allow_comments: true,
-        allow_trailing_commas: true,
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: false,
-        allow_bare_decimal_point_numbers: false,
-        allow_non_finite_numbers: false,
-        allow_extended_string_escapes: false,
-    };
-    let error = jsonc_parser::parse_to_value(code, &options).err();
+    let error = jsonc_parser::parse_to_value(code, &graphflow_base::jsonc::OPTIONS).err();
     error.map(|error| Verdict::stopped_at(error.range().start, error.kind())).unwrap_or_default()
 }
 
