@@ -21,11 +21,15 @@ fn an_agent_that_is_found_is_registered_and_gets_its_bytes_back() {
 }
 
 #[test]
-fn the_printed_block_names_this_binary_and_an_unknown_agent_is_an_error() {
+fn the_printed_block_names_a_copy_of_this_binary_and_an_unknown_agent_is_an_error() {
     let project = Project::new(&[]);
     let block = project.run(&["install", "--print"]).json();
     let program = block["mcpServers"]["graphflow"]["command"].as_str().unwrap();
-    assert_eq!(fs::canonicalize(program).unwrap(), fs::canonicalize(env!("CARGO_BIN_EXE_graphflow")).unwrap());
+    assert!(std::path::Path::new(program).starts_with(&project.home), "{program}");
+    assert_eq!(
+        project.program(program).arg("version").output().unwrap().stdout,
+        project.run(&["version"]).stdout.as_bytes()
+    );
     let unknown = project.run(&["install", "--agents", "claude"]);
     assert!(unknown.code == 1 && unknown.stdout.contains("claude-code, codex"), "{}", unknown.stdout);
 }

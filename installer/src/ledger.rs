@@ -1,6 +1,7 @@
-//! What uninstalling cannot tell from the files: which files and folders we made, and what our entries displaced.
+//! What uninstalling cannot tell from the files: what we made, what our entries displaced, and who
+//! still needs our copy of the binary.
 //!
-//! Without it uninstalling still works, but may leave an empty file or take an empty list of the user's.
+//! Without it uninstalling still works, but may leave an empty file or the copy, or take an empty list of the user's.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
@@ -9,8 +10,8 @@ use std::path::{Path, PathBuf};
 use graphflow_base::{IoContext, files};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::formats::Traces;
+use crate::{Error, Part};
 
 const VERSION: u32 = 1;
 
@@ -19,6 +20,10 @@ pub(crate) struct Ledger {
     version: u32,
     pub(crate) made: BTreeSet<PathBuf>,
     pub(crate) traces: BTreeMap<PathBuf, Traces>,
+    /// What starts our copy of the binary, in any project.
+    pub(crate) users_of_copy: BTreeSet<(PathBuf, Part)>,
+    /// Whether the copy's path went into a block that the user put somewhere.
+    pub(crate) has_printed_copy: bool,
 }
 
 impl Ledger {

@@ -8,6 +8,7 @@ mod formats;
 mod hosts;
 mod ledger;
 mod machine;
+mod program;
 mod registration;
 mod status;
 #[cfg(test)]
@@ -17,7 +18,7 @@ mod transaction;
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::hosts::{HOSTS, Host, Slot};
 pub use crate::machine::{Machine, System};
@@ -57,9 +58,11 @@ pub struct Request {
 /// The sets of tools that can be registered beside the core ones.
 pub const TOOL_SETS: [&str; 2] = ["graph", "graph-compact"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
+    /// Our copy of the binary, which all hosts share.
+    Program,
     Mcp,
     Skill,
     Rule,
@@ -101,6 +104,9 @@ pub fn install(machine: &Machine, request: &Request) -> Result<Report, Error> {
         return Err(Error::NoHosts);
     }
     let (mut transaction, mut report) = (Transaction::begin(machine, request.dry_run)?, Report::default());
+    if editions.iter().any(|edition| !edition.slots(request.workspace.as_deref()).is_empty()) {
+        report.note_copy(machine, transaction.add_copy()?);
+    }
     for edition in &editions {
         let host = edition.host;
         let mut has_changed = false;
@@ -118,6 +124,7 @@ pub fn install(machine: &Machine, request: &Request) -> Result<Report, Error> {
             report.next_steps.push(step);
         }
     }
+    report.note_copy(machine, transaction.remove_unused_copy());
     report.diff = transaction.finish()?;
     Ok(report)
 }
@@ -146,13 +153,19 @@ pub fn uninstall(machine: &Machine, request: &Request) -> Result<Report, Error> 
             report.lines.extend(outcome.map(|outcome| Line { host, part, path, outcome }));
         }
     }
+    report.note_copy(machine, transaction.remove_unused_copy());
     report.diff = transaction.finish()?;
     Ok(report)
 }
 
 /// The entry for any host that is not in the table.
-pub fn server_block(machine: &Machine) -> serde_json::Value {
-    serde_json::json!({"mcpServers": {"graphflow": {"command": machine.program, "args": ["mcp"]}}})
+pub fn server_block(machine: &Machine) -> Result<serde_json::Value, Error> {
+    if machine.original.is_some() {
+        let mut transaction = Transaction::begin(machine, false)?;
+        transaction.add_printed_copy()?;
+        transaction.finish()?;
+    }
+    Ok(serde_json::json!({"mcpServers": {"graphflow": {"command": machine.program, "args": ["mcp"]}}}))
 }
 
 /// A host with one of its folders.
@@ -205,6 +218,14 @@ fn chosen(machine: &Machine, request: &Request) -> Result<Vec<Edition>, Error> {
 impl Report {
     pub fn has_errors(&self) -> bool {
         self.lines.iter().any(|line| matches!(line.outcome, Outcome::Error(_)))
+    }
+
+    fn note_copy(&mut self, machine: &Machine, outcome: Option<Outcome>) {
+        if outcome == Some(Outcome::Updated) {
+            self.next_steps.push("Every agent: restart it, if it is running the older build".to_owned());
+        }
+        let (host, part, path) = ("graphflow", Part::Program, program::copy_path(machine));
+        self.lines.extend(outcome.map(|outcome| Line { host, part, path, outcome }));
     }
 }
 

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use crate::{Error, program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {
@@ -28,8 +28,10 @@ pub struct Machine {
     pub system: System,
     pub home: PathBuf,
     pub variables: HashMap<String, String>,
-    /// The absolute path of the `graphflow` binary.
+    /// The absolute path by which agents are to start `graphflow`.
     pub program: String,
+    /// The running binary, if its path may not last and `program` is our copy of it.
+    pub original: Option<PathBuf>,
     /// Where the record of installs is kept.
     pub state: PathBuf,
 }
@@ -46,10 +48,19 @@ impl Machine {
     /// The one that this process runs on.
     pub fn current() -> Result<Machine, Error> {
         let text = |value: OsString| value.into_string().ok();
-        let program = std::env::current_exe().ok().and_then(|path| text(path.into()));
         let (home, state) = std::env::home_dir().zip(graphflow_base::state::directory()).ok_or(Error::NoHome)?;
         let variables = std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect();
-        Ok(Machine { system: System::CURRENT, home, variables, program: program.ok_or(Error::NoProgram)?, state })
+        let machine =
+            Machine { system: System::CURRENT, home, variables, program: String::new(), original: None, state };
+        machine.running(&std::env::current_exe().map_err(|_| Error::NoProgram)?)
+    }
+
+    pub(crate) fn running(self, binary: &Path) -> Result<Machine, Error> {
+        let (program, original) = match program::lasting_path(&self, binary) {
+            Some(path) => (path, None),
+            None => (program::copy_path(&self), Some(binary.to_owned())),
+        };
+        Ok(Machine { program: program.into_os_string().into_string().map_err(|_| Error::NoProgram)?, original, ..self })
     }
 
     /// The paths that a pattern stands for. `own` is what `@` and `.` are.

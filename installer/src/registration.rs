@@ -240,18 +240,16 @@ impl Writer<'_> {
         format!("{} {}", self.machine.program_in_shell(in_powershell), self.arguments(event, has_limit).join(" "))
     }
 
-    /// The tools come from the plugin, from an MCP row tied to one workspace, or from a bundle; never from two.
+    /// The tools come from the plugin or from an MCP row tied to one workspace, never from both. The plugin's row has
+    /// the id of the bundle's, and so takes its place.
     fn harness_rows(&self) -> yaml::HarnessRows {
-        let manifests = self.machine.expand("@/profiles/*/package.json", Some(&self.edition.home));
-        let has_bundle =
-            manifests.iter().any(|path| std::fs::read_to_string(path).is_ok_and(|text| text.contains("graphflow")));
         let server = self.workspace.map(|root| {
             let mut arguments = self.server_arguments(true);
             arguments.extend(["--root".to_owned(), root.display().to_string()]);
             let (command, limit) = (&self.machine.program, CALL_SECONDS * 1000);
             json!({"serverName": "graphflow", "transport": "stdio", "command": command, "args": arguments, "cwd": root, "toolCallTimeoutMs": limit})
         });
-        yaml::HarnessRows { server, has_bundle }
+        yaml::HarnessRows { server }
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::formats::Traces;
 use crate::registration::Registration;
-use crate::{Edition, Error, Machine, Part, Request, chosen};
+use crate::{Edition, Error, Machine, Part, Request, chosen, program};
 
 #[derive(Debug, Serialize)]
 pub struct HostStatus {
@@ -24,10 +24,19 @@ pub struct HostStatus {
 
 /// Of the user's settings and, if the request names one, the project's.
 pub fn status(machine: &Machine, request: &Request) -> Result<Vec<HostStatus>, Error> {
-    Ok(chosen(machine, request)?
-        .iter()
-        .map(|edition| status_of(machine, edition, request.workspace.as_deref()))
-        .collect())
+    let (editions, fault) = (chosen(machine, request)?, fault_of_copy(machine));
+    let mut hosts: Vec<_> =
+        editions.iter().map(|edition| status_of(machine, edition, request.workspace.as_deref())).collect();
+    // A host with no other problem is one whose entries name the copy.
+    let starts_copy = |host: &&mut HostStatus| host.problems.is_empty() && host.registered.contains(&Part::Mcp);
+    hosts.iter_mut().filter(starts_copy).for_each(|host| host.problems.extend(fault.clone()));
+    Ok(hosts)
+}
+
+fn fault_of_copy(machine: &Machine) -> Option<String> {
+    let (original, copy) = (machine.original.as_ref()?, Path::new(&machine.program));
+    let fault = if copy.exists() { "is another build than this one" } else { "is missing" };
+    (!program::is_same(original, copy)).then(|| format!("{} {fault}; run graphflow install", copy.display()))
 }
 
 fn status_of(machine: &Machine, edition: &Edition, workspace: Option<&Path>) -> HostStatus {

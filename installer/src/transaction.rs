@@ -12,14 +12,16 @@ use graphflow_base::{IoContext, PathError, state};
 use crate::formats::{MADE_THE_FILE, Traces};
 use crate::ledger::Ledger;
 use crate::registration::Registration;
-use crate::{Error, Machine, Outcome};
+use crate::{Error, Machine, Outcome, Part, program};
 
 type Failure = Box<dyn std::error::Error>;
 
 /// Lines around a change. Settings hold tokens, so a diff shows none of the user's that it need not.
 const DIFF_CONTEXT: usize = 0;
+const UP_TO_DATE: &str = "up to date";
 
-pub(crate) struct Transaction {
+pub(crate) struct Transaction<'a> {
+    machine: &'a Machine,
     ledger: Ledger,
     ledger_path: PathBuf,
     /// For a dry run, each file as it is and as it would be.
@@ -27,12 +29,13 @@ pub(crate) struct Transaction {
     _lock: Option<Lock>,
 }
 
-impl Transaction {
-    pub(crate) fn begin(machine: &Machine, is_dry_run: bool) -> Result<Transaction, Error> {
+impl<'a> Transaction<'a> {
+    pub(crate) fn begin(machine: &'a Machine, is_dry_run: bool) -> Result<Self, Error> {
         let lock =
             || state::create_folder(&machine.state).and_then(|()| Lock::acquire(&machine.state.join("installs.lock")));
         let (_lock, ledger_path) = ((!is_dry_run).then(lock).transpose()?, machine.state.join("installs.json"));
         Ok(Transaction {
+            machine,
             ledger: Ledger::load(&ledger_path)?,
             ledger_path,
             planned: is_dry_run.then(BTreeMap::new),
@@ -41,12 +44,57 @@ impl Transaction {
     }
 
     pub(crate) fn add(&mut self, registration: &Registration) -> Outcome {
-        self.try_add(registration).unwrap_or_else(|failure| Outcome::Error(failure.to_string()))
+        let added =
+            self.try_add(registration).inspect(|_| self.note_use(registration, self.machine.original.is_some()));
+        added.unwrap_or_else(|failure| Outcome::Error(failure.to_string()))
     }
 
     /// `None` if it was not there.
     pub(crate) fn remove(&mut self, registration: &Registration) -> Option<Outcome> {
-        self.try_remove(registration).unwrap_or_else(|failure| Some(Outcome::Error(failure.to_string())))
+        let removed = self.try_remove(registration).inspect(|_| self.note_use(registration, false));
+        removed.unwrap_or_else(|failure| Some(Outcome::Error(failure.to_string())))
+    }
+
+    fn note_use(&mut self, registration: &Registration, names_copy: bool) {
+        let user = (real_path(&registration.path), registration.part);
+        match names_copy && matches!(registration.part, Part::Mcp | Part::Hook) {
+            true => self.ledger.users_of_copy.insert(user),
+            false => self.ledger.users_of_copy.remove(&user),
+        };
+    }
+
+    /// `None` if the binary needs no copy. A failure ends the install, whose entries would all lead nowhere.
+    pub(crate) fn add_copy(&mut self) -> Result<Option<Outcome>, PathError> {
+        let Some(original) = &self.machine.original else { return Ok(None) };
+        let copy = Path::new(&self.machine.program);
+        if program::is_same(original, copy) {
+            return Ok(Some(Outcome::Skipped(UP_TO_DATE.to_owned())));
+        }
+        let outcome = if copy.exists() { Outcome::Updated } else { Outcome::Installed };
+        if self.planned.is_none() {
+            self.create(copy, || program::write_copy(original, copy))?;
+        }
+        Ok(Some(outcome))
+    }
+
+    pub(crate) fn add_printed_copy(&mut self) -> Result<(), PathError> {
+        self.ledger.has_printed_copy = true;
+        self.add_copy().map(drop)
+    }
+
+    /// `None` if there is no copy, or something still starts it.
+    pub(crate) fn remove_unused_copy(&mut self) -> Option<Outcome> {
+        let copy = program::copy_path(self.machine);
+        self.ledger.users_of_copy.retain(|(path, _)| path.exists() || self.planned.is_some());
+        self.ledger.has_printed_copy &= copy.exists();
+        if !(self.ledger.users_of_copy.is_empty() && self.ledger.made.contains(&copy) && copy.exists()) {
+            return None;
+        }
+        if self.ledger.has_printed_copy {
+            return Some(Outcome::Skipped("a block from --print may name it; if none does, delete it".to_owned()));
+        }
+        let removed = if self.planned.is_none() { program::remove_copy(&copy) } else { Ok(()) };
+        Some(removed.map_or_else(|failure| Outcome::Error(failure.to_string()), |()| Outcome::Removed))
     }
 
     fn try_add(&mut self, registration: &Registration) -> Result<Outcome, Failure> {
@@ -60,7 +108,7 @@ impl Transaction {
         traces.extend((!path.exists()).then(|| (MADE_THE_FILE.to_owned(), String::new())));
         let new = change.add(&old, &mut traces)?;
         if new == old {
-            return Ok(Outcome::Skipped("up to date".to_owned()));
+            return Ok(Outcome::Skipped(UP_TO_DATE.to_owned()));
         }
         self.write(&path, &old, Some(new), registration.is_executable)?;
         self.ledger.traces.insert(path, traces);
@@ -110,13 +158,19 @@ impl Transaction {
             self.ledger.made.remove(path);
             return Ok(());
         };
-        let missing: Vec<PathBuf> = path.ancestors().take_while(|it| !it.exists()).map(Path::to_owned).collect();
-        path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
-        files::replace(path, new.as_bytes())?;
+        self.create(path, || files::replace(path, new.as_bytes()))?;
         #[cfg(unix)]
         if is_executable {
             fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).at(path)?;
         }
+        Ok(())
+    }
+
+    /// Makes the folders above a file for `write`, and records what of all that is new.
+    fn create(&mut self, path: &Path, write: impl FnOnce() -> Result<(), PathError>) -> Result<(), PathError> {
+        let missing: Vec<PathBuf> = path.ancestors().take_while(|it| !it.exists()).map(Path::to_owned).collect();
+        path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
+        write()?;
         self.ledger.made.extend(missing);
         Ok(())
     }

@@ -66,6 +66,12 @@ impl OwnFile {
     pub(crate) fn code(text: &str, comment: &str) -> OwnFile {
         OwnFile(format!("{text}{comment} {MARK}: {NOTICE}\n"))
     }
+
+    /// As `npx skills add` leaves a skill, which is then that installer's to update and to remove.
+    fn is_unmarked_copy(&self, text: &str) -> bool {
+        let is_content = |line: &&str| !line.is_empty() && !line.contains(MARK);
+        text.lines().filter(is_content).eq(self.0.lines().filter(is_content))
+    }
 }
 
 impl Change for OwnFile {
@@ -73,6 +79,8 @@ impl Change for OwnFile {
         let is_ours = text.is_empty() || text.contains(MARK);
         if is_ours {
             Ok(in_style_of(text, &self.0))
+        } else if self.is_unmarked_copy(text) {
+            Ok(text.to_owned())
         } else {
             Err(Refusal("the file is not one that graphflow wrote".to_owned()))
         }

@@ -41,15 +41,13 @@ fn check(text: String) -> Result<String, Refusal> {
 pub(crate) struct HarnessRows {
     /// The configuration of an MCP row, if that and not the plugin is to give the tools.
     pub(crate) server: Option<Value>,
-    pub(crate) has_bundle: bool,
 }
 
 const IN_PATCH: Markers = Markers { begin: "# GRAPHFLOW-DSH-BEGIN", end: "# GRAPHFLOW-DSH-END" };
 
 impl HarnessRows {
     fn block(&self, users_rows: &str) -> String {
-        let has_tools =
-            self.has_bundle || significant_lines(users_rows).any(|(_, line)| line.contains("mcp-graphflow"));
+        let has_tools = significant_lines(users_rows).any(|(_, line)| line.contains("mcp-graphflow"));
         let server = self.server.as_ref().filter(|_| !has_tools);
         let row = |id, name: &str, config: &Value| {
             format!("\n    - id: {id}\n      name: {}\n      config: {config}", json!(name))

@@ -107,7 +107,7 @@ fn the_harness_patch_is_always_a_list_and_has_the_tools_once() {
         home.read(".dsh/cordis.patch.yml").replace(home.machine.home.to_str().unwrap(), "~")
     };
     let (by_plugin, by_row) = (patch_after(&agents(&["deepseek-harness"])), patch_after(&in_project));
-    home.write(".dsh/profiles/web/package.json", r#"{"dependencies": {"dsh-graphflow": "1"}}"#);
+    home.write(".dsh/cordis.patch.yml", "- insert: [{id: mcp-graphflow}]\n");
     expect![[r##"
         # GRAPHFLOW-DSH-BEGIN
         - insert:
@@ -124,6 +124,8 @@ fn the_harness_patch_is_always_a_list_and_has_the_tools_once() {
               name: "./graphflow/plugin.mjs"
               config: {"enableTools":false}
         # GRAPHFLOW-DSH-END
+        - insert: [{id: mcp-graphflow}]
+
         # GRAPHFLOW-DSH-BEGIN
         - insert:
             - id: graphflow

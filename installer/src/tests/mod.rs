@@ -3,6 +3,7 @@
 mod formats;
 mod hosts;
 mod manual;
+mod program;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -26,7 +27,14 @@ impl Home {
         let (home, state) = (root.join("home"), root.join("state"));
         fs::create_dir_all(home.join("project")).unwrap();
         Home {
-            machine: Machine { system, home, variables: Default::default(), program: program.into(), state },
+            machine: Machine {
+                system,
+                home,
+                variables: Default::default(),
+                program: program.into(),
+                original: None,
+                state,
+            },
             _folder: folder,
         }
     }

@@ -63,7 +63,7 @@ impl Command for Install {
     fn run(self, terminal: &Terminal) -> Reply {
         on_this_machine(terminal, |machine| {
             if self.print {
-                let block = graphflow_installer::server_block(machine);
+                let block = graphflow_installer::server_block(machine)?;
                 return Ok(Reply::new(terminal.format(), Status::Done, || format!("{block:#}"), || &block));
             }
             let request = Request { tools: self.tools, ..self.hosts.request(terminal, self.dry_run)? };
