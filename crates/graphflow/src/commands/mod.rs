@@ -13,6 +13,7 @@ mod macros;
 mod mcp;
 mod parsers;
 mod read;
+mod shell;
 mod task;
 mod version;
 
@@ -48,6 +49,8 @@ pub(crate) const ALL: &[Entry] = &[
     entry::<install::Registered>(),
     entry::<doctor::Doctor>(),
     entry::<parsers::Parsers>(),
+    entry::<shell::Completions>(),
+    entry::<shell::Man>(),
     entry::<version::Version>(),
 ];
 
