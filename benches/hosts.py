@@ -210,10 +210,16 @@ class Trial:
     def was_sent(self, text: str) -> bool:
         return any(text in body for body in self.model.generations)
 
+    def install(self, flags: Sequence[str]) -> None:
+        self.graphflow("install", "--agents", self.name, *flags)
+
+    def uninstall(self, flags: Sequence[str]) -> None:
+        self.graphflow("uninstall", "--agents", self.name, *flags)
+
     def checks(self, install_flags: Sequence[str]) -> list[bool]:
         if self.host.set_up:
             self.agent(self.host.set_up)
-        self.graphflow("install", "--agents", self.name, *install_flags)
+        self.install(install_flags)
         self.graphflow("macro", "save", "mark", "--step", "touch mark", "--trigger", TRIGGER)
 
         self.model.read_arguments = {"targets": ["app.py#launch"]}
@@ -225,7 +231,7 @@ class Trial:
         has_run, was_asked = (self.project / "mark").exists(), bool(self.model.generations)
         reflex = (has_run, was_asked) == (self.host.blocks, not self.host.blocks)
 
-        self.graphflow("uninstall", "--agents", self.name, *install_flags)
+        self.uninstall(install_flags)
         starts = TEXT in self.agent(self.host.command, TRIGGER) and not self.was_sent("gf_read")
         return [reads, reflex, passes, starts]
 
