@@ -1,32 +1,25 @@
-/** Reads, edits and runs through the official client, once in each of the protocol's lifecycles. */
+/** Reads, edits and runs through the official client, over each transport and in each of the protocol's lifecycles. */
 
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 
-import { Client, type VersionNegotiationMode } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport, type VersionNegotiationMode } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
-const REPOSITORY = resolve(import.meta.dirname, "../../..");
-const SERVER = resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target", "debug/graphflow-mcp");
+import { createProject, FILES, SERVER, serveHttp } from "./project.js";
 
-const FILES: Record<string, string> = {
-  "package.json": '{ "type": "module" }\n',
-  "tax.js": "export function withTax(net) {\n  return net + net / 10;\n}\n",
-  "check.js": [
-    'import assert from "node:assert";',
-    'import { withTax } from "./tax.js";',
-    "",
-    "assert.strictEqual(withTax(100), 120);",
-    "",
-  ].join("\n"),
-};
+interface Setting {
+  transport: "stdio" | "http";
+  mode: VersionNegotiationMode;
+}
 
-const LIFECYCLES: Record<string, VersionNegotiationMode> = {
-  "with a handshake": "legacy",
-  "without a handshake": { pin: "2026-07-28" },
+const SETTINGS: Record<string, Setting> = {
+  "with a handshake": { transport: "stdio", mode: "legacy" },
+  "without a handshake": { transport: "stdio", mode: { pin: "2026-07-28" } },
+  "over HTTP with a handshake": { transport: "http", mode: "legacy" },
+  "over HTTP without a handshake": { transport: "http", mode: { pin: "2026-07-28" } },
 };
 
 interface Reply {
@@ -35,20 +28,21 @@ interface Reply {
 }
 
 /** A client of a server in a new project, and that project's folder. Both go when the test ends. */
-async function connect(context: TestContext, mode: VersionNegotiationMode): Promise<[Client, string]> {
-  const home = mkdtempSync(join(tmpdir(), "graphflow-sdk-"));
-  const root = join(home, "shop");
-  mkdirSync(root);
-  for (const [name, text] of Object.entries(FILES)) {
-    writeFileSync(join(root, name), text);
-  }
+async function connect(context: TestContext, { transport, mode }: Setting): Promise<[Client, string]> {
+  const project = createProject();
+  const server = transport === "http" ? await serveHttp(project) : undefined;
   const client = new Client({ name: "graphflow-sdk-test", version: "1" }, { versionNegotiation: { mode } });
   context.after(async () => {
     await client.close();
-    rmSync(home, { recursive: true });
+    await server?.stop();
+    rmSync(project.home, { recursive: true });
   });
-  await client.connect(new StdioClientTransport({ command: SERVER, cwd: root, env: { HOME: home } }));
-  return [client, root];
+  await client.connect(
+    server
+      ? new StreamableHTTPClientTransport(server.url, { requestInit: { headers: server.headers } })
+      : new StdioClientTransport({ command: SERVER, cwd: project.root, env: { HOME: project.home } }),
+  );
+  return [client, project.root];
 }
 
 async function call(client: Client, name: string, input: Record<string, unknown>): Promise<Reply> {
@@ -58,9 +52,9 @@ async function call(client: Client, name: string, input: Record<string, unknown>
   return { text: block.text, isError: result.isError === true };
 }
 
-for (const [lifecycle, mode] of Object.entries(LIFECYCLES)) {
-  await test(`a failing check is read, fixed and run again, ${lifecycle}`, async (context) => {
-    const [client, root] = await connect(context, mode);
+for (const [name, setting] of Object.entries(SETTINGS)) {
+  await test(`a failing check is read, fixed and run again, ${name}`, async (context) => {
+    const [client, root] = await connect(context, setting);
     const { tools } = await client.listTools();
     assert.deepEqual(tools.map((tool) => tool.name).slice(0, 3), ["gf_read", "gf_edit", "gf_exec"]);
 

@@ -15,6 +15,7 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::json;
 
 use super::arguments::{ArgumentError, Arguments};
 use super::call::Calls;
@@ -91,8 +92,9 @@ impl ServerHandler for Server {
         request: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let resource = resources::at(&read.uri).filter(|_| self.has_resources());
-        let resource =
-            resource.ok_or_else(|| ErrorData::resource_not_found(format!("no resource {}", read.uri), None))?;
+        let resource = resource.ok_or_else(|| {
+            ErrorData::resource_not_found(format!("no resource {}", read.uri), Some(json!({"uri": read.uri})))
+        })?;
         let failure = |cause: &dyn std::fmt::Display| ErrorData::internal_error(cause.to_string(), None);
         let root = self.options.roots.default_root().ok_or_else(|| failure(&RootError::Unknown))?;
         let visit = self.projects.visit(root).map_err(|cause| failure(&cause))?;
