@@ -1,5 +1,6 @@
 //! The server: both lifecycles, its schemas, the choice of root, and its end.
 
+use graphflow_engine::root::real_path;
 use serde_json::{Value, json};
 
 use crate::support::{McpClient, Project, eventually};
@@ -102,7 +103,7 @@ fn a_worktree_is_picked_by_the_start_folder_root_dir_or_an_absolute_path() {
     let project = shop();
     for worktree in [".claude/worktrees/fix", "../beside"] {
         project.git(&["worktree", "add", "--quiet", "--detach", worktree]);
-        let tree = project.root.join(worktree).canonicalize().unwrap();
+        let tree = real_path(project.root.join(worktree)).unwrap();
         project.write(tree.join("tax.py"), "RATE = 7\n");
         let mut inside = McpClient::start_with(&project, |it| it.current_dir(tree.join("web")));
         assert!(rate(&mut inside, ".").contains("RATE = 7"));

@@ -159,8 +159,8 @@ impl<'a> Transaction<'a> {
             return Ok(());
         };
         self.create(path, || files::replace(path, new.as_bytes()))?;
-        #[cfg(unix)]
         if is_executable {
+            #[cfg(unix)]
             fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).at(path)?;
         }
         Ok(())
@@ -201,7 +201,8 @@ fn real_path(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 40;
     let follow = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
     let target = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
-    let real = |existing: &Path| Some(existing.canonicalize().ok()?.join(target.strip_prefix(existing).ok()?));
+    let real =
+        |existing: &Path| Some(graphflow_base::real_path(existing).ok()?.join(target.strip_prefix(existing).ok()?));
     target.ancestors().skip(1).find_map(real).unwrap_or(target)
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use graphflow_engine::root::real_path;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -26,7 +27,7 @@ impl Project {
     /// With the files committed.
     pub(crate) fn new(files: &[(&str, &str)]) -> Project {
         let scratch = tempfile::tempdir().unwrap();
-        let base = scratch.path().canonicalize().unwrap();
+        let base = real_path(scratch.path()).unwrap();
         let project = Project { root: base.join("project"), home: base.join("home"), _scratch: scratch };
         fs::create_dir(&project.root).unwrap();
         fs::create_dir(&project.home).unwrap();

@@ -28,7 +28,9 @@ impl<T> IoContext<T> for io::Result<T> {
 
 /// Puts a file that can be rebuilt in place. It is private to the user and not synced, so its reader must verify it.
 pub fn publish(path: &Path, bytes: &[u8]) -> Result<(), PathError> {
-    stage(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error).at(path)
+    // Not `persist`, which on Windows fails while anyone reads the old file.
+    let (_, staged) = stage(path, bytes)?.keep().map_err(|failure| failure.error).at(path)?;
+    fs::rename(&staged, path).inspect_err(|_| drop(fs::remove_file(&staged))).at(path)
 }
 
 /// Gives a file new bytes that survive a crash, keeping what [`Replacement`] keeps.
@@ -75,12 +77,19 @@ impl<'a> Replacement<'a> {
 
     pub fn apply(self) -> Result<(), PathError> {
         if let Some(temporary) = self.temporary {
-            return fs::rename(temporary, self.path).at(self.path);
+            return rename_over(temporary, self.path).at(self.path);
         }
         // Cutting the length last means that an interruption leaves a start of the new bytes over the old ones.
         let mut file = File::options().write(true).open(self.path).at(self.path)?;
         file.write_all(self.bytes).at(self.path)?;
         file.set_len(self.bytes.len() as u64).and_then(|()| file.sync_all()).at(self.path)
+    }
+}
+
+fn rename_over(new: &Path, old: &Path) -> io::Result<()> {
+    cfg_select! {
+        windows => crate::windows::when_not_in_use(|| fs::rename(new, old)),
+        _ => fs::rename(new, old),
     }
 }
 
@@ -111,7 +120,7 @@ pub fn is_written_in_place(path: &Path) -> bool {
             let user = rustix::process::geteuid();
             fs::metadata(path).is_ok_and(|file| file.nlink() > 1 || (file.uid() != user.as_raw() && !user.is_root()))
         }
-        _ => { let _ = path; false }
+        windows => crate::windows::identity(path).is_ok_and(|file| file.number_of_links() > 1),
     }
 }
 

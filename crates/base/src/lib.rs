@@ -7,7 +7,9 @@ pub mod paths;
 pub mod redact;
 pub mod scratch;
 pub mod state;
+#[cfg(windows)]
+pub mod windows;
 
 pub use files::{IoContext, PathError};
-pub use paths::real_path;
+pub use paths::{real_path, with_slashes};
 pub use scratch::Scratch;

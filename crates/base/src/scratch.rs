@@ -22,7 +22,7 @@ impl Scratch {
     /// Opens the folder in `root`, making it if need be. Fails in a read-only checkout that has none, and on a link.
     pub fn open(root: &Path) -> Result<Scratch, PathError> {
         let folder = root.join(FOLDER_NAME);
-        let stamp = stamp(&real_folder(&folder)?);
+        let stamp = stamp(&folder)?;
         let rules = folder.join(".gitignore");
         if fs::symlink_metadata(&rules).is_err() {
             publish(&rules, b"*\n!macros.json\n")?;
@@ -58,13 +58,14 @@ fn create_private_folder(path: &Path) -> io::Result<()> {
     builder.create(path)
 }
 
-fn stamp(folder: &Metadata) -> String {
+fn stamp(path: &Path) -> Result<String, PathError> {
+    let folder = real_folder(path)?;
     #[cfg(unix)]
-    let inode = std::os::unix::fs::MetadataExt::ino(folder);
-    #[cfg(not(unix))]
-    let inode = 0;
+    let inode = std::os::unix::fs::MetadataExt::ino(&folder);
+    #[cfg(windows)]
+    let inode = crate::windows::identity(path).at(path)?.file_index();
     let birth = folder.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-    format!("{:016x}", xxhash_rust::xxh3::xxh3_64_with_seed(&birth.as_nanos().to_le_bytes(), inode))
+    Ok(format!("{:016x}", xxhash_rust::xxh3::xxh3_64_with_seed(&birth.as_nanos().to_le_bytes(), inode)))
 }
 
 #[cfg(test)]

@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::{Component, Path};
 
-use graphflow_base::IoContext;
 use graphflow_base::scratch::FOLDER_NAME;
+use graphflow_base::{IoContext, real_path};
 
 use crate::EditError;
 
 /// The path from the root to the file itself, with every link followed. The file need not exist.
 pub fn resolve(root: &Path, given: &str) -> Result<String, EditError> {
-    let root = fs::canonicalize(root).at(root)?;
+    let root = real_path(root).at(root)?;
     let whole = root.join(given);
     let existing = whole.ancestors().find(|path| fs::symlink_metadata(path).is_ok()).unwrap_or(&root);
     let missing = whole.strip_prefix(existing).unwrap_or(&whole);
@@ -18,10 +18,14 @@ pub fn resolve(root: &Path, given: &str) -> Result<String, EditError> {
     if missing.components().any(|part| !matches!(part, Component::Normal(_))) {
         return Err(outside());
     }
-    let real = fs::canonicalize(existing).at(existing)?.join(missing);
+    let real = real_path(existing).at(existing)?.join(missing);
     let parts: Option<Vec<_>> =
         real.strip_prefix(&root).map_err(|_| outside())?.iter().map(|part| part.to_str()).collect();
     let parts = parts.ok_or_else(outside)?;
+    // After a colon comes the name of a stream that is hidden in the file.
+    if cfg!(windows) && parts.iter().any(|part| part.contains(':')) {
+        return Err(outside());
+    }
     let protected = |owner| Err(EditError::Protected { path: given.to_owned(), owner });
     // Windows drops trailing dots and spaces from a name, and several file systems ignore case.
     let has_part = |name: &str| parts.iter().any(|part| part.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(name));

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+pub use graphflow_base::real_path;
 use graphflow_base::{IoContext, PathError};
 pub use graphflow_index::find_root;
 use graphflow_index::{git_common_folder, is_project_folder};
@@ -93,7 +94,7 @@ impl Roots {
     /// `None` for a path that picks no tree, such as a dependency's.
     fn tree_holding(&self, path: &Path) -> Result<Option<PathBuf>, RootError> {
         // A target may end in `#name`, and an edit may name a file that is not there yet.
-        let Some(real) = path.ancestors().find_map(|part| part.canonicalize().ok()) else { return Ok(None) };
+        let Some(real) = path.ancestors().find_map(|part| real_path(part).ok()) else { return Ok(None) };
         let tree = find_root(&real).ok();
         let known = self.known().find(|root| real.starts_with(root));
         let is_other_worktree =
@@ -125,7 +126,7 @@ impl Roots {
 
 /// The real path of a root that someone named. A file stands for its folder.
 pub fn folder_named(path: &Path) -> Result<PathBuf, PathError> {
-    let mut folder = path.canonicalize().at(path)?;
+    let mut folder = real_path(path).at(path)?;
     if folder.is_file() {
         folder.pop();
     }

@@ -12,11 +12,30 @@ pub(crate) fn quote(word: &str) -> Cow<'_, str> {
     if !word.is_empty() && word.chars().all(is_plain) && !word.starts_with('=') {
         Cow::Borrowed(word)
     } else if cfg!(windows) {
-        // cmd expands `%` even inside quotes.
-        Cow::Owned(format!("\"{}\"", word.replace('"', "\"\"").replace('%', "\"^%\"")))
+        Cow::Owned(quote_for_cmd(word))
     } else {
         Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
     }
+}
+
+/// For `cmd`, and then for the program, which splits its own command line.
+fn quote_for_cmd(word: &str) -> String {
+    // Backslashes are special only before a quotation mark, where they are doubled.
+    let before_mark = |quoted: &mut String, mark: &str| {
+        *quoted += &"\\".repeat(quoted.len() - quoted.trim_end_matches('\\').len());
+        *quoted += mark;
+    };
+    let mut quoted = String::from('"');
+    for letter in word.chars() {
+        match letter {
+            '"' => before_mark(&mut quoted, "\"\""),
+            // cmd expands a variable even inside quotes.
+            '%' => before_mark(&mut quoted, "\"^%\""),
+            _ => quoted.push(letter),
+        }
+    }
+    before_mark(&mut quoted, "\"");
+    quoted
 }
 
 /// A regular expression for any of the texts, in the syntax that every runner shares.
@@ -27,8 +46,15 @@ pub(crate) fn any_of<'a>(texts: impl Iterator<Item = &'a str>) -> String {
     alternatives.join("|")
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
+    #[test]
+    fn cmd_gets_no_variable_and_no_escaped_quotation_mark() {
+        let quoted = ["a & b", r"C:\my shop\", r#"say \"hi""#, "%PATH%"].map(super::quote_for_cmd);
+        assert_eq!(quoted, [r#""a & b""#, r#""C:\my shop\\""#, r#""say \\""hi""""#, r#"""^%"PATH"^%"""#]);
+    }
+
+    #[cfg(unix)]
     #[test]
     fn words_survive_the_shell() {
         let words = ["plain/茶.py::test", "a b", "it's", "$(rm x); `y` *", "", "=z", "^(a|b)$"];

@@ -109,7 +109,8 @@ fn session() -> String {
     // SAFETY: the call takes no pointer and changes nothing.
     #[cfg(unix)]
     let terminal = unsafe { libc::getsid(0) };
+    // Windows has no such thing, and to repeat a block is safer than to leave it out.
     #[cfg(not(unix))]
-    let terminal = 0;
+    let terminal = std::process::id();
     std::env::var("GRAPHFLOW_SESSION").unwrap_or_else(|_| format!("terminal-{terminal}"))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use graphflow_base::{IoContext, git};
+use graphflow_base::{IoContext, git, real_path};
 use serde::{Deserialize, Serialize};
 
 use crate::journal::append_line;
@@ -99,7 +99,7 @@ impl Habits {
             Err(error) if error.kind() == io::ErrorKind::NotFound && log.is_none() => String::new(),
             text => text.at(&path)?,
         };
-        let path = path.canonicalize().unwrap_or(path);
+        let path = real_path(&path).unwrap_or(path);
         let origin = if log.is_some() && self.came_with_repository(&path) { Origin::TeamTask } else { Origin::Task };
         self.update(|store: &mut Store| {
             let done = store.harvested.insert(path.to_string_lossy().into_owned(), text.len()).unwrap_or(0);

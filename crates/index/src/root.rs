@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use graphflow_base::IoContext;
+use graphflow_base::{IoContext, real_path};
 
 use crate::IndexError;
 
@@ -35,7 +35,7 @@ pub fn is_project_folder(folder: &Path) -> bool {
 
 /// The real path of a folder that may be indexed.
 pub(crate) fn checked_root(root: &Path) -> Result<PathBuf, IndexError> {
-    let real = root.canonicalize().at(root)?;
+    let real = real_path(root).at(root)?;
     if !real.is_dir() {
         Err(std::io::Error::from(std::io::ErrorKind::NotADirectory)).at(root)?;
     }
@@ -43,7 +43,7 @@ pub(crate) fn checked_root(root: &Path) -> Result<PathBuf, IndexError> {
 }
 
 fn find_root_below(start: &Path, home: Option<&Path>) -> Result<PathBuf, IndexError> {
-    let mut folder = start.canonicalize().at(start)?;
+    let mut folder = real_path(start).at(start)?;
     if !folder.is_dir() {
         folder.pop();
     }
@@ -54,7 +54,7 @@ fn find_root_below(start: &Path, home: Option<&Path>) -> Result<PathBuf, IndexEr
 }
 
 fn home() -> Option<PathBuf> {
-    std::env::home_dir()?.canonicalize().ok()
+    real_path(std::env::home_dir()?).ok()
 }
 
 /// The top of the file system, the home folder, or the like of `/home`.

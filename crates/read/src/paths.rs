@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use graphflow_base::{real_path, with_slashes};
 use graphflow_index::{FileId, Snapshot, folder_of, join, name_of};
 use graphflow_syntax::Language;
 
@@ -82,17 +83,17 @@ pub(crate) fn files_ending_with(snapshot: &Snapshot, path: &str) -> Vec<FileId> 
 pub(crate) fn relative(snapshot: &Snapshot, path: &str) -> Option<String> {
     let given = Path::new(path);
     if !given.is_absolute() {
-        return join("", &path.replace(std::path::MAIN_SEPARATOR, "/"));
+        return join("", &with_slashes(path)?);
     }
-    let real = given.canonicalize().ok();
+    let real = real_path(given).ok();
     let inside =
         given.strip_prefix(snapshot.root()).ok().or_else(|| real.as_ref()?.strip_prefix(snapshot.root()).ok())?;
-    join("", &inside.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    join("", &with_slashes(inside)?)
 }
 
 /// Where in the root a path really is.
 fn behind_links(snapshot: &Snapshot, path: &str) -> Option<String> {
-    relative(snapshot, snapshot.root().join(path).canonicalize().ok()?.to_str()?)
+    relative(snapshot, real_path(snapshot.root().join(path)).ok()?.to_str()?)
 }
 
 /// A link stands for the listed file that it leads to, since that is the one which other files are known to use.
@@ -107,10 +108,10 @@ fn file_at(snapshot: &Snapshot, path: &str) -> Option<FileId> {
 
 /// Whether a path, with its links followed, is neither in the root nor a dependency's source.
 fn is_outside(snapshot: &Snapshot, path: &str) -> bool {
-    let Ok(real) = snapshot.root().join(path).canonicalize() else {
+    let Ok(real) = real_path(snapshot.root().join(path)) else {
         return relative(snapshot, path).is_none();
     };
-    let spelled = real.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let spelled = with_slashes(&real).unwrap_or_default();
     let is_dependency =
         Language::from_path(&spelled).is_some() && DEPENDENCY_FOLDERS.iter().any(|folder| spelled.contains(folder));
     !real.starts_with(snapshot.root()) && !is_dependency

@@ -36,7 +36,9 @@ impl Target {
         if exists(text) {
             return Target::Path(text.to_owned());
         }
-        let cuts = text.match_indices(['#', ':']).map(|(at, _)| text.split_at(at));
+        let is_drive =
+            |(path, rest): &(&str, &str)| path.len() == 1 && (rest.starts_with(":\\") || rest.starts_with(":/"));
+        let cuts = text.match_indices(['#', ':']).map(|(at, _)| text.split_at(at)).filter(|cut| !is_drive(cut));
         // In `shop::tax::net`, `shop` is a module even if there is a folder of that name.
         let is_path = |(path, rest): &(&str, &str)| !path.is_empty() && !rest.starts_with("::") && exists(path);
         let reads_as_path = |(path, rest): &(&str, &str)| {
@@ -122,7 +124,7 @@ mod tests {
     use super::*;
 
     fn describe(text: &str) -> String {
-        match Target::parse(text, |path| ["a.py", "C#/b.cs", "Makefile"].contains(&path)) {
+        match Target::parse(text, |path| ["a.py", "C", "C#/b.cs", "Makefile"].contains(&path)) {
             Target::Path(path) => format!("path {path}"),
             Target::Lines { path, first, last } => format!("lines {path} {first} {last:?}"),
             Target::Symbol { path, name } => format!("symbol {} {name}", path.as_deref().unwrap_or("-")),
@@ -146,6 +148,8 @@ mod tests {
             ("a.py:L10-L20", "lines a.py 10 Some(20)"),
             ("a.py#L10-L20", "lines a.py 10 Some(20)"),
             ("Makefile:3-4", "lines Makefile 3 Some(4)"),
+            (r"C:\shop\a.py:3-4", r"lines C:\shop\a.py 3 Some(4)"),
+            ("C:/shop/a.py#net", "symbol C:/shop/a.py net"),
             ("a.py#L10", "symbol a.py L10"),
             ("a.py#Cart.total@12", "symbol a.py Cart.total@12"),
             ("a.py#Cart::total", "symbol a.py Cart.total"),

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use graphflow_base::real_path;
 use tempfile::TempDir;
 
 use crate::{Machine, Outcome, Report, Request, System};
@@ -21,7 +22,7 @@ struct Home {
 impl Home {
     fn new(system: System) -> Home {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = real_path(folder.path()).unwrap();
         let program =
             if system == System::Windows { r"C:\Dev Tools\graphflow.exe" } else { "/opt/dev tools/graphflow" };
         let (home, state) = (root.join("home"), root.join("state"));

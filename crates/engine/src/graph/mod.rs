@@ -11,6 +11,7 @@ mod view;
 
 use std::path::PathBuf;
 
+use graphflow_base::real_path;
 use graphflow_graph::{Graph, export as files};
 use graphflow_resolve::Resolver;
 
@@ -109,7 +110,7 @@ impl Engine {
             std::env::var_os("GRAPHFLOW_GRAPH_FILE").filter(|path| !path.is_empty()).map(|path| self.root().join(path))
         };
         let own = self.root().join(files::FOLDER).join(files::GRAPH_FILE);
-        let is_own = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == own) && files::is_ours(path);
+        let is_own = |path: &PathBuf| real_path(path).is_ok_and(|path| path == own) && files::is_ours(path);
         request.graph_file.clone().or_else(configured).filter(|path| !is_own(path))
     }
 }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use graphflow_base::git;
+use graphflow_base::real_path;
 use graphflow_edit::{Change, Version};
 use graphflow_exec::digest::{Digest, Log};
 use graphflow_exec::run::{Ending, clean};
@@ -117,8 +118,8 @@ impl Hook<'_> {
 
     /// From the root, for a path of the host's that exists in the project.
     fn relative(&self, path: &str) -> Option<String> {
-        let real = self.payload.folder().join(path).canonicalize().ok()?;
-        Some(real.strip_prefix(self.engine.root()).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+        let real = real_path(self.payload.folder().join(path)).ok()?;
+        graphflow_base::with_slashes(real.strip_prefix(self.engine.root()).ok()?)
     }
 
     fn bytes_of(&self, path: &str) -> Option<Vec<u8>> {

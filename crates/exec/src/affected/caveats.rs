@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use graphflow_base::real_path;
 use graphflow_index::{FileId, folder_of, is_test_path, name_of};
 use graphflow_resolve::Symbol;
 use graphflow_syntax::Family;
@@ -57,7 +58,7 @@ fn python_installed_elsewhere(project: &Project, path: &str) -> Option<String> {
     let environment = environment_of(root, folder_of(package))?;
     let libraries = children(&environment.join("lib")).chain([environment.join("Lib")]);
     let found = libraries.map(|library| library.join("site-packages")).find_map(|site| installed(&site, name))?;
-    let is_this = fs::canonicalize(&found).ok() == fs::canonicalize(root.join(package)).ok();
+    let is_this = real_path(&found).ok() == real_path(root.join(package)).ok();
     (!is_this).then(|| {
         format!("`{name}` is installed from {}, so the tests may not have imported this checkout", found.display())
     })
@@ -77,8 +78,8 @@ fn node_package_linked_elsewhere(project: &Project, path: &str) -> Option<String
     let manifest: serde_json::Value =
         serde_json::from_str(project.read(package, "package.json")?.trim_start_matches('\u{feff}')).ok()?;
     let (root, name) = (project.snapshot.root(), manifest["name"].as_str()?);
-    let found = root.ancestors().find_map(|folder| fs::canonicalize(folder.join("node_modules").join(name)).ok())?;
-    let is_this = Some(&found) == fs::canonicalize(root.join(package)).ok().as_ref();
+    let found = root.ancestors().find_map(|folder| real_path(folder.join("node_modules").join(name)).ok())?;
+    let is_this = Some(&found) == real_path(root.join(package)).ok().as_ref();
     (!is_this)
         .then(|| format!("`{name}` resolves to {}, so other packages did not import this checkout", found.display()))
 }

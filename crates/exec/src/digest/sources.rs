@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use graphflow_base::redact::redact;
+use graphflow_base::{real_path, with_slashes};
 use serde::Serialize;
 
 use super::report::Frame;
@@ -67,7 +68,8 @@ impl<'a> Sources<'a> {
     }
 
     fn locate(&self, path: &str, folder_hint: &str) -> Option<String> {
-        let path = Path::new(path.trim_start_matches("file://"));
+        // A drive letter follows the third slash.
+        let path = Path::new(path.trim_start_matches(if cfg!(windows) { "file:///" } else { "file://" }));
         if is_dependency(path.strip_prefix(self.root).unwrap_or(path))
             || path.to_str()?.starts_with(['<', '['])
             || path.starts_with("node:")
@@ -81,9 +83,9 @@ impl<'a> Sources<'a> {
     }
 
     fn inside(&self, path: &Path) -> Option<String> {
-        let real = fs::canonicalize(path).ok().filter(|real| real.is_file())?;
-        let relative = real.strip_prefix(fs::canonicalize(self.root).ok()?).ok().filter(|path| !is_dependency(path))?;
-        Some(relative.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+        let real = real_path(path).ok().filter(|real| real.is_file())?;
+        let relative = real.strip_prefix(real_path(self.root).ok()?).ok().filter(|path| !is_dependency(path))?;
+        with_slashes(relative)
     }
 
     /// For a command that changed its folder: the one file that ends so, and is most like the hint.

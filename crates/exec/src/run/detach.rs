@@ -29,6 +29,8 @@ fn hand_over(plan: &Plan, mut supervisor: Command) -> io::Result<String> {
     supervisor.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut supervisor, 0);
+    #[cfg(windows)]
+    graphflow_base::windows::detach(&mut supervisor);
     let mut child = supervisor.spawn()?;
     let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
     serde_json::to_writer(input, plan)?;

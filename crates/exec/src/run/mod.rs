@@ -17,8 +17,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use graphflow_base::IoContext;
 use graphflow_base::files::Lock;
+use graphflow_base::{IoContext, real_path};
 use serde::{Deserialize, Serialize};
 
 pub use detach::{start_detached, supervise_detached};
@@ -73,10 +73,9 @@ pub fn timeout_from_env() -> Result<Duration, ExecError> {
 
 /// The folder that `cwd` names, which must lie in `root` once links are resolved.
 pub fn folder_in(root: &Path, cwd: &str) -> Result<PathBuf, ExecError> {
-    let folder = fs::canonicalize(root.join(cwd)).ok().filter(|folder| folder.is_dir());
-    let relative = folder
-        .zip(fs::canonicalize(root).ok())
-        .and_then(|(folder, root)| Some(folder.strip_prefix(root).ok()?.to_owned()));
+    let folder = real_path(root.join(cwd)).ok().filter(|folder| folder.is_dir());
+    let relative =
+        folder.zip(real_path(root).ok()).and_then(|(folder, root)| Some(folder.strip_prefix(root).ok()?.to_owned()));
     relative
         .map(|relative| root.join(relative).components().collect())
         .ok_or_else(|| ExecError::BadFolder(cwd.to_owned()))

@@ -99,6 +99,8 @@ impl Process {
 
 fn spawn_shell(step: &Step) -> io::Result<(Box<dyn ChildWrapper>, PipeReader)> {
     let (reader, writer) = io::pipe()?;
+    #[cfg(windows)]
+    shell::check(step)?;
     let mut command = shell::command(&step.command);
     command.env(super::JOB_VARIABLE, "1");
     command.current_dir(&step.folder).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
@@ -107,6 +109,8 @@ fn spawn_shell(step: &Step) -> io::Result<(Box<dyn ChildWrapper>, PipeReader)> {
 
 /// A session of its own is also a process group, and has no terminal on which a password prompt could hang.
 pub(super) fn spawn_group(command: std::process::Command) -> io::Result<Box<dyn ChildWrapper>> {
+    #[cfg(windows)]
+    graphflow_base::windows::keep_standard_streams_from_children();
     let mut command = CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(process_wrap::std::ProcessSession);

@@ -105,6 +105,7 @@ impl Ending {
     /// What the exit status stands for, where a shell gives it a meaning.
     pub fn meaning(self) -> Option<String> {
         match self {
+            Ending::Exited(_) if cfg!(windows) => None,
             Ending::Exited(126) => Some("not executable".into()),
             Ending::Exited(127) => Some("command not found".into()),
             Ending::Exited(status @ 129..) => signal_name(status - 128).map(|name| format!("killed by {name}")),

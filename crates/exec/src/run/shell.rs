@@ -11,6 +11,18 @@ pub(super) fn command(script: &str) -> Command {
     command
 }
 
+/// Refuses what `cmd` would run in part or in the wrong place, and then report as a success.
+#[cfg(windows)]
+pub(super) fn check(step: &super::Step) -> std::io::Result<()> {
+    if step.command.trim_end().contains('\n') {
+        Err(std::io::Error::other("cmd runs only the first line of a command; join the lines with &&"))
+    } else if step.folder.as_os_str().as_encoded_bytes().starts_with(br"\\") {
+        Err(std::io::Error::other("cmd cannot start in a network folder; work in a copy on a local drive"))
+    } else {
+        Ok(())
+    }
+}
+
 #[cfg(unix)]
 pub(super) fn command(script: &str) -> Command {
     let mut command = Command::new(unix::shell());

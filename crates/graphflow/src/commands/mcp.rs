@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use graphflow_engine::root::{Roots, folder_named};
+use graphflow_engine::root::{Roots, folder_named, real_path};
 use graphflow_engine::{Reply, Status};
 
 use super::Command;
@@ -65,7 +65,7 @@ impl Mcp {
         };
         let listed = std::env::var_os("GRAPHFLOW_ALLOWED_ROOTS").unwrap_or_default();
         let allowed = self.allow_root.into_iter().chain(std::env::split_paths(&listed));
-        roots.allowed = allowed.filter_map(|folder| folder.canonicalize().ok()).collect();
+        roots.allowed = allowed.filter_map(|folder| real_path(folder).ok()).collect();
         let options = Options {
             roots,
             tools: mcp::tools::with_sets(&self.tools, self.tool_prefix.as_deref().unwrap_or_default()),

@@ -8,6 +8,7 @@ mod prompts;
 
 use std::fs;
 
+use graphflow_base::real_path;
 use tempfile::TempDir;
 
 use crate::{Action, Habits, Recipe, Rewrite, Run, Verdict};
@@ -20,7 +21,7 @@ struct Project {
 impl Project {
     fn new() -> Project {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("project");
+        let root = real_path(folder.path()).unwrap().join("project");
         fs::create_dir_all(root.join(".graphflow")).unwrap();
         Project { habits: Habits::open(&folder.path().join("state"), &root), folder }
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use graphflow_base::git;
+use graphflow_base::real_path;
 use xxhash_rust::xxh3::xxh3_64;
 use zerocopy::IntoBytes;
 
@@ -44,11 +45,11 @@ impl GitFolders {
     pub(super) fn of(checkout: &Path, rule_files: &mut RuleFiles) -> Option<GitFolders> {
         let mark = checkout.join(".git");
         if mark.is_dir() {
-            let own = mark.canonicalize().ok()?;
+            let own = real_path(mark).ok()?;
             return Some(GitFolders { common: own.clone(), own });
         }
-        let own = checkout.join(line(rule_files.read(mark).strip_prefix(b"gitdir: ")?)).canonicalize().ok()?;
-        let common = own.join(line(&rule_files.read(own.join("commondir")))).canonicalize().ok()?;
+        let own = real_path(checkout.join(line(rule_files.read(mark).strip_prefix(b"gitdir: ")?))).ok()?;
+        let common = real_path(own.join(line(&rule_files.read(own.join("commondir"))))).ok()?;
         Some(GitFolders { own, common })
     }
 

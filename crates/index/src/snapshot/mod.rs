@@ -114,9 +114,8 @@ impl Snapshot {
     /// A file whether or not it is listed: an ignored one, or by absolute path a dependency's source.
     pub fn any_file(&self, path: &str) -> Option<FileId> {
         let is_on_disk = self.moment.cache.is_on_disk();
-        let inside =
-            path.strip_prefix(self.root().to_str().unwrap_or_default()).and_then(|rest| rest.strip_prefix('/'));
-        let path = inside.filter(|_| is_on_disk).unwrap_or(path);
+        let inside = Path::new(path).strip_prefix(self.root()).ok().and_then(graphflow_base::with_slashes);
+        let path = inside.as_deref().filter(|_| is_on_disk).unwrap_or(path);
         let read = || {
             let mut text = Vec::new();
             let exists = is_on_disk && !self.overlay.contains_key(path) && self.root().join(path).is_file();

@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use graphflow_base::real_path;
+
 use crate::{FileId, IndexSummary, Settings, Snapshot, Workspace};
 
 pub(crate) struct Project {
@@ -23,7 +25,7 @@ pub(crate) struct Project {
 impl Project {
     pub(crate) fn new(files: &[(&str, &str)]) -> Project {
         let folder = tempfile::tempdir().unwrap();
-        let project = Project { root: folder.path().canonicalize().unwrap(), _folder: folder };
+        let project = Project { root: real_path(folder.path()).unwrap(), _folder: folder };
         files.iter().for_each(|(path, text)| project.write(path, text));
         project
     }

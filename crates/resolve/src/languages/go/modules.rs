@@ -7,6 +7,7 @@ use std::env;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use graphflow_base::real_path;
 use graphflow_index::{FileId, Snapshot, folder_of, join};
 
 use super::manifest::{Manifest, folder_in};
@@ -59,7 +60,7 @@ impl Modules {
                     "" => snapshot.root().join(folder).join(&release.path),
                     _ => module_cache()?.join(release.cache_folder()),
                 };
-                module.join(rest).canonicalize().ok()
+                real_path(module.join(rest)).ok()
             })?
         };
         folder.to_str().filter(|_| folder.is_dir()).map(|folder| Located::Folder(folder.to_owned()))
@@ -114,7 +115,7 @@ fn toolchain() -> Option<PathBuf> {
     variable("GOROOT").or_else(|| {
         let program = format!("go{}", env::consts::EXE_SUFFIX);
         let program =
-            env::split_paths(&env::var_os("PATH")?).find_map(|folder| folder.join(&program).canonicalize().ok())?;
+            env::split_paths(&env::var_os("PATH")?).find_map(|folder| real_path(folder.join(&program)).ok())?;
         Some(program.parent()?.parent()?.to_owned())
     })
 }

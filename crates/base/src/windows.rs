@@ -1,0 +1,51 @@
+//! What Windows needs and the standard library does not offer.
+
+use std::io;
+use std::os::windows::io::AsRawHandle;
+use std::os::windows::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use winapi_util::Handle;
+use winapi_util::file::{Information, information};
+use windows_sys::Win32::Foundation::{
+    ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, HANDLE_FLAG_INHERIT, SetHandleInformation,
+};
+use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
+
+/// About a second in all.
+const PAUSES_IN_MILLISECONDS: [u64; 6] = [10, 30, 60, 100, 300, 500];
+
+/// Makes a command fit to outlive this process: neither Ctrl+C nor the closing of this console will reach it.
+pub fn detach(command: &mut Command) {
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+    keep_standard_streams_from_children();
+}
+
+/// A child inherits these even when it is given others. Whoever reads our output would then wait for that child too.
+pub fn keep_standard_streams_from_children() {
+    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: the call takes no memory, and only fails for a stream that is closed.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+}
+
+/// A file's or folder's number and its count of hard links.
+pub(crate) fn identity(path: &Path) -> io::Result<Information> {
+    information(Handle::from_path_any(path)?)
+}
+
+/// A file cannot be replaced while a virus scanner or an indexer has it open, which they do just after it is written.
+pub(crate) fn when_not_in_use(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    let is_in_use = |code: i32| [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION].contains(&code.cast_unsigned());
+    for pause in PAUSES_IN_MILLISECONDS {
+        match change() {
+            Err(error) if error.raw_os_error().is_some_and(is_in_use) => {
+                std::thread::sleep(Duration::from_millis(pause))
+            }
+            done => return done,
+        }
+    }
+    change()
+}
