@@ -45,8 +45,9 @@ fn a_receipt_gives_the_lines_and_the_hash_that_a_read_would() {
         &project,
         &["tax.py", "--lines", "2", "--hash", &hash[5..], "--new", "    return 10"],
         expect![[r#"
-        ERR [stale] nothing written: tax.py has changed since it was read: its hash is now 88d1aa
-        exit 1"#]],
+            ERR [stale] nothing written: tax.py has changed since it was read: its hash is now 88d1aa
+            hint: read the file again, and redo the edit on what it holds now
+            exit 1"#]],
     );
 }
 
@@ -86,6 +87,7 @@ fn a_refusal_and_a_wrong_call_write_nothing() {
             2:     return (7
             3: 
             4: 
+            hint: mend these in the same edit with --batch, or write it as it is with --force
             exit 1"#]],
     );
     check(
@@ -93,6 +95,10 @@ fn a_refusal_and_a_wrong_call_write_nothing() {
         &["tax.py", "--symbol", "rate"],
         expect![[r#"
             ERR [invalid-args] nothing written: a replacement needs newCode (--new)
+            hint: see `graphflow help edit`. Examples:
+              graphflow edit src/cart.ts --symbol Cart.total --new 'total() { return 0; }'
+              graphflow edit src/cart.ts --symbol Cart.total --rename sum
+              graphflow edit README.md --old 'teh cart' --new 'the cart'
             exit 2"#]],
     );
     check(
@@ -100,15 +106,17 @@ fn a_refusal_and_a_wrong_call_write_nothing() {
         &["tax.py", "--undo"],
         expect![[r#"
             ERR [invalid-args] nothing written: undo takes back the whole last edit, and takes no file or other edit
+            hint: paths start at the project's root; `graphflow read .` lists its files
             exit 2"#]],
     );
     check(
         &project,
         &["--symbol", "rat", "--delete"],
         expect![[r#"
-        ERR [symbol-not-found] nothing written: no symbol `rat` in the project; nearest:
-          tax.py#rate
-        exit 1"#]],
+            ERR [symbol-not-found] nothing written: no symbol `rat` in the project; nearest:
+              tax.py#rate
+            hint: `graphflow read -q WORDS` searches, and `graphflow read FILE --skeleton` lists a file's symbols
+            exit 1"#]],
     );
     assert_eq!(project.git(&["status", "--porcelain"]), "");
     check(
@@ -227,10 +235,11 @@ fn a_rename_asks_about_possible_sites_and_a_move_mends_imports() {
         &project,
         &["--symbol", "net", "--rename", "after_tax"],
         expect![[r#"
-        REJECTED [rename-possible-sites] nothing written; force overrides
-        [rename-possible-sites] these may also be this `net`; repeat the call with include: ["FILE:LINE", …], ["all"] or ["none"]
-          plugin.py:4: getattr(tax, 'net')(1)
-        exit 1"#]],
+            REJECTED [rename-possible-sites] nothing written; force overrides
+            [rename-possible-sites] these may also be this `net`; repeat the call with include: ["FILE:LINE", …], ["all"] or ["none"]
+              plugin.py:4: getattr(tax, 'net')(1)
+            hint: repeat with --include and the sites that are this symbol, or all, or none
+            exit 1"#]],
     );
     check(
         &project,

@@ -91,18 +91,80 @@ fn dedup_is_opt_in_and_kept_to_one_session() {
 }
 
 #[test]
-fn every_command_has_help_with_an_example() {
+fn every_error_has_a_hint_on_standard_error() {
     let project = shop();
-    let help = project.run(&["help"]).stdout;
-    let listed =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
-    let commands: Vec<_> = listed.filter(|&name| name != "help").collect();
-    assert!(commands.contains(&"read"), "{help}");
-    for command in commands {
-        let help = project.run(&[command, "--help"]).stdout;
-        let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
-        assert!(examples.contains(&format!("graphflow {command}")), "{help}");
+    for (command, hint) in [
+        ("read gone.py", "`graphflow read .` lists"),
+        ("read gross_up", "`graphflow read -q WORDS` searches"),
+        ("read shop/tax.py:8-9", "lines count from 1"),
+        ("read -q /(/", "backslash"),
+        ("read net --root ../home", "in a project's folder"),
+        ("read net --root nowhere", "check that the path"),
+        ("edit shop/tax.py", "Examples:\n  graphflow edit"),
+        ("edit shop/tax.py --old absent --new a", "--old must be"),
+        ("edit shop/tax.py --old 1.2 --new (", "--force"),
+        ("edit shop/tax.py --lines 2 --hash 000000 --new a", "read the file again"),
+        ("edit shop/tax.py --create --new a", "choose another path"),
+        ("edit shop/tax.py --symbol net --rename 1a", "the new name alone"),
+        ("edit gone.py --old a --new b", "--create makes"),
+        ("edit ../a.py --create --new a", "--root DIR"),
+        ("edit --undo", "use git"),
+        ("exec --base nowhere", "`graphflow help exec`"),
+        ("macro run absent", "`graphflow macro list`"),
+        ("reflect absent", "`graphflow task list`"),
+        ("explain absent", "names its node"),
+    ] {
+        let arguments: Vec<_> = command.split(' ').collect();
+        let outcome = project.run(&arguments);
+        assert!(outcome.stderr.split_once("hint: ").is_some_and(|(_, given)| given.contains(hint)), "{outcome:?}");
+        assert_eq!(project.run(&[&arguments[..], &["--json"]].concat()).stderr, "");
     }
+}
+
+/// All that a command shows on a terminal.
+#[cfg(unix)]
+fn on_a_terminal(command: &mut std::process::Command) -> String {
+    use std::io::Read;
+    use std::os::fd::FromRawFd;
+    use std::ptr::null_mut;
+
+    let (mut near, mut far) = (0, 0);
+    // SAFETY: the first two pointers are to integers, and the others may be null.
+    assert_eq!(unsafe { libc::openpty(&mut near, &mut far, null_mut(), null_mut(), null_mut()) }, 0);
+    // SAFETY: both have just been opened, and nothing else owns them.
+    let [mut screen, device] = [near, far].map(|descriptor| unsafe { std::fs::File::from_raw_fd(descriptor) });
+    command.stdout(device.try_clone().unwrap()).stderr(device.try_clone().unwrap()).status().unwrap();
+    // The processes of other tests may have inherited the device, so its closing cannot mark the end.
+    std::io::Write::write_all(&mut &device, b"\0").unwrap();
+    let bytes = std::io::BufReader::new(&mut screen).bytes().map(Result::unwrap).take_while(|&byte| byte != 0);
+    String::from_utf8(bytes.collect()).unwrap()
+}
+
+#[cfg(unix)]
+#[test]
+fn colour_is_for_a_terminal_that_allows_it() {
+    let project = shop();
+    let is_coloured = |flags: &[&str], variable: (&str, &str)| {
+        let mut command = project.graphflow();
+        on_a_terminal(command.args(["read", "gone.py"]).args(flags).env("TERM", "xterm").envs([variable]))
+            .contains("\x1b[33mMISS")
+    };
+    assert!(is_coloured(&[], ("NO_COLOR", "")));
+    assert!(!is_coloured(&[], ("NO_COLOR", "1")));
+    assert!(!is_coloured(&[], ("TERM", "dumb")));
+    assert!(!is_coloured(&["--json"], ("NO_COLOR", "")));
+    let piped = project.run_with(&["read", "gone.py"], |it| it.env("TERM", "xterm").env("CLICOLOR_FORCE", "1"));
+    assert!(!(piped.stdout + &piped.stderr).contains('\x1b'));
+}
+
+#[cfg(unix)]
+#[test]
+fn slow_work_shows_progress_on_a_terminal_only() {
+    let project = shop();
+    let slow = ["exec", "sleep 2", "--run"];
+    let shown = on_a_terminal(project.graphflow().args(slow).env("TERM", "xterm"));
+    assert!(shown.contains("running gfo:") && shown.contains("PASS"), "{shown:?}");
+    assert_eq!(project.run_with(&slow, |it| it.env("TERM", "xterm")).stderr, "");
 }
 
 #[test]

@@ -19,6 +19,7 @@ const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  graphflow hook user-prompt --host claude-code")]
 pub(crate) struct Hook {
+    /// The moment at which the host calls
     event: Event,
     /// The agent that calls, which decides the form of the answer
     #[arg(long, value_name = "ID")]

@@ -18,8 +18,10 @@ Examples:
 #[derive(clap::Args)]
 #[command(alias = "gf-macro", after_help = EXAMPLES)]
 pub(crate) struct Macro {
+    /// What to do
     #[arg(default_value = "list", value_parser = PossibleValuesParser::new(ACTIONS).try_map(|name| name.parse::<Action>()))]
     action: Action,
+    /// The macro, as `list` names it
     id: Option<String>,
     /// A prompt that runs it; may be repeated
     #[arg(long = "trigger", value_name = "TEXT", num_args = 1..)]

@@ -15,9 +15,11 @@ mod parsers;
 mod read;
 mod shell;
 mod task;
+#[cfg(test)]
+mod tests;
 mod version;
 
-use clap::{ArgMatches, Args};
+use clap::{ArgMatches, Args, CommandFactory};
 use graphflow_engine::Reply;
 
 use crate::terminal::Terminal;
@@ -53,6 +55,11 @@ pub(crate) const ALL: &[Entry] = &[
     entry::<shell::Man>(),
     entry::<version::Version>(),
 ];
+
+/// The parser of the whole command line.
+fn every_command() -> clap::Command {
+    Terminal::command().subcommands(ALL.iter().map(|entry| (entry.definition)()))
+}
 
 /// A command's arguments, whose doc comment is its help.
 pub(crate) trait Command: Args {

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::CommandFactory;
 use graphflow_engine::{Reply, Status};
 use serde_json::json;
 
-use super::Command;
+use super::{Command, every_command};
 use crate::terminal::Terminal;
 
 /// Print the completion script for a shell
@@ -54,8 +53,4 @@ impl Command for Man {
             Err(error) => Reply::error(terminal.format(), format!("cannot write in {folder}: {error}")),
         }
     }
-}
-
-fn every_command() -> clap::Command {
-    Terminal::command().subcommands(super::ALL.iter().map(|entry| (entry.definition)()))
 }

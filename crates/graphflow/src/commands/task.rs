@@ -16,6 +16,7 @@ const ACTIONS: [&str; 6] = ["list", "show", "record", "run", "log", "harvest"];
 #[derive(clap::Args)]
 #[command(alias = "gf-task", after_help = "Example:\n  graphflow task record 'rebuild the docs' --step 'make html'")]
 pub(crate) struct Task {
+    /// What to do
     #[arg(
         default_value = "list",
         value_parser = PossibleValuesParser::new(ACTIONS).try_map(|name| format!("task-{name}").parse::<Action>())

@@ -1,16 +1,24 @@
 //! What all commands share: the common flags, the choice of root, printing and the exit status.
 
+mod hints;
+mod paint;
+mod progress;
+
 use std::error::Error;
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
+use anstream::stream::{AsLockedWrite, RawStream};
+use anstream::{AutoStream, ColorChoice};
 use clap::{CommandFactory, FromArgMatches};
 use graphflow_engine::root::{Roots, find_root, folder_named, is_placeholder};
 use graphflow_engine::{Context, Engine, Format, Reply, Status};
 
-use crate::{allocator, commands};
+use self::progress::Meter;
+use crate::allocator;
+use crate::commands::{self, Entry};
 
 /// A code engine for coding agents: read, edit and test by symbol
 #[derive(clap::Parser)]
@@ -26,6 +34,8 @@ pub(crate) struct Terminal {
     /// Print the version
     #[arg(short = 'v', short_alias = 'V', long, action = clap::ArgAction::Version)]
     version: (),
+    #[arg(skip)]
+    meter: Meter,
 }
 
 /// The whole of `main`: runs one command line and ends the process, leaving memory for the system to reclaim.
@@ -45,7 +55,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ! {
     let (name, arguments) = matches.subcommand().expect("a command is required");
     let entry = commands::ALL.iter().find(|entry| entry.name == name).expect("clap knows only these commands");
     let reply = (entry.run)(arguments, &terminal);
-    std::process::exit(terminal.print(&reply).into())
+    std::process::exit(terminal.print(&reply, entry).into())
 }
 
 impl Terminal {
@@ -54,7 +64,7 @@ impl Terminal {
     }
 
     pub(crate) fn context(&self) -> Context {
-        Context { format: self.format(), session: session(), ..Context::default() }
+        Context { format: self.format(), session: session(), on_progress: self.meter.observer(), ..Context::default() }
     }
 
     /// Replies with the engine of the chosen root, or with why there is none.
@@ -73,7 +83,7 @@ impl Terminal {
             }
             Ok(reply)
         };
-        answer().unwrap_or_else(|error| Reply::error(self.format(), error))
+        self.meter.during(answer).unwrap_or_else(|error| Reply::error(self.format(), error))
     }
 
     pub(crate) fn project_root(&self) -> Result<PathBuf, Box<dyn Error>> {
@@ -87,12 +97,17 @@ impl Terminal {
     }
 
     /// Gives the exit status. A reader that has seen enough and closed the pipe is no failure.
-    fn print(&self, reply: &Reply) -> u8 {
+    fn print(&self, reply: &Reply, command: &Entry) -> u8 {
         let printed = match reply.status {
             _ if reply.body.is_empty() => Ok(()),
-            Status::Usage if !self.json => writeln!(io::stderr(), "{}", reply.body),
-            _ => writeln!(io::stdout(), "{}", reply.body),
+            _ if self.json => writeln!(io::stdout(), "{}", reply.body),
+            Status::Usage => show(io::stderr(), &reply.body),
+            _ => show(io::stdout(), &reply.body),
         };
+        let examples = || (command.definition)().get_after_help().map(ToString::to_string).unwrap_or_default();
+        if let Some(hint) = hints::after(reply, command.name, examples) {
+            let _ = show(io::stderr(), &hint);
+        }
         match printed {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 let _ = writeln!(io::stderr(), "ERR cannot print the reply: {error}");
@@ -100,6 +115,15 @@ impl Terminal {
             }
             _ => reply.status.exit_code(),
         }
+    }
+}
+
+/// In colour on a terminal, unless `NO_COLOR` or the like forbids it. Anything else gets the text byte for byte.
+fn show(mut stream: impl RawStream + AsLockedWrite + IsTerminal, text: &str) -> io::Result<()> {
+    if IsTerminal::is_terminal(&stream) && AutoStream::choice(&stream) != ColorChoice::Never {
+        writeln!(AutoStream::auto(stream), "{}", paint::painted(text))
+    } else {
+        writeln!(stream, "{text}")
     }
 }
 
