@@ -4,11 +4,12 @@ Needs Linux, rg, cargo, pip and micromamba. Graphify builds and updates once for
 """
 
 import argparse
+import json
 import shutil
 import statistics
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import corpora
@@ -87,32 +88,51 @@ class Side:
         path.write_text(text + self.case.addition.replace("N", str(len(text))))
         return self.run("update", ".")
 
-    def reads(self, other: "Side") -> bool:
+    def measure(self, rounds: int, slow_rounds: int) -> dict[str, Run]:
+        return {
+            "`update` from nothing": typical(slow_rounds, self.build),
+            "`explain`": typical(rounds, lambda: self.run("explain", self.case.caller)),
+            "`path`": typical(rounds, lambda: self.run("path", self.case.caller, self.case.callee)),
+            "`update` after one changed file": typical(slow_rounds, self.change),
+        }
+
+    def reads(self, export: Path) -> bool:
         caller, callee = self.case.caller, self.case.callee
         questions = [["query", caller], ["explain", caller], ["path", caller, callee]]
-        return all(callee in self.run(*question, "--graph", other.root / EXPORT).output for question in questions)
+        return all(callee in self.run(*question, "--graph", export).output for question in questions)
 
 
-def compare(ours: Side, theirs: Side, rounds: int) -> list[list[str]]:
-    built, peer_built = typical(rounds, ours.build), theirs.build()
-    memory = [f"{each.peak_bytes / 1e6:.0f} MB" for each in (built, peer_built)]
+def peer_runs(peer: Side, rounds: int, kept: Path) -> dict[str, Run]:
+    """Runs Graphify unless the folder holds an earlier run, and leaves its figures and its graph there."""
+    if not (kept / "runs.json").exists():
+        runs = peer.measure(rounds, slow_rounds=1)
+        kept.mkdir(parents=True, exist_ok=True)
+        shutil.copy(peer.root / EXPORT, kept)
+        (kept / "runs.json").write_text(json.dumps({what: asdict(each) for what, each in runs.items()}))
+    return {what: Run(**fields) for what, fields in json.loads((kept / "runs.json").read_text()).items()}
+
+
+def size_of(export: Path) -> str:
+    saved = json.loads(export.read_text())
+    return f"{len(saved['nodes']):,}, {len(saved['links']):,}"
+
+
+def compare(ours: Side, peer: Side, rounds: int, kept: Path) -> list[list[str]]:
+    theirs, own = peer_runs(peer, rounds, kept), ours.measure(rounds, rounds)
+    peaks = [runs["`update` from nothing"].peak_bytes for runs in (own, theirs)]
+    unchanged = typical(rounds, lambda: ours.run("update", "."))
     search = typical(rounds, lambda: run(["rg", "-nw", ours.case.callee, ".", "-g", "!graphify-out"], ours.root))
-    explain, path = ["explain", ours.case.caller], ["path", ours.case.caller, ours.case.callee]
-    rows = [
-        row("`update` from nothing", built, peer_built),
-        ["its peak memory", *memory, f"{peer_built.peak_bytes / built.peak_bytes:.1f}x"],
-        row("`update` with no change, beside `rg`", typical(rounds, lambda: ours.run("update", ".")), search),
-        row("`explain`", typical(rounds, lambda: ours.run(*explain)), typical(rounds, lambda: theirs.run(*explain))),
-        row("`path`", typical(rounds, lambda: ours.run(*path)), typical(rounds, lambda: theirs.run(*path))),
-        row("`update` after one change", typical(rounds, ours.change), theirs.change()),
-    ]
-    updated = (ours.root / EXPORT).read_bytes()
+    export, peer_export = ours.root / EXPORT, kept / "graph.json"
+    updated = export.read_bytes()
     ours.build()
-    modularity = run([theirs.program.with_name("python"), "-c", MODULARITY, EXPORT], ours.root).output.split()
+    modularity = run([peer.program.with_name("python"), "-c", MODULARITY, export], ours.root).output.split()
     return [
-        *rows,
-        ["which equals a fresh build", str(updated == (ours.root / EXPORT).read_bytes()), "", ""],
-        ["reads the other's `graph.json`", str(ours.reads(theirs)), str(theirs.reads(ours)), ""],
+        ["nodes, edges", size_of(export), size_of(peer_export), ""],
+        *(row(what, own[what], theirs[what]) for what in own),
+        ["which equals a fresh build", str(updated == export.read_bytes()), "", ""],
+        ["peak memory from nothing", *(f"{peak / 1e6:.0f} MB" for peak in peaks), f"{peaks[1] / peaks[0]:.1f}x"],
+        row("`update` with no change, beside `rg`", unchanged, search),
+        ["reads the other's `graph.json`", str(ours.reads(peer_export)), str(peer.reads(export)), ""],
         ["modularity of our graph, beside NetworkX's Louvain", *modularity, ""],
     ]
 
@@ -122,6 +142,7 @@ def main() -> None:
     parser.add_argument("--corpus", action="append", choices=list(CASES), help="only this one; may be repeated")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--program", type=Path, help="a graphflow to use instead of a release build")
+    parser.add_argument("--keep", type=Path, help="a folder for Graphify's results, which a later run takes from there")
     options = parser.parse_args()
     program = options.program.resolve() if options.program else harness.build() / "graphflow"
     peer, names = graphify() / "graphify", options.corpus or list(CASES)
@@ -130,7 +151,9 @@ def main() -> None:
     harness.go_offline()
     for name in names:
         with corpora.working_copy(name) as own_root, corpora.working_copy(name) as peer_root:
-            rows = compare(Side(program, own_root, CASES[name]), Side(peer, peer_root, CASES[name]), options.rounds)
+            kept = (options.keep or peer_root.parent / "kept").resolve() / name
+            ours, theirs = Side(program, own_root, CASES[name]), Side(peer, peer_root, CASES[name])
+            rows = compare(ours, theirs, options.rounds, kept)
         print(harness.markdown_table([name, "graphflow", "Graphify", "ratio"], rows), end="\n\n", flush=True)
 
 
