@@ -1,16 +1,19 @@
 //! Resolves all of one file: its uses, its imports, and what its symbols derive from.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use bincode::{Decode, Encode};
+use dashmap::DashMap;
 use graphflow_index::FileId;
-use graphflow_syntax::{DefId, DefKind, Expr, ExprId, Flags, Parent, Role, Space, Use};
+use graphflow_syntax::{DefId, DefKind, Expr, ExprId, Family, Flags, Parent, Role, Space, Use};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Edge, name_hash};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Rest, Wanted};
-use crate::memo::{Key, Query};
+use crate::memo::Key;
 use crate::types::{Place, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
@@ -49,10 +52,16 @@ impl Link {
     }
 }
 
+/// The members of interfaces, by name. They are in listed files, so they hold for every batch of one update.
+pub(super) type InterfaceMembers = DashMap<(Family, Key), Arc<[Symbol]>, FxBuildHasher>;
+
 pub(super) struct Linker<'a> {
     pub(super) cx: &'a Inference<'a>,
     pub(super) file: FileId,
     pub(super) positions: &'a [Option<u32>],
+    pub(super) interface_members: &'a InterfaceMembers,
+    /// What [`Linker::end`] has answered, since a file uses the same symbols again and again.
+    pub(super) ends: RefCell<FxHashMap<Symbol, Option<End>>>,
 }
 
 impl Linker<'_> {
@@ -131,16 +140,22 @@ impl Linker<'_> {
 
     /// A type may implement these without naming their interfaces.
     fn interface_members(&self, name: &str) -> Arc<[Symbol]> {
-        let cx = self.cx;
-        cx.memo.shared(Query::Rules("interface members", cx.prelude_file(), Key::name(name)), || {
-            let is_required =
-                |member: &Symbol| cx.parent(*member).is_some_and(|ty| cx.def(ty).kind == DefKind::Interface);
-            cx.declared(name).iter().copied().filter(is_required).collect()
-        })
+        let (cx, key) = (self.cx, (self.cx.family, Key::name(name)));
+        if let Some(known) = self.interface_members.get(&key) {
+            return known.clone();
+        }
+        let is_required = |member: &Symbol| cx.parent(*member).is_some_and(|ty| cx.def(ty).kind == DefKind::Interface);
+        let members: Arc<[Symbol]> = cx.declared(name).iter().copied().filter(is_required).collect();
+        self.interface_members.insert(key, members.clone());
+        members
     }
 
     /// Where a link to a definition leads: to its twin with a body. Locals and libraries are left out.
     fn end(&self, symbol: Symbol) -> Option<End> {
+        *self.ends.borrow_mut().entry(symbol).or_insert_with(|| self.find_end(symbol))
+    }
+
+    fn find_end(&self, symbol: Symbol) -> Option<End> {
         let cx = self.cx;
         let is_member = || cx.parent(symbol).is_some_and(|parent| cx.def(parent).kind.is_nominal());
         let is_global = || cx.def(symbol).scope == graphflow_syntax::ScopeId::FILE;

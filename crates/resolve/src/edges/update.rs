@@ -11,13 +11,13 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interface::{Declaration, Interface};
-use super::links::{End, Linker};
+use super::links::{End, InterfaceMembers, Linker};
 use super::{Edges, Record, name_hash};
 use crate::Resolver;
 
 const CACHE: Derived = Derived { name: "edges", version: env!("SOURCE_DIGEST") };
 /// Fewer would decode and infer what all files share too often; more would hold more of it at once.
-const BATCH_FILES: usize = 400;
+const BATCH_FILES: usize = 160;
 const MANIFEST_ENDINGS: [&str; 10] =
     [".toml", ".mod", ".work", ".cfg", "setup.py", "package.json", "config.json", "-workspace.yaml", "proj", ".props"];
 
@@ -35,8 +35,8 @@ pub(super) fn load(resolver: &Resolver) -> Edges {
     let (_, old_paths, encoded) = stored.filter(|stored| stored.0 == manifests).unwrap_or_default();
     let decode = |bytes: &&[u8]| bincode::decode_from_slice(bytes, standard()).expect("the cache is checksummed").0;
 
-    let mut update =
-        Update { resolver, files: &files, positions: &positions, records: Vec::new(), resolved: Vec::new() };
+    let (interface_members, records, resolved) = (&InterfaceMembers::default(), Vec::new(), Vec::new());
+    let mut update = Update { resolver, files: &files, positions: &positions, interface_members, records, resolved };
     update.run(encoded.par_iter().map(decode).collect(), paths != old_paths);
     let Update { records, resolved, .. } = update;
     let resolved_files = resolved.iter().filter(|&&is_resolved| is_resolved).count();
@@ -89,6 +89,7 @@ struct Update<'a> {
     resolver: &'a Resolver<'a>,
     files: &'a [FileId],
     positions: &'a [Option<u32>],
+    interface_members: &'a InterfaceMembers,
     records: Vec<Record>,
     /// By record.
     resolved: Vec<bool>,
@@ -166,10 +167,7 @@ impl Update<'_> {
 
     /// Resolves some files. Returns the others that led to a definition which is gone from them.
     fn resolve(&mut self, due: &[usize], changes: &mut Changes) -> FxHashSet<usize> {
-        let fresh = match due.len() {
-            ..=BATCH_FILES => self.records_of(due),
-            _ => due.chunks(BATCH_FILES).flat_map(|batch| self.records_apart(batch)).collect(),
-        };
+        let fresh = if due.len() > 2 * BATCH_FILES { self.records_in_batches(due) } else { self.records_of(due) };
         let imported: FxHashSet<u32> = self.records.iter().flat_map(|record| record.imports.iter().copied()).collect();
         let mut renumbered = FxHashMap::<u32, FxHashMap<DefId, DefId>>::default();
         for (&at, record) in due.iter().zip(fresh) {
@@ -195,6 +193,15 @@ impl Update<'_> {
         due.par_iter().map(|&at| self.record(at)).collect()
     }
 
+    /// Two batches are under way at a time, so that no thread waits while one of them ends and is freed.
+    fn records_in_batches(&self, due: &[usize]) -> Vec<Record> {
+        let lane = |due: &[usize]| Vec::from_iter(due.chunks(BATCH_FILES).flat_map(|batch| self.records_apart(batch)));
+        let (first, second) = due.split_at(due.len() / 2);
+        let (mut records, rest) = rayon::join(|| lane(first), || lane(second));
+        records.extend(rest);
+        records
+    }
+
     /// Resolves in a snapshot of their own, so that all which is decoded and inferred for them is freed afterwards.
     fn records_apart(&self, due: &[usize]) -> Vec<Record> {
         let (original, snapshot) = (self.resolver.snapshot, self.resolver.snapshot.with_changes(Vec::new()));
@@ -202,7 +209,8 @@ impl Update<'_> {
             |&file: &FileId| if original.is_listed(file) { Some(file) } else { snapshot.any_file(original.path(file)) };
         let Some(files) = self.files.iter().map(same).collect::<Option<Vec<_>>>() else { return self.records_of(due) };
         let (resolver, positions) = (&Resolver::new(&snapshot), &positions_of(&files));
-        Update { resolver, files: &files, positions, records: Vec::new(), resolved: Vec::new() }.records_of(due)
+        let (interface_members, records, resolved) = (self.interface_members, Vec::new(), Vec::new());
+        Update { resolver, files: &files, positions, interface_members, records, resolved }.records_of(due)
     }
 
     fn record(&self, at: usize) -> Record {
@@ -218,7 +226,8 @@ impl Update<'_> {
 
     fn link<T>(&self, at: usize, ask: impl FnOnce(&Linker) -> T) -> T {
         let cx = self.resolver.inference(self.files[at]).expect("only source files have records");
-        ask(&Linker { cx: &cx, file: self.files[at], positions: self.positions })
+        let Update { positions, interface_members, .. } = *self;
+        ask(&Linker { cx: &cx, file: self.files[at], positions, interface_members, ends: Default::default() })
     }
 
     /// Whatever hands out a changed type has changed too, as has a type that hands one out unasked.
