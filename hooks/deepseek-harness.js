@@ -7,14 +7,21 @@ import { PROGRAM, TOOL_SET, amended, ask, textOf } from "./bridge.js";
 import { Server } from "./server.js";
 
 const GUIDANCE = "rules";
-const TOOL_SETS = { full: "graph", compact: "graph-compact" };
+const TOOL_SETS = new Map([["full", "graph"], ["compact", "graph-compact"]]);
 
 /** @typedef {{ type: string, text?: string }[]} Content */
 /** @typedef {{ session: { header: { id: string, cwd: string } } }} Agent */
 /** @typedef {{ agent: Agent, name: string, arguments: unknown, signal?: AbortSignal }} Execution */
 /** @typedef {{ kind: string, messages?: unknown[], content?: Content }} Decision */
 /** @typedef {{ agent: Agent, messages: { content: Content, source?: { kind: string } }[], signal?: AbortSignal }} Step */
-/** @typedef {{ name: string, description: string, handler(call: { agent: Agent, rawInput: string }): Promise<{ kind: string, text: string }> }} Command */
+/** @typedef {{ kind: "success" | "error", text: string }} Outcome */
+/**
+ * @typedef {object} Command
+ * @property {string} name
+ * @property {string} description
+ * @property {{ hint: string }} input Without it, the web page sends a line with arguments to the model.
+ * @property {(call: { agent: Agent, rawInput: string }) => Promise<Outcome>} handler
+ */
 /**
  * @typedef {object} Events
  * @property {(step: Step, next: () => Promise<Decision>) => Promise<Decision>} preStep
@@ -26,7 +33,7 @@ const TOOL_SETS = { full: "graph", compact: "graph-compact" };
  * @property {(start: () => () => void) => void} effect
  * @property {(services: string[], use: (host: { commands: { register(command: Command): void } }) => void) => void} inject
  * @property {(name: "commands") => { execute(agent: Agent, line: string, attachments: [], signal?: AbortSignal): Promise<unknown> } | undefined} get
- * @property {{ section(section: { name: string, order: number, text: string }): void }} systemPrompt
+ * @property {{ section(section: { name: string, order: number, interpolate: boolean, text(context: { agent?: Agent }): string }): void }} systemPrompt
  * @property {{ register(tool: Record<string, unknown>): void }} tools
  */
 /**
@@ -53,23 +60,29 @@ export const inject = ["tools", "systemPrompt"];
  * @returns {Promise<void>}
  */
 export async function apply(host, options = {}) {
-  const toolSet = options.toolMode ? TOOL_SETS[options.toolMode] : TOOL_SET;
+  const toolSet = options.toolMode ? TOOL_SETS.get(options.toolMode) : TOOL_SET;
+  if (toolSet === undefined) throw new Error(`graphflow: toolMode must be full or compact, not ${String(options.toolMode)}`);
+  const hasGraph = toolSet.startsWith("graph");
   if (options.enablePromptSection !== false) {
-    const text = GUIDANCE + (toolSet ? graphGuidance(options) : "");
-    host.systemPrompt.section({ name: options.serverName ?? name, order: 500, text });
+    /** @type {(context: { agent?: Agent }) => string} */
+    const text = ({ agent }) => GUIDANCE + (hasGraph ? graphGuidance(options, agent) : "");
+    // A path may hold the braces that the harness takes for a variable.
+    host.systemPrompt.section({ name: options.serverName ?? name, order: 500, interpolate: false, text });
   }
   addReflex(host, options);
-  if (toolSet) addGraphCommand(host, options);
+  if (hasGraph) addGraphCommand(host, options);
   const args = [...(options.args ?? ["mcp"]), ...(toolSet ? ["--tools", toolSet] : [])];
   if (options.enableTools !== false) await addTools(host, { ...options, args });
 }
 
 /**
  * @param {Options} options
+ * @param {Agent} [agent]
  * @returns {string}
  */
-function graphGuidance({ autoDetect = true, cwd = process.cwd(), toolPrefix = "" }) {
-  const found = autoDetect ? exportAround(resolvePath(cwd)) : undefined;
+function graphGuidance({ autoDetect = true, cwd, toolPrefix = "" }, agent) {
+  const workspace = cwd ?? agent?.session.header.cwd;
+  const found = autoDetect && workspace ? exportAround(resolvePath(workspace)) : undefined;
   const overview = found ? ` An overview, as of the last export, is in ${found}.` : "";
   return `\nFor questions of structure, use ${toolPrefix}query_graph and ${toolPrefix}shortest_path.${overview}`;
 }
@@ -94,9 +107,10 @@ function addGraphCommand(host, { command = PROGRAM, cwd }) {
     commands.register({
       name: "graphify",
       description: "Export the graph of this workspace, or of the given folder, to graphify-out/",
-      async handler({ agent, rawInput }) {
+      input: { hint: "[update|folder]" },
+      handler({ agent, rawInput }) {
         const root = resolvePath(cwd ?? agent.session.header.cwd, rawInput.trim().replace(/^update(\s+|$)/, ""));
-        return { kind: "success", text: await outputOf(command, root, ["update"]) };
+        return outcomeOf(command, root, ["update"]);
       },
     });
   });
@@ -117,6 +131,7 @@ function addReflex(host, { command = PROGRAM, cwd }) {
     commands.register({
       name: "graphflow",
       description: "Index this workspace, or the given folder, and show its status",
+      input: { hint: "[folder]" },
       async handler({ agent, rawInput }) {
         const root = resolvePath(cwd ?? agent.session.header.cwd, rawInput.trim());
         const text = results.get(agent) ?? (await describe(command, root));
@@ -158,19 +173,21 @@ function addReflex(host, { command = PROGRAM, cwd }) {
  * @returns {Promise<string>}
  */
 async function describe(command, root) {
-  const indexed = await outputOf(command, root, ["index"]);
-  return [indexed, await outputOf(command, root, ["status", "--agents", "deepseek-harness"])].join("\n");
+  const indexed = await outcomeOf(command, root, ["index"]);
+  return `${indexed.text}\n${(await outcomeOf(command, root, ["status", "--agents", "deepseek-harness"])).text}`;
 }
 
 /**
  * @param {string} command
  * @param {string} root
  * @param {string[]} args
- * @returns {Promise<string>}
+ * @returns {Promise<Outcome>}
  */
-function outputOf(command, root, args) {
+function outcomeOf(command, root, args) {
   return new Promise((resolve) => {
-    runProgram(command, [...args, "--root", root], (error, stdout) => { resolve(stdout.trim() || (error?.message ?? "")); });
+    runProgram(command, [...args, "--root", root], (error, stdout) => {
+      resolve({ kind: error ? "error" : "success", text: stdout.trim() || (error?.message ?? "") });
+    });
   });
 }
 

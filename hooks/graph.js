@@ -25,7 +25,7 @@ const GRAPH_TOOLS = [
     properties: { question: "string", mode: "string", budget: "integer", graph: "string" },
     required: ["question"],
     commandLine: (values) => {
-      const budget = String(values.budget ?? positive("GRAPHIFY_BUDGET") ?? 2000);
+      const budget = String(positive(values.budget) ?? positive(process.env.GRAPHIFY_BUDGET) ?? 2000);
       return ["query", `--budget=${budget}`, values.mode === "dfs" && "--dfs", graphFlag(values), "--", values.question];
     },
   },
@@ -60,11 +60,12 @@ const GRAPH_TOOLS = [
 ];
 
 /**
- * @param {string} variable
+ * A model that fills in every argument sends 0 for a limit that it does not want to set.
+ * @param {unknown} given
  * @returns {number | undefined}
  */
-function positive(variable) {
-  const value = Math.floor(Number(process.env[variable]));
+function positive(given) {
+  const value = Math.floor(Number(given));
   return value > 0 ? value : undefined;
 }
 
@@ -75,7 +76,7 @@ function positive(variable) {
  * @returns {Promise<string>}
  */
 function answerOf(program, args, call) {
-  const maxBuffer = positive("GRAPHIFY_MAX_OUTPUT") ?? DEFAULT_MAX_OUTPUT;
+  const maxBuffer = positive(process.env.GRAPHIFY_MAX_OUTPUT) ?? DEFAULT_MAX_OUTPUT;
   return new Promise((resolve, reject) => {
     runGraphflow(program, args, { ...call, maxBuffer, timeout: GRAPH_TIMEOUT_MS }, (error, stdout, stderr) => {
       if (!error) resolve(stdout);
