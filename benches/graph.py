@@ -4,6 +4,7 @@ Needs Linux, rg, cargo, pip and micromamba. Graphify builds and updates once for
 """
 
 import argparse
+import hashlib
 import json
 import shutil
 import statistics
@@ -17,6 +18,12 @@ import harness
 from harness import Run, run
 
 EXPORT = "graphify-out/graph.json"
+# A child starts with its parent's peak memory, so this process never holds a graph.json itself.
+SIZE = """
+import json, sys
+saved = json.load(open(sys.argv[1]))
+print(f"{len(saved['nodes']):,} and {len(saved['links']):,}", end="")
+"""
 MODULARITY = """
 import collections, json, sys, networkx
 saved = json.load(open(sys.argv[1]))
@@ -98,7 +105,7 @@ class Side:
 
     def reads(self, export: Path) -> bool:
         caller, callee = self.case.caller, self.case.callee
-        questions = [["query", caller], ["explain", caller], ["path", caller, callee]]
+        questions = [["query", caller], ["explain", caller, "--all"], ["path", caller, callee]]
         return all(callee in self.run(*question, "--graph", export).output for question in questions)
 
 
@@ -113,8 +120,12 @@ def peer_runs(peer: Side, rounds: int, kept: Path) -> dict[str, Run]:
 
 
 def size_of(export: Path) -> str:
-    saved = json.loads(export.read_text())
-    return f"{len(saved['nodes']):,}, {len(saved['links']):,}"
+    return run([sys.executable, "-c", SIZE, export], export.parent).output
+
+
+def digest_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def compare(ours: Side, peer: Side, rounds: int, kept: Path) -> list[list[str]]:
@@ -123,13 +134,13 @@ def compare(ours: Side, peer: Side, rounds: int, kept: Path) -> list[list[str]]:
     unchanged = typical(rounds, lambda: ours.run("update", "."))
     search = typical(rounds, lambda: run(["rg", "-nw", ours.case.callee, ".", "-g", "!graphify-out"], ours.root))
     export, peer_export = ours.root / EXPORT, kept / "graph.json"
-    updated = export.read_bytes()
+    updated = digest_of(export)
     ours.build()
     modularity = run([peer.program.with_name("python"), "-c", MODULARITY, export], ours.root).output.split()
     return [
-        ["nodes, edges", size_of(export), size_of(peer_export), ""],
+        ["nodes and edges", size_of(export), size_of(peer_export), ""],
         *(row(what, own[what], theirs[what]) for what in own),
-        ["which equals a fresh build", str(updated == export.read_bytes()), "", ""],
+        ["which equals a fresh build", str(updated == digest_of(export)), "", ""],
         ["peak memory from nothing", *(f"{peak / 1e6:.0f} MB" for peak in peaks), f"{peaks[1] / peaks[0]:.1f}x"],
         row("`update` with no change, beside `rg`", unchanged, search),
         ["reads the other's `graph.json`", str(ours.reads(peer_export)), str(peer.reads(export)), ""],

@@ -1,39 +1,39 @@
 """Opens the graph's page in headless Chromium with no network, uses it, and times its frames. Needs Linux and chromium.
 
-The project is made up, with over 50,000 nodes and a heading that would run as a script if it were not kept as text.
+The corpus is given a heading that would run as a script if it were not kept as text.
 """
 
 import argparse
 import base64
 import json
-import random
+import os
+import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import corpora
 import harness
 
 HOSTILE = "</script><img src=x onerror=document.title=1>"
 # Chromium takes commands on descriptor 3 and answers on 4.
-LAUNCH = 'exec chromium --headless --no-sandbox --remote-debugging-pipe --user-data-dir="$1" 3<&0 4>&1 1>&2'
+LAUNCH = 'exec chromium --headless --remote-debugging-pipe --user-data-dir="$@" 3<&0 4>&1 1>&2'
+FLAGS = ["--disable-gpu", "--no-first-run", "--disable-background-networking", "--disable-component-update"]
+FLAGS += ["--no-sandbox"] if os.geteuid() == 0 else []
 SEARCH = "searchBox.value = {}; searchBox.dispatchEvent(new Event('input'));"
 OPEN_FIRST = "element('panel').querySelector('button').click();"
 SETTLE = "await new Promise((resolve) => setTimeout(resolve, 1500));"
-SLOWEST_ZOOM = """
-let slowest = 0;
-for (let step = 0; step < 14; step++) {
-  graphMap.move({ factor: 1.5, x: graphMap.width / 2, y: graphMap.height / 2 });
-  const times = [0, 1, 2, 3, 4].map(() => {
-    const started = performance.now();
-    graphMap.draw();
-    graphMap.pen.getImageData(0, 0, 1, 1);
-    return performance.now() - started;
-  });
-  slowest = Math.max(slowest, Math.min(...times));
+REPEATS = 5
+ZOOM_STEPS = 14
+ZOOM_IN = "graphMap.move({ factor: 1.5, x: graphMap.width / 2, y: graphMap.height / 2 });"
+# Reading a pixel back makes the browser finish the frame.
+FRAME = "graphMap.draw(); graphMap.pen.getImageData(0, 0, 1, 1);"
+ACTIONS = {
+    "laying it out": "new Model(model.data);",
+    "selecting the best connected symbol": f"show(model.circles[model.data.hubs[0][0]]); {FRAME}",
+    "a search for one letter": "panel.showSearch('e');",
 }
-return slowest.toFixed(1);
-"""
 
 
 class Page:
@@ -46,6 +46,7 @@ class Page:
         target = self.send("Target.createTarget", url="about:blank")["targetId"]
         self._session = self.send("Target.attachToTarget", targetId=target, flatten=True)
         self.send("Runtime.enable")
+        self.send("Performance.enable", timeDomain="threadTicks")
         self.send("Emulation.setDeviceMetricsOverride", width=1400, height=900, deviceScaleFactor=1, mobile=False)
 
     def send(self, method: str, **parameters: object) -> dict[str, object]:
@@ -67,6 +68,19 @@ class Page:
         assert isinstance(result, dict)
         return str(result.get("value"))
 
+    def milliseconds_for(self, script: str) -> float:
+        """The mean CPU time of the page's thread, which other work on the machine hardly changes."""
+        before = self._busy_seconds()
+        self.evaluate(
+            f"for (let round = 0; round < {REPEATS}; round++) {{ {script} }} cancelAnimationFrame(graphMap.frame);"
+        )
+        return (self._busy_seconds() - before) * 1000 / REPEATS
+
+    def _busy_seconds(self) -> float:
+        metrics = self.send("Performance.getMetrics")["metrics"]
+        assert isinstance(metrics, list)
+        return next(float(metric["value"]) for metric in metrics if metric["name"] == "ThreadTime")
+
     def open(self, path: Path) -> None:
         self.send("Page.navigate", url=path.as_uri())
         self.evaluate("while (document.readyState !== 'complete') await new Promise((done) => setTimeout(done, 50));")
@@ -76,52 +90,58 @@ class Page:
         path.write_bytes(base64.b64decode(str(self.send("Page.captureScreenshot")["data"])))
 
 
-def make_project(root: Path) -> None:
-    choice = random.Random(1)
-    for package in range(50):
-        (root / f"part{package}").mkdir(parents=True)
-        for module in range(40):
-            source = package if choice.random() < 0.9 else choice.randrange(50)
-            calls = (f"def f{number}():\n    other.f{choice.randrange(25)}()\n" for number in range(25))
-            text = f"import part{source}.m{choice.randrange(40)} as other\n{''.join(calls)}"
-            (root / f"part{package}/m{module}.py").write_text(text)
-    (root / "notes.md").write_text(f"# `{HOSTILE}`\n")
-
-
 def use(page: Page, pictures: Path) -> None:
+    """Goes from the whole to a community and to a symbol in it, as a person would, and then takes the times."""
     page.photograph(pictures / "communities.png")
-    print(page.evaluate("return element('size').textContent"))
-    print(f"slowest frame while zooming in, best of 5 at each step: {page.evaluate(SLOWEST_ZOOM)} ms")
     page.evaluate(OPEN_FIRST)
     page.photograph(pictures / "community.png")
     page.evaluate(OPEN_FIRST)
     page.photograph(pictures / "symbol.png")
+    page.evaluate(f"choose(null); {SETTLE}")
+    frames = []
+    for _ in range(ZOOM_STEPS):
+        frames.append(page.milliseconds_for(FRAME))
+        page.evaluate(f"{ZOOM_IN} cancelAnimationFrame(graphMap.frame);")
+    times = {
+        "a frame while zooming from the whole to symbols: median": statistics.median(frames),
+        "slowest": max(frames),
+    }
+    times |= {what: page.milliseconds_for(script) for what, script in ACTIONS.items()}
+    rows = [[what, f"{milliseconds:.0f} ms"] for what, milliseconds in times.items()]
+    print(harness.markdown_table([page.evaluate("return element('size').textContent"), "CPU time"], rows), flush=True)
+
+
+def check_names_stay_text(page: Page) -> None:
+    search = SEARCH.format(json.dumps("onerror"))
+    shown = page.evaluate(f"{search} {OPEN_FIRST} return document.querySelector('h2').textContent")
+    if shown != HOSTILE or page.evaluate("return document.images.length") != "0":
+        sys.exit(f"a name did not stay text: {shown}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pictures", type=Path, help="the folder for screenshots")
     parser.add_argument("--program", type=Path, help="a graphflow to use instead of a release build")
+    parser.add_argument("--corpus", choices=list(corpora.CORPORA), default="django")
     options = parser.parse_args()
     program = options.program.resolve() if options.program else harness.build() / "graphflow"
+    corpora.fetch(options.corpus)
     harness.go_offline()
     options.pictures.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        root, pipe = Path(scratch) / "project", subprocess.PIPE
-        make_project(root)
+    with (
+        corpora.working_copy(options.corpus) as root,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
+    ):
+        (root / "notes.md").write_text(f"# `{HOSTILE}`\n")
         harness.run([program, "graph", "--root", root], root)
-        launch = ["sh", "-c", LAUNCH, "sh", f"{scratch}/profile"]
+        launch, pipe = ["sh", "-c", LAUNCH, "sh", profile, *FLAGS], subprocess.PIPE
         with subprocess.Popen(
             launch, bufsize=0, env=harness.ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
         ) as browser:
             page = Page(browser)
             page.open(root / "graphify-out/graph.html")
             use(page, options.pictures)
-            shown = page.evaluate(
-                f"{SEARCH.format(json.dumps('onerror'))} {OPEN_FIRST} return document.querySelector('h2').textContent"
-            )
-            if shown != HOSTILE or page.evaluate("return document.images.length") != "0":
-                sys.exit(f"a name did not stay text: {shown}")
+            check_names_stay_text(page)
 
 
 if __name__ == "__main__":

@@ -46,22 +46,22 @@ fn explain_keeps_each_relation_between_two_nodes() {
         &["explain", "Tax"],
         0,
         expect![[r#"
-        Node: Tax
-          ID: shop/fees.py#Tax
-          Source: shop/fees.py L9-L11
-          Code: class Tax(Fee):
-          Type: class
-          Community: 2 (shop: Tax)
-          Degree: 6
+            Node: Tax
+              ID: shop/fees.py#Tax
+              Source: shop/fees.py L9-L11
+              Code: class Tax(Fee):
+              Type: class
+              Community: 2 (shop: Fee, Tax)
+              Degree: 6
 
-        Connections (6):
-          <-- shop/cart.py#default_fee [calls] [EXTRACTED] shop/cart.py:L9
-          --> shop/fees.py#Fee [inherits] [EXTRACTED] shop/fees.py:L9
-          <-- shop/cart.py#default_fee [references] [EXTRACTED] shop/cart.py:L8
-          <-- shop/cart.py [imports] [EXTRACTED] shop/cart.py:L1
-          --> shop/fees.py#Tax.total [method] [EXTRACTED] shop/fees.py:L10
-          <-- shop/fees.py [contains] [EXTRACTED] shop/fees.py:L9
-    "#]],
+            Connections (6):
+              <-- shop/cart.py#default_fee [calls] [EXTRACTED] shop/cart.py:L9
+              --> shop/fees.py#Fee [inherits] [EXTRACTED] shop/fees.py:L9
+              <-- shop/cart.py#default_fee [references] [EXTRACTED] shop/cart.py:L8
+              <-- shop/cart.py [imports] [EXTRACTED] shop/cart.py:L1
+              --> shop/fees.py#Tax.total [method] [EXTRACTED] shop/fees.py:L10
+              <-- shop/fees.py [contains] [EXTRACTED] shop/fees.py:L9
+        "#]],
     );
 }
 
@@ -139,12 +139,12 @@ fn a_tight_budget_keeps_an_edge_and_chinese_finds_english() {
         &["query", "checkout", "--budget", "120"],
         0,
         expect![[r#"
-        Graph: 17 nodes | Traversal: BFS depth=2 | Start: ['checkout'] | 13 nodes found
-        NODE shop/cart.py#checkout [loc=L4-L5 community=0]
-        NODE shop/fees.py#Fee.total [loc=L5-L6 community=2]
-        EDGE checkout --calls [EXTRACTED]--> Fee.total at=shop/cart.py:L5
-        [!] TRUNCATED: 11 nodes further out, and 0 edges among these; raise the budget
-    "#]],
+            Graph: 17 nodes | Traversal: BFS depth=2 | Start: ['checkout'] | 13 nodes found
+            NODE shop/cart.py#checkout [loc=L4-L5 community=0]
+            NODE shop/fees.py#Fee.total [loc=L5-L6 community=2]
+            EDGE checkout --calls [EXTRACTED]--> Fee.total at=shop/cart.py:L5
+            [!] TRUNCATED: 11 nodes further out; raise the budget
+        "#]],
     );
     assert!(Project::new(SHOP).run(&["query", "税"]).stdout.contains("NODE shop/fees.py#Tax "));
 }
@@ -168,8 +168,9 @@ fn read_takes_arrows() {
             - tests/test_cart.py [imports] [EXTRACTED] tests/test_cart.py:L1
 
             God nodes (most connected):
-              1. shop/cart.py#checkout - 6 edges
-              2. shop/fees.py#Tax - 6 edges
+              1. shop/fees.py#Tax - 6 edges
+              2. shop/fees.py#Fee - 5 edges
+            Tests and ambiguous edges are not counted.
         "#]],
     );
 }
@@ -336,8 +337,10 @@ fn pull_requests_come_from_gh() {
     };
     let diff = |path, old, new| format!("diff --git a/{path} b/{path}\n@@ -2 +2 @@\n-{old}\n+{new}\n");
     let script = format!(
-        "#!/bin/sh\n[ -z \"$LOGGED_OUT\" ] || exit 4\ncase \"$*\" in\n'repo view'*) echo '{}';;\n'pr list'*) echo '{}';;\n'pr view'*) echo '{}';;\n\
+        "#!/bin/sh\n[ -z \"$LOGGED_OUT$CLICOLOR_FORCE\" ] || exit 4\ncase \"$*\" in\n'pr diff 3'*) exit 1;;\n\
+         *changedFiles*) echo '{}';;\n'repo view'*) echo '{}';;\n'pr list'*) echo '{}';;\n'pr view'*) echo '{}';;\n\
          'pr diff 1'*) echo '{}';;\n'pr diff 2'*) echo '{}';;\nesac\n",
+        json!({"changedFiles": 1, "files": [{"path": "shop/money.py"}]}),
         json!({"defaultBranchRef": {"name": "main"}}),
         json!([pull(1, "SUCCESS"), pull(2, "TIMED_OUT")]),
         pull(1, "SUCCESS"),
@@ -345,7 +348,8 @@ fn pull_requests_come_from_gh() {
         diff("shop/fees.py", "        return round_cents(0.2)", "        return 1"),
     );
     let run = |arguments: &[&str], path: &str, logged_out| {
-        project.run_with(arguments, |command| command.env("PATH", path).env("LOGGED_OUT", logged_out)).stdout
+        let variables = [("PATH", path), ("LOGGED_OUT", logged_out), ("CLICOLOR_FORCE", "1")];
+        project.run_with(arguments, |command| command.envs(variables)).stdout
     };
     let home = project.home.to_str().unwrap();
     assert!(run(&["prs"], home, "").contains("`gh` is not on the PATH"));
@@ -380,6 +384,7 @@ fn pull_requests_come_from_gh() {
         Tests to run (1): tests/test_cart.py
     "#]]
     .assert_eq(&run(&["prs", "1"], &path, ""));
+    assert!(run(&["prs", "3"], &path, "").contains("could not be placed (1): shop/money.py"), "its diff is refused");
 }
 
 #[test]
@@ -426,6 +431,100 @@ fn a_project_of_several_batches_keeps_its_edges_to_ignored_code() {
     (0..900).for_each(|number| project.write(format!("m{number}.py"), "import made\n\nmade.made()\n"));
     let dependents = project.run(&["affected", "made.py#made", "--relation", "calls", "--json"]).json();
     assert_eq!(dependents["affected"].as_array().unwrap().len(), 900);
+}
+
+#[test]
+fn graphifys_names_and_flags_are_understood() {
+    let project = Project::new(SHOP);
+    let commands: [(&[&str], &str); 7] = [
+        (&["explain", "shop_fees_tax_total"], "ID: shop/fees.py#Tax.total"),
+        (&["explain", "shop_fees"], "ID: shop/fees.py\n"),
+        (&["affected", "Fee", "--relation", "extends", "--depth", "1"], "(1)\nRelations: extends"),
+        (&["query", "checkout", "--context", "parameter_type", "--no-doc-demotion"], "checkout --references"),
+        (&["path", "Tax", "Fee", "--directed"], "(1 hop)"),
+        (&["god_nodes", "--exclude-hubs", "50"], "God nodes"),
+        (&["extract", ".", "--code-only", "--out", "site"], "graphify-out written"),
+    ];
+    for (arguments, expected) in commands {
+        let outcome = project.run(arguments);
+        assert!(outcome.code == 0 && outcome.stdout.contains(expected), "{arguments:?}: {outcome:?}");
+    }
+    assert!(project.root.join("site/graphify-out/graph.json").is_file());
+    let misspelt = project.run(&["affected", "Fee", "--relation", "inherts"]);
+    assert!(misspelt.code == 2 && format!("{misspelt:?}").contains("calls, inherits"), "{misspelt:?}");
+
+    let page = McpClient::start(&project).call("gf_macro", json!({"action": "visualize"}));
+    assert!(!page.is_error && project.read("graphify-out/graph.html").contains("round_cents"), "{page:?}");
+}
+
+#[test]
+fn graphifys_settings_files_are_read() {
+    let project = Project::new(SHOP);
+    assert_eq!(project.run(&["explain", "test_checkout"]).code, 0);
+    project.write(".graphifyignore", "\u{feff}tests/\r\n*.md\r\nshop/m*.py");
+    project.write("shop/.graphifyignore", "!money.py\n");
+    let missed = project.run(&["explain", "test_checkout"]);
+    assert!(missed.code == 4 && missed.stdout.contains(".graphifyignore leaves out 2 files"), "{missed:?}");
+    assert_eq!(project.run(&["explain", "round_cents"]).code, 0);
+    assert_eq!(project.run(&["read", "test_checkout"]).code, 0, "the index is as it was");
+
+    project.write(".graphifyrc", "\u{feff}query_depth = 1\r\nviz_node_limit=0\r\n");
+    assert!(project.run(&["query", "checkout"]).stdout.contains("depth=1"));
+    assert!(project.run(&["query", "checkout", "--depth", "3"]).stdout.contains("depth=3"));
+    project.write(".graphifyrc", "# Ours\nquery_budget=lots\n");
+    assert!(project.run(&["query", "checkout"]).stdout.contains(".graphifyrc:2: query_budget must be"));
+}
+
+#[test]
+fn a_guess_stays_a_guess_further_out_and_skips_local_functions() {
+    let source = "class Mail:\n    def deliver(self):\n        def strip():\n            pass\n\n\nclass Post(Mail):\n    pass\n\n\n\
+                  def send(thing):\n    thing.strip()\n    thing.deliver()\n\n\ndef main():\n    send(unknown())\n";
+    let project = Project::new(&[("a.py", source)]);
+    check(
+        &project,
+        &["affected", "Post.deliver"],
+        0,
+        expect![[r#"
+        Affected nodes for a.py#Mail.deliver (2)
+        Relations: every dependency
+        Depth: 2
+        - a.py#send [calls] [AMBIGUOUS] a.py:L13
+        - a.py#main [calls] [AMBIGUOUS] a.py:L17 via send
+        Unresolved: 1 use of the same name may also mean a.py#Mail.deliver; reading it lists them (1 other symbol with such uses too)
+    "#]],
+    );
+    assert!(!project.run(&["explain", "send"]).stdout.contains("strip"));
+}
+
+#[test]
+fn tests_among_the_code_are_no_hubs_and_name_no_community() {
+    let source = "struct Cart;\nimpl Cart {\n    fn total(&self) {}\n}\n\n#[cfg(test)]\nmod tests {\n    use super::*;\n    \
+                  fn cart() -> Cart { Cart }\n    #[test]\n    fn one() { cart().total() }\n    #[test]\n    fn two() { cart(); }\n}\n";
+    let project = Project::new(&[("src/lib.rs", source)]);
+    check(
+        &project,
+        &["god-nodes"],
+        0,
+        expect![[r#"
+        God nodes (most connected):
+          1. src/lib.rs#Cart - 2 edges
+          2. src/lib.rs#Cart.total - 1 edge
+        Tests and ambiguous edges are not counted.
+    "#]],
+    );
+    let graph = exported(&project);
+    assert!(
+        graph["nodes"].as_array().unwrap().iter().all(|node| !node["community_name"].to_string().contains("tests"))
+    );
+}
+
+#[test]
+fn a_query_prefers_what_joins_its_seeds_to_a_common_helper() {
+    let others: String = (0..9).map(|number| format!("def other{number}():\n    log()\n")).collect();
+    let source = "def log():\n    pass\ndef ledger():\n    pass\ndef pay():\n    log()\n    ledger()\ndef refund():\n    ledger()\n";
+    let project = Project::new(&[("a.py", &format!("{source}{others}"))]);
+    let answer = project.run(&["query", "", "--seed", "pay", "--seed", "refund", "--json"]).json();
+    assert_eq!(answer["nodes"][2]["id"], "a.py#ledger");
 }
 
 #[test]

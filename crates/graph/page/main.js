@@ -1,6 +1,6 @@
 // Joins the map, the panel, the search box and the address, whose fragment is the target that is selected.
 
-const HINT = "Scroll to zoom, drag to move, click to open. Orange lines go out of a node, blue ones come in.";
+const HINT = "Scroll to zoom, drag to move, click to open. Escape goes up. Tests are grey.";
 
 /** @param {string} id */
 function element(id) {
@@ -56,7 +56,12 @@ function followPointer() {
       return;
     }
     const circle = graphMap.circleAt(event.offsetX, event.offsetY);
+    graphMap.hover(circle);
+    canvas.style.cursor = circle ? "pointer" : "";
     element("hint").textContent = circle ? `${circle.label} · ${panel.detail(circle)}` : HINT;
+  });
+  canvas.addEventListener("pointerleave", () => {
+    graphMap.hover(null);
   });
   canvas.addEventListener("click", (event) => {
     if (dragged < 5) choose(graphMap.circleAt(event.offsetX, event.offsetY));
@@ -87,7 +92,7 @@ function followKeyboard() {
 document.title = `${model.data.title}: code graph`;
 element("title").textContent = model.data.title;
 element("size").textContent =
-  `${model.data.nodes.length.toLocaleString()} nodes · ${model.data.edges.length.toLocaleString()} edges`;
+  `${Panel.counted(model.data.nodes.length, "node")} · ${Panel.counted(model.data.edges.length, "edge")}`;
 element("hint").textContent = HINT;
 element("title").addEventListener("click", () => {
   choose(null);

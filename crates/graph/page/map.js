@@ -2,12 +2,20 @@
 // so the cost of a frame depends on the window and not on the graph.
 /* exported GraphMap */
 
-const OPENING_RADIUS = { community: 70, file: 22, symbol: Infinity };
-const LABEL_RADIUS = { community: 9, file: 12, symbol: 5 };
-const MAX_LABELS = 220;
-const MAX_BRIDGES = 80;
-const MAX_SPOKES = 600;
+/** In pixels: the radius from which a circle shows its inside, has a label, and has that label at its top. */
+const OPENING_RADIUS = { community: 24, file: 26, symbol: Infinity };
+const LABEL_RADIUS = { community: 11, file: 9, symbol: 5 };
+const HEADING_RADIUS = { community: 170, file: 34, symbol: Infinity };
+/** How many of its own radii the window shows around a selected circle. */
+const SURROUNDINGS = { community: 1.06, file: 2.2, symbol: 9 };
+const SMALLEST_RADIUS = 0.8;
+const SQUARE_RADIUS = 2;
+const MAX_LABELS = 90;
+const MAX_BRIDGES = 60;
+const MAX_HOVERED_BRIDGES = 12;
 const FLIGHT_MILLISECONDS = 350;
+
+/** @typedef {{ x: number, y: number, halfWidth: number, halfHeight: number }} Box */
 
 class GraphMap {
   /**
@@ -23,6 +31,12 @@ class GraphMap {
     this.view = this.viewOf(model.world);
     /** @type {Circle | null} */
     this.selected = null;
+    /** @type {Circle | null} */
+    this.hovered = null;
+    /** @type {Neighbours | null} */
+    this.neighbours = null;
+    /** @type {Bridge[]} */
+    this.bridges = [];
     /** @type {Circle[]} */
     this.drawn = [];
     this.frame = 0;
@@ -30,15 +44,17 @@ class GraphMap {
 
   /** @param {Circle} circle */
   viewOf(circle) {
-    const radius = Math.max(circle.radius * 1.08, 45);
+    const radius = Math.max(circle.radius * SURROUNDINGS[circle.level], 50);
     return { x: circle.x, y: circle.y, scale: Math.min(this.width, this.height) / 2 / radius };
   }
 
   /** @param {Circle | null} circle */
   select(circle) {
     this.selected = circle;
-    const shown = circle?.level === "symbol" ? circle.parent : circle;
-    const [from, to, started] = [this.view, this.viewOf(shown ?? this.model.world), performance.now()];
+    const shown = circle ?? this.model.world;
+    this.neighbours = shown.node < 0 ? null : new Neighbours(this.pen, this.model.connections(shown));
+    this.bridges = Model.bridges(shown.children).slice(0, MAX_BRIDGES);
+    const [from, to, started] = [this.view, this.viewOf(shown), performance.now()];
     const step = () => {
       const done = 1 - (1 - Math.min(1, (performance.now() - started) / FLIGHT_MILLISECONDS)) ** 3;
       const between = (/** @type {number} */ one, /** @type {number} */ other) => one + (other - one) * done;
@@ -47,6 +63,14 @@ class GraphMap {
       if (done < 1) this.schedule(step);
     };
     this.schedule(step);
+  }
+
+  /** @param {Circle | null} circle */
+  hover(circle) {
+    if (circle === this.hovered) return;
+    this.hovered = circle;
+    // A frame that is due, such as a flight's, must not be replaced.
+    if (!this.frame) this.schedule(this.draw.bind(this));
   }
 
   /**
@@ -68,20 +92,31 @@ class GraphMap {
   /** @param {() => void} step */
   schedule(step) {
     cancelAnimationFrame(this.frame);
-    this.frame = requestAnimationFrame(step);
+    this.frame = requestAnimationFrame(() => {
+      this.frame = 0;
+      step();
+    });
   }
 
   /**
-   * The innermost circle that is drawn at a point of the window.
+   * The card or the innermost circle at a point of the window. From afar a community counts as one.
    * @param {number} x
    * @param {number} y
    */
   circleAt(x, y) {
     const isUnder = (/** @type {Circle} */ circle) => {
       const place = this.project(circle);
-      return Math.hypot(place.x - x, place.y - y) <= place.radius + 1;
+      return this.isInReach(circle) && Math.hypot(place.x - x, place.y - y) <= place.radius + 1;
     };
-    return this.drawn.findLast(isUnder) ?? null;
+    return this.neighbours?.circleAt(x, y) ?? this.drawn.findLast(isUnder) ?? null;
+  }
+
+  /**
+   * Whether its parent is large enough on screen for it to be named and chosen.
+   * @param {Circle} circle
+   */
+  isInReach({ parent }) {
+    return !parent || this.prominence(parent) > HEADING_RADIUS[parent.level];
   }
 
   /** @param {Circle} circle */
@@ -101,96 +136,176 @@ class GraphMap {
     this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.pen.clearRect(0, 0, this.width, this.height);
     this.drawn = [];
-    this.drawBridges();
-    for (const community of this.model.communities) this.drawCircle(community, community.hue);
-    const neighbours = this.selected ? this.drawSpokes(this.selected) : [];
-    this.drawLabels(neighbours);
+    this.drawCircles(this.model.communities);
+    this.drawBridges(this.bridges, "#c9d8f238");
+    if (this.hovered) this.drawHovered(this.hovered);
+    if (this.selected && this.neighbours) this.drawFocus(this.selected, this.neighbours);
+    else this.drawLabels(this.drawn, []);
+  }
+
+  /** @param {Circle[]} circles */
+  drawCircles(circles) {
+    const { pen } = this;
+    const open = [];
+    let lastColour = "";
+    for (const circle of circles) {
+      const { x, y, radius } = this.project(circle);
+      const isOutside = x + radius < 0 || y + radius < 0 || x - radius > this.width || y - radius > this.height;
+      if (isOutside || radius < SMALLEST_RADIUS) continue;
+      const isOpen = this.prominence(circle) > OPENING_RADIUS[circle.level] && circle.children.length > 0;
+      const colour = GraphMap.colourOf(circle, isOpen);
+      // Setting a colour parses it, and a square is much faster to fill than a circle.
+      if (colour !== lastColour) pen.fillStyle = lastColour = colour;
+      if (radius < SQUARE_RADIUS) {
+        pen.fillRect(x - radius * 0.85, y - radius * 0.85, radius * 1.7, radius * 1.7);
+      } else {
+        pen.beginPath();
+        pen.arc(x, y, radius, 0, 2 * Math.PI);
+        pen.fill();
+      }
+      this.drawn.push(circle);
+      if (isOpen) open.push(circle);
+    }
+    for (const circle of open) this.drawCircles(circle.children);
   }
 
   /**
-   * @param {Circle} circle
-   * @param {number} hue
-   */
-  drawCircle(circle, hue) {
-    const { x, y, radius } = this.project(circle);
-    if (x + radius < 0 || y + radius < 0 || x - radius > this.width || y - radius > this.height) return;
-    this.drawn.push(circle);
-    const isOpen = radius > OPENING_RADIUS[circle.level] && circle.children.length > 0;
-    const lightness = isOpen ? (circle.level === "file" ? 23 : 14) : circle.level === "symbol" ? 62 : 44;
-    this.pen.fillStyle = `hsl(${String(hue)} ${isOpen ? "35" : "52"}% ${String(lightness)}%)`;
-    if (radius < 1.5) {
-      this.pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
-      return;
-    }
-    this.pen.beginPath();
-    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
-    this.pen.fill();
-    if (isOpen) for (const child of circle.children) this.drawCircle(child, hue);
-  }
-
-  drawBridges() {
-    const { selected, model } = this;
-    // Close up, they would only be lines from nowhere to nowhere.
-    const isCloseUp = this.view.scale > 3 * this.viewOf(model.world).scale;
-    if (selected ? selected.level !== "community" : isCloseUp) return;
-    const bridges = model.bridges.filter(({ ends }) => !selected || ends.includes(selected)).slice(0, MAX_BRIDGES);
-    for (const { ends, weight } of bridges) {
-      this.drawLine(ends[0], ends[1], "#8fa3c833", 0.5 + 5 * Math.sqrt(weight / bridges[0].weight));
-    }
-  }
-
-  /**
-   * Returns the circles to label first.
+   * Its radius on screen, for deciding how much of it to show. Tests have to be larger than code.
    * @param {Circle} circle
    */
-  drawSpokes(circle) {
-    const connections = this.model.connections(circle).slice(0, MAX_SPOKES);
-    for (const { other, isOutgoing } of connections) this.drawLine(circle, other, isOutgoing ? "#ffc46baa" : "#7cc8ffaa", 1);
-    const { x, y, radius } = this.project(circle);
-    this.pen.beginPath();
-    this.pen.arc(x, y, radius + 2, 0, 2 * Math.PI);
-    [this.pen.strokeStyle, this.pen.lineWidth] = ["#fff", 2];
-    this.pen.stroke();
-    return [circle, ...connections.map(({ other }) => other)];
+  prominence({ radius, isTest }) {
+    return radius * this.view.scale * (isTest ? 0.4 : 1);
   }
 
   /**
-   * @param {Circle} from
-   * @param {Circle} to
+   * Tests are grey.
+   * @param {Circle} circle
+   * @param {boolean} isOpen
+   */
+  static colourOf({ level, hue, isTest }, isOpen) {
+    const [saturation, lightness] = isOpen ? [38, level === "file" ? 27 : 16] : [55, level === "symbol" ? 62 : 48];
+    const muted = isOpen ? lightness - 3 : 32;
+    return `hsl(${String(hue)} ${String(isTest ? 12 : saturation)}% ${String(isTest ? muted : lightness)}%)`;
+  }
+
+  /**
+   * From rim to rim, each bent a little so that those in one line can be told apart.
+   * @param {Bridge[]} bridges
    * @param {string} colour
-   * @param {number} width
    */
-  drawLine(from, to, colour, width) {
-    const [start, end] = [this.project(from), this.project(to)];
-    [this.pen.strokeStyle, this.pen.lineWidth] = [colour, width];
+  drawBridges(bridges, colour) {
+    const { pen } = this;
+    for (const { from, to, weight } of bridges) {
+      const [start, end] = [this.project(from), this.project(to)];
+      const length = Math.hypot(end.x - start.x, end.y - start.y);
+      // Close up, they would only be lines from nowhere to nowhere.
+      if (length > this.width) continue;
+      const [across, down] = [(end.x - start.x) / length, (end.y - start.y) / length];
+      const [first, last] = [start.radius * 0.85, length - end.radius * 0.85];
+      const [middle, bend] = [(first + last) / 2, (last - first) / 7];
+      [pen.strokeStyle, pen.lineWidth, pen.lineCap] = [colour, 0.5 + 6 * (weight / bridges[0].weight) ** 0.7, "round"];
+      pen.beginPath();
+      pen.moveTo(start.x + across * first, start.y + down * first);
+      pen.quadraticCurveTo(
+        start.x + across * middle - down * bend,
+        start.y + down * middle + across * bend,
+        start.x + across * last,
+        start.y + down * last,
+      );
+      pen.stroke();
+    }
+  }
+
+  /** @param {Circle} circle */
+  drawHovered(circle) {
+    if (circle !== this.selected) this.drawBridges(Model.bridges([circle]).slice(0, MAX_HOVERED_BRIDGES), "#ffc46bb0");
+    this.drawRing(circle, "#ffffff90");
+  }
+
+  /**
+   * @param {Circle} circle
+   * @param {string} colour
+   */
+  drawRing(circle, colour) {
+    const { x, y, radius } = this.project(circle);
+    [this.pen.strokeStyle, this.pen.lineWidth] = [colour, 2];
     this.pen.beginPath();
-    this.pen.moveTo(start.x, start.y);
-    this.pen.lineTo(end.x, end.y);
+    this.pen.arc(x, y, radius + 1, 0, 2 * Math.PI);
     this.pen.stroke();
   }
 
   /**
-   * The largest circles are labelled first, and a label that would cover another is left out.
-   * @param {Circle[]} first
+   * Dims the map, and shows one node with its neighbours.
+   * @param {Circle} circle
+   * @param {Neighbours} neighbours
    */
-  drawLabels(first) {
-    const large = this.drawn.filter((circle) => circle.radius * this.view.scale > LABEL_RADIUS[circle.level]);
-    large.sort((one, other) => other.radius - one.radius);
-    /** @type {{ x: number, y: number, half: number }[]} */
-    const taken = [];
-    Object.assign(this.pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
-    Object.assign(this.pen, { strokeStyle: "#0f131ad0", fillStyle: "#eef2f8", font: "12px system-ui, sans-serif" });
-    for (const circle of [...first.slice(0, MAX_LABELS / 4), ...large.slice(0, MAX_LABELS)]) {
-      const place = this.project(circle);
-      const isOpen = place.radius > OPENING_RADIUS[circle.level];
-      const [x, y] = [place.x, isOpen ? place.y - place.radius + 8 : place.y];
-      const name = circle.level === "community" ? circle.label.replace(/^[^:]*\//, "") : circle.label;
-      const text = name.length > 30 ? `${name.slice(0, 29)}…` : name;
-      const half = this.pen.measureText(text).width / 2 + 4;
-      if (taken.some((other) => Math.abs(other.y - y) < 17 && Math.abs(other.x - x) < other.half + half)) continue;
-      taken.push({ x, y, half });
-      this.pen.strokeText(text, x, y);
-      this.pen.fillText(text, x, y);
+  drawFocus(circle, neighbours) {
+    const place = this.project(circle);
+    this.pen.fillStyle = "#0f131aa0";
+    this.pen.fillRect(0, 0, this.width, this.height);
+    neighbours.drawWires(place, this);
+    this.drawCircles([circle]);
+    this.drawRing(circle, "#fff");
+    const taken = /** @type {Box[]} */ ([]);
+    this.write([circle.label], place.x, place.y - place.radius - 16, "600 15px", taken);
+    this.pen.globalAlpha = 0.6;
+    this.drawLabels(circle.level === "file" ? circle.children : (circle.parent?.children ?? []), taken);
+    this.pen.globalAlpha = 1;
+    neighbours.drawCards(this.hovered);
+  }
+
+  /**
+   * The most prominent circles are labelled first.
+   * @param {Circle[]} circles
+   * @param {Box[]} taken
+   */
+  drawLabels(circles, taken) {
+    const isLarge = (/** @type {Circle} */ circle) => this.prominence(circle) > LABEL_RADIUS[circle.level];
+    const large = circles.filter((circle) => isLarge(circle) && this.isInReach(circle));
+    for (const circle of large.sort((one, other) => this.prominence(other) - this.prominence(one)).slice(0, MAX_LABELS)) {
+      if (circle === this.selected && this.neighbours) continue;
+      const { x, y, radius } = this.project(circle);
+      const isHeading = this.prominence(circle) > HEADING_RADIUS[circle.level] && circle.children.length > 0;
+      const font = circle.level === "community" ? `600 ${radius > 45 ? "13" : "11"}px` : "12px";
+      this.write(GraphMap.linesOf(circle, radius), x, isHeading ? y - radius + 4 : y, font, taken);
+    }
+  }
+
+  /**
+   * @param {Circle} circle
+   * @param {number} radius
+   */
+  static linesOf({ level, label }, radius) {
+    if (level !== "community") return [level === "symbol" ? label.replace(/^\S*\./, "") : label];
+    const [folder, ...names] = label.split(": ");
+    const place = folder.split("/").slice(-2).join("/");
+    return radius > 24 ? [place, ...names.map((both) => (radius > 60 ? both : both.split(", ")[0]))] : [place];
+  }
+
+  /**
+   * Leaves out a label that would cover another.
+   * @param {string[]} lines Those after the first are small.
+   * @param {number} x
+   * @param {number} y
+   * @param {string} font
+   * @param {Box[]} taken
+   */
+  write(lines, x, y, font, taken) {
+    const { pen } = this;
+    const texts = lines.map((line) => (line.length > 44 ? `${line.slice(0, 43)}…` : line));
+    const useFont = (/** @type {number} */ row) => (pen.font = `${row === 0 ? font : "11px"} system-ui, sans-serif`);
+    const widths = texts.map((text, row) => (useFont(row), pen.measureText(text).width));
+    const box = { x, y, halfWidth: Math.max(...widths) / 2 + 3, halfHeight: texts.length * 7.5 };
+    const covers = (/** @type {Box} */ other) =>
+      Math.abs(other.x - x) < other.halfWidth + box.halfWidth && Math.abs(other.y - y) < other.halfHeight + box.halfHeight;
+    if (taken.some(covers)) return;
+    taken.push(box);
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3.5, strokeStyle: "#0f131ae0" });
+    for (const [row, text] of texts.entries()) {
+      useFont(row);
+      pen.fillStyle = row === 0 ? "#f4f7fb" : "#c3cddd";
+      pen.strokeText(text, x, y - box.halfHeight + 7.5 + row * 15);
+      pen.fillText(text, x, y - box.halfHeight + 7.5 + row * 15);
     }
   }
 }

@@ -8,8 +8,9 @@
  * @property {string[]} communities
  * @property {string[]} paths
  * @property {string[]} names
- * @property {[path: number, kind: number, community: number, line: number][]} nodes
- * @property {[source: number, target: number, relation: number, confidence: number][]} edges
+ * @property {[path: number, kind: number, community: number, line: number, isTest: number][]} nodes
+ * @property {[source: number, target: number, relation: number, confidence: number, line: number][]} edges
+ * @property {[node: number, degree: number][]} hubs
  */
 
 /**
@@ -19,13 +20,21 @@
  * @property {string} path
  * @property {number} node The node that it stands for, or -1.
  * @property {number} size How many nodes it stands for.
+ * @property {boolean} isTest Whether they are all tests.
  * @property {number} hue
  * @property {number} x
  * @property {number} y
  * @property {number} radius
  * @property {Circle | null} parent
  * @property {Circle[]} children
+ * @property {Map<Circle, number>} links For a community or a file: how many edges join it to each of its siblings.
  */
+
+/** @typedef {{ other: Circle, isOutgoing: boolean, relation: string, confidence: number, line: number }} Connection */
+/** @typedef {{ from: Circle, to: Circle, weight: number }} Bridge */
+
+/** @type {Map<Circle, number>} */
+const NO_LINKS = new Map();
 
 class Model {
   /** @param {Data} data */
@@ -37,15 +46,15 @@ class Model {
       this.edgesOf[source].push(position);
       this.edgesOf[target].push(position);
     });
-    this.communities = data.communities.map((name) => Model.circle("community", name, name.split(": ")[0], null));
+    this.communities = data.communities.map((name, number) => ({
+      ...Model.circle("community", name, name.split(": ")[0], null),
+      hue: (210 + number * 137.508) % 360,
+    }));
     /** By node. */
     this.circles = this.nest();
-    this.world = Model.circle("community", data.title, "", null);
-    this.world.children = [...this.communities];
-    Model.pack(this.world, 10);
-    Model.place(this.world);
-    this.communities.forEach((community, number) => (community.hue = (210 + number * 137.508) % 360));
-    this.bridges = this.countBridges();
+    this.countLinks();
+    this.world = { ...Model.circle("community", data.title, "", null), children: [...this.communities] };
+    Layout.arrange(this.world);
     /** @type {string[]} */
     this.searchable = [];
   }
@@ -58,7 +67,8 @@ class Model {
    * @returns {Circle}
    */
   static circle(level, label, path, parent) {
-    const circle = { level, label, path, node: -1, size: 0, hue: 0, x: 0, y: 0, radius: 2, parent, children: [] };
+    const [hue, links] = [parent?.hue ?? 0, level === "symbol" ? NO_LINKS : /** @type {Circle["links"]} */ (new Map())];
+    const circle = { level, label, path, node: -1, size: 0, isTest: true, hue, x: 0, y: 0, radius: 2, parent, children: [], links };
     parent?.children.push(circle);
     return circle;
   }
@@ -67,84 +77,54 @@ class Model {
   nest() {
     /** @type {Map<number, Circle>} */
     const files = new Map();
-    return this.data.nodes.map(([pathNumber, , number], node) => {
+    return this.data.nodes.map(([pathNumber, , number, , isTest], node) => {
       const [path, name, community] = [this.data.paths[pathNumber], this.data.names[node], this.communities[number]];
       const key = pathNumber * this.communities.length + number;
-      const file = files.get(key) ?? Model.circle("file", path.slice(path.lastIndexOf("/") + 1), path, community);
+      const file = files.get(key) ?? Model.circle("file", Model.nameOfFile(path), path, community);
       files.set(key, file);
       const circle = name ? Model.circle("symbol", name.replace(/^#|@\d+$/g, ""), path, file) : file;
       circle.node = node;
       circle.radius = 1 + Math.sqrt(this.edgesOf[node].length) / 3;
-      community.size += 1;
-      file.size += 1;
+      for (const holder of name ? [circle, file, community] : [file, community]) {
+        holder.size += 1;
+        holder.isTest &&= Boolean(isTest);
+      }
       return circle;
     });
   }
 
   /**
-   * Lays the children out in rings around the largest, with their places relative to the parent.
-   * @param {Circle} parent
-   * @param {number} gap
+   * A name that many files have comes with its folder.
+   * @param {string} path
    */
-  static pack(parent, gap) {
-    if (parent.children.length === 0) return;
-    for (const child of parent.children) Model.pack(child, gap / 3);
-    parent.children.sort((one, other) => other.radius - one.radius);
-    let inner = parent.children[0].radius + gap;
-    for (let start = 1; start < parent.children.length; ) {
-      const width = parent.children[start].radius + gap / 2;
-      const arc = (/** @type {Circle} */ child) => 2 * Math.asin((child.radius + gap / 2) / (inner + width));
-      let [end, used] = [start, 0];
-      while (end < parent.children.length && used + arc(parent.children[end]) <= 2 * Math.PI) {
-        used += arc(parent.children[end++]);
-      }
-      // Neighbours in a ring are neighbours in the tree of folders.
-      const ring = parent.children.slice(start, end).sort((one, other) => (one.path < other.path ? -1 : 1));
-      let angle = start;
-      for (const child of ring) {
-        const share = (arc(child) * 2 * Math.PI) / used;
-        child.x = (inner + width) * Math.cos(angle + share / 2);
-        child.y = (inner + width) * Math.sin(angle + share / 2);
-        angle += share;
-      }
-      [start, inner] = [end, inner + 2 * width];
-    }
-    parent.radius = inner;
+  static nameOfFile(path) {
+    return path.split("/").slice(/(^|\/)(__init__|index|mod|main|tests?|base|models)\.\w+$/.test(path) ? -2 : -1).join("/");
   }
 
-  /** @param {Circle} parent */
-  static place(parent) {
-    for (const child of parent.children) {
-      child.x += parent.x;
-      child.y += parent.y;
-      Model.place(child);
+  countLinks() {
+    const files = this.circles.map((circle) => (circle.level === "symbol" ? (circle.parent ?? circle) : circle));
+    for (const [source, target] of this.data.edges) {
+      let [one, other] = [files[source], files[target]];
+      if (one === other) continue;
+      if (one.parent !== other.parent) [one, other] = [one.parent ?? one, other.parent ?? other];
+      const count = (one.links.get(other) ?? 0) + 1;
+      one.links.set(other, count);
+      other.links.set(one, count);
     }
-  }
-
-  /** The pairs of communities that edges join, the most joined first. */
-  countBridges() {
-    const { nodes, edges } = this.data;
-    const count = this.communities.length;
-    /** @type {Map<number, number>} */
-    const weights = new Map();
-    for (const [source, target] of edges) {
-      const [one, other] = [nodes[source][2], nodes[target][2]];
-      const key = Math.min(one, other) * count + Math.max(one, other);
-      if (one !== other) weights.set(key, (weights.get(key) ?? 0) + 1);
-    }
-    const bridges = [...weights].map(([key, weight]) => ({
-      ends: [this.communities[Math.floor(key / count)], this.communities[key % count]],
-      weight,
-    }));
-    return bridges.sort((one, other) => other.weight - one.weight);
   }
 
   /**
-   * @param {Circle} circle
-   * @returns {Circle}
+   * The links of some circles, each once and the strongest first.
+   * @param {Circle[]} circles
+   * @returns {Bridge[]}
    */
-  static communityOf(circle) {
-    return circle.parent ? Model.communityOf(circle.parent) : circle;
+  static bridges(circles) {
+    const [bridges, done] = [/** @type {Bridge[]} */ ([]), new Set()];
+    for (const from of circles) {
+      done.add(from);
+      for (const [to, weight] of from.links) if (!done.has(to)) bridges.push({ from, to, weight });
+    }
+    return bridges.sort((one, other) => other.weight - one.weight);
   }
 
   /** @param {Circle} circle */
@@ -153,22 +133,34 @@ class Model {
   }
 
   /** @param {Circle} circle */
+  kind(circle) {
+    return circle.node < 0 ? circle.level : this.data.words[this.data.nodes[circle.node][1]];
+  }
+
+  /** @param {Circle} circle */
   location(circle) {
     return circle.level === "symbol" ? `${circle.path}:${String(this.data.nodes[circle.node][3])}` : circle.path;
   }
 
-  /** @param {Circle} circle */
+  /**
+   * Calls before the other relations, code before tests, and sure edges before guesses.
+   * @param {Circle} circle
+   * @returns {Connection[]}
+   */
   connections(circle) {
-    return (circle.node < 0 ? [] : this.edgesOf[circle.node]).map((position) => {
-      const [source, target, relation, confidence] = this.data.edges[position];
-      const isOutgoing = source === circle.node;
-      const other = this.circles[isOutgoing ? target : source];
-      return { other, isOutgoing, relation, confidence };
+    const { edges, words } = this.data;
+    const otherEnd = (/** @type {number[]} */ [source, target]) => this.circles[source === circle.node ? target : source];
+    const rank = (/** @type {number[]} */ edge) => edge[2] * 8 + Number(otherEnd(edge).isTest) * 4 + edge[3];
+    const own = (circle.node < 0 ? [] : this.edgesOf[circle.node]).map((position) => edges[position]);
+    own.sort((one, other) => rank(one) - rank(other) || otherEnd(other).radius - otherEnd(one).radius);
+    return own.map((edge) => {
+      const [source, , relation, confidence, line] = edge;
+      return { other: otherEnd(edge), isOutgoing: source === circle.node, relation: words[relation], confidence, line };
     });
   }
 
   /**
-   * The circles whose targets hold every word: exact names first, then the best connected.
+   * The circles whose targets hold every word: exact names first, code before tests, then the best connected.
    * @param {string} text
    */
   search(text) {
@@ -179,7 +171,7 @@ class Model {
     const scored = hits.map((circle) => {
       const label = circle.label.toLowerCase();
       const fit = label === last || label.endsWith(`.${last}`) ? 2 : Number(label.includes(last));
-      return { circle, score: fit * 1e9 + this.edgesOf[circle.node].length };
+      return { circle, score: fit * 1e9 + Number(!circle.isTest) * 1e8 + this.edgesOf[circle.node].length };
     });
     return scored.sort((one, other) => other.score - one.score).map(({ circle }) => circle);
   }

@@ -2,10 +2,13 @@
 
 use std::cmp::Reverse;
 
+use graphflow_index::folder_of;
 use rustc_hash::FxHashMap;
 
 use crate::walk::{breadth_first, trail};
 use crate::{Confidence, Edge, Graph, NodeId, Word};
+
+const COMMON_HELPER_USES: usize = 12;
 
 /// Files that all reach each other by imports.
 pub struct Cycle {
@@ -15,11 +18,18 @@ pub struct Cycle {
 }
 
 impl Graph {
-    /// The symbols with their counts of edges that are not ambiguous, the most first.
+    /// The symbols with their counts of edges, the most first. Tests and guesses would drown the design, so their edges
+    /// do not count; a constructor would only repeat its class.
     pub fn hubs(&self) -> Vec<(NodeId, usize)> {
-        let is_symbol =
-            |&node: &NodeId| ![Word::FILE, Word::SECTION].contains(&self.kind(node)) && !self.path(node).is_empty();
-        let mut hubs: Vec<_> = self.nodes().filter(is_symbol).map(|node| (node, self.sure_degree(node))).collect();
+        let is_ranked = |&node: &NodeId| {
+            let is_symbol = ![Word::FILE, Word::SECTION].contains(&self.kind(node)) && !self.path(node).is_empty();
+            let is_type_variable =
+                self.name(node).len() == 1 && ["variable", "constant"].contains(&self.word(self.kind(node)));
+            is_symbol && self.kind(node) != Word::CONSTRUCTOR && !self.is_test(node) && !is_type_variable
+        };
+        let counts = |node, edge: &Edge| edge.confidence != Confidence::Ambiguous && !self.is_test(edge.other(node));
+        let with_degree = |node| (node, self.connections(node).filter(|edge| counts(node, edge)).count());
+        let mut hubs: Vec<_> = self.nodes().filter(is_ranked).map(with_degree).collect();
         hubs.sort_unstable_by_key(|&(node, degree)| (Reverse(degree), node));
         hubs
     }
@@ -31,24 +41,27 @@ impl Graph {
         counts
     }
 
-    /// Calls in code that are the only edge between two communities, those between the largest first.
+    /// One call for each of the pairs of communities that have the fewest edges between them. A call within a folder,
+    /// or of a helper that many use, surprises nobody.
     pub fn surprises(&self, count: usize) -> Vec<Edge> {
-        let pair = |edge: &Edge| {
-            let (one, other) = (self.community_of(edge.source), self.community_of(edge.target));
-            (one.max(other), one.min(other))
+        let is_unlikely = |edge: &Edge| {
+            (edge.relation, edge.confidence) == (Word::CALLS, Confidence::Extracted)
+                && !self.is_test(edge.source)
+                && self.incoming(edge.target).len() <= COMMON_HELPER_USES
+                && folder_of(self.path(edge.source)) != folder_of(self.path(edge.target))
         };
-        let mut crossings = FxHashMap::<_, (usize, Edge)>::default();
-        for edge in self.edges().filter(|edge| pair(edge).0 != pair(edge).1) {
-            crossings.entry(pair(&edge)).or_insert((0, edge)).0 += 1;
+        let mut crossings = FxHashMap::<_, (usize, Option<Edge>)>::default();
+        for edge in self.edges() {
+            let (one, other) = (self.community_of(edge.source), self.community_of(edge.target));
+            if one != other {
+                let (edges, call) = crossings.entry((one.max(other), one.min(other))).or_default();
+                (*edges, *call) = (*edges + 1, call.or_else(|| Some(edge).filter(is_unlikely)));
+            }
         }
-        let mut lone: Vec<Edge> =
-            crossings.into_values().filter_map(|(count, edge)| (count == 1).then_some(edge)).collect();
-        lone.retain(|edge| {
-            edge.relation == Word::CALLS && edge.confidence == Confidence::Extracted && !self.is_test(edge.source)
-        });
-        lone.sort_by_key(pair);
-        lone.truncate(count);
-        lone
+        let mut calls: Vec<_> =
+            crossings.into_iter().filter_map(|(pair, (edges, call))| Some((edges, pair, call?))).collect();
+        calls.sort_unstable();
+        calls.into_iter().take(count).map(|(.., call)| call).collect()
     }
 
     /// The largest first. This is Kosaraju's method.

@@ -1,13 +1,11 @@
-//! Communities: finding them, naming them and listing them.
+//! Communities: finding them and listing them.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use graphflow_index::{folder_of, is_test_path, name_of};
 use rayon::prelude::*;
 
 use crate::draft::Draft;
-use crate::{Confidence, Graph, NodeId, Word, leiden};
+use crate::{Graph, NodeId, leiden, naming};
 
 pub struct Community<'a> {
     pub name: &'a str,
@@ -50,28 +48,9 @@ pub(crate) fn detect(draft: &mut Draft) {
     name_all(draft);
 }
 
-/// Each is named for the folder that holds most of it and for its best connected symbol. Tests count last.
 pub(crate) fn name_all(draft: &mut Draft) {
-    let mut degrees = vec![0_u32; draft.nodes.len()];
-    for edge in draft.edges.iter().filter(|edge| edge.confidence != Confidence::Ambiguous) {
-        degrees[edge.source.index()] += 1;
-        degrees[edge.target.index()] += 1;
-    }
-    let name = |members: &Vec<NodeId>| {
-        let mut folders = BTreeMap::<&str, usize>::new();
-        for file in members.chunk_by(|&one, &other| draft.path(one) == draft.path(other)) {
-            let path = draft.path(file[0]);
-            *folders.entry(folder_of(path)).or_default() += file.len() * if is_test_path(path) { 1 } else { 8 };
-        }
-        let folder = folders.into_iter().min_by_key(|&(_, weight)| Reverse(weight))?.0;
-        let rank = |&&node: &&NodeId| (draft.nodes[node.index()].kind == Word::FILE, Reverse(degrees[node.index()]));
-        let hub = *members.iter().filter(|&&node| folder_of(draft.path(node)) == folder).min_by_key(rank)?;
-        let hub = Some(draft.name(hub)).filter(|name| !name.is_empty()).unwrap_or(name_of(draft.path(hub)));
-        Some(if folder.is_empty() { hub.to_owned() } else { format!("{folder}: {hub}") })
-    };
     let groups = members_by_group(draft.nodes.iter().map(|node| node.community));
-    let names = groups.par_iter().map(|members| name(members).unwrap_or_default()).collect();
-    draft.header.community_names = names;
+    draft.header.community_names = naming::names(draft, &groups);
 }
 
 fn members_by_group(groups: impl Iterator<Item = u32>) -> Vec<Vec<NodeId>> {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Graph, Header, without_marks};
-use crate::model::Node;
+use crate::model::{Node, Part};
 use crate::{Edge, NodeId, Word};
 
 pub(crate) struct Draft {
@@ -21,6 +21,7 @@ pub(crate) struct NewNode<'a> {
     pub(crate) name: &'a str,
     pub(crate) foreign_id: &'a str,
     pub(crate) kind: &'a str,
+    pub(crate) part: Part,
     pub(crate) lines: (u32, u32),
 }
 
@@ -60,6 +61,7 @@ impl Draft {
             line,
             last_line,
             community,
+            part: node.part,
             kind,
             unresolved,
         });

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use crate::draft::{Draft, NewNode};
 use crate::lookup::bare;
+use crate::model::Part;
 use crate::{Confidence, Edge, Graph, GraphError, NodeId, communities};
 
 #[derive(Deserialize)]
@@ -27,6 +28,7 @@ struct SavedNode {
     file_type: Option<String>,
     source_file: Option<String>,
     source_location: Option<String>,
+    end_line: Option<u32>,
     community: Option<u32>,
     community_name: Option<String>,
 }
@@ -73,7 +75,14 @@ impl Document {
                 (None, Some(owner)) => format!("{}.{}", bare(owner), bare(node.label())),
                 (None, None) => bare(node.label()).to_owned(),
             };
-            draft.add(&NewNode { path, name: &name, foreign_id: &node.id, kind, lines: (line, line) });
+            draft.add(&NewNode {
+                path,
+                name: &name,
+                foreign_id: &node.id,
+                kind,
+                part: Part::of_file(path),
+                lines: (line, node.end_line.unwrap_or(line)),
+            });
         }
     }
 

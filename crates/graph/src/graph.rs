@@ -7,8 +7,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use zerocopy::{FromBytes, IntoBytes, TryFromBytes};
 
-use crate::model::Node;
-use crate::{Confidence, Edge, NodeId, Word};
+use crate::model::{Node, Part};
+use crate::{Edge, NodeId, Word};
 
 pub struct Graph {
     pub(crate) header: Header,
@@ -28,6 +28,7 @@ pub(crate) struct Header {
     pub(crate) fingerprint: u64,
     pub(crate) commit: Option<String>,
     pub(crate) skipped_files: usize,
+    pub(crate) excluded_files: usize,
     pub(crate) words: Vec<String>,
     pub(crate) community_names: Vec<String>,
 }
@@ -89,6 +90,11 @@ impl Graph {
         self.header.skipped_files
     }
 
+    /// How many files an [`crate::EXCLUSION_FILE`] keeps out of it.
+    pub fn excluded_files(&self) -> usize {
+        self.header.excluded_files
+    }
+
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = NodeId> + Clone + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
     }
@@ -101,7 +107,7 @@ impl Graph {
         self.outgoing_starts.range(node).map(|position| self.edges.get(position))
     }
 
-    pub fn incoming(&self, node: NodeId) -> impl Iterator<Item = Edge> {
+    pub fn incoming(&self, node: NodeId) -> impl ExactSizeIterator<Item = Edge> {
         self.incoming_starts.range(node).map(|position| self.edges.get(self.incoming.get(position) as usize))
     }
 
@@ -111,11 +117,6 @@ impl Graph {
 
     pub fn degree(&self, node: NodeId) -> usize {
         self.outgoing_starts.range(node).len() + self.incoming_starts.range(node).len()
-    }
-
-    /// Its degree without the edges that are guesses.
-    pub fn sure_degree(&self, node: NodeId) -> usize {
-        self.connections(node).filter(|edge| edge.confidence != Confidence::Ambiguous).count()
     }
 
     pub fn word(&self, word: Word) -> &str {
@@ -162,11 +163,11 @@ impl Graph {
     }
 
     pub fn is_document(&self, node: NodeId) -> bool {
-        graphflow_syntax::is_markdown(self.path(node))
+        self.node(node).part == Part::Document
     }
 
     pub fn is_test(&self, node: NodeId) -> bool {
-        graphflow_index::is_test_path(self.path(node))
+        self.node(node).part == Part::Test
     }
 
     /// The line of its name, and its last.
@@ -186,6 +187,16 @@ impl Graph {
     /// How many uses of its name could not be resolved, and so may be uses of it.
     pub fn unresolved_uses(&self, node: NodeId) -> usize {
         self.node(node).unresolved.into()
+    }
+
+    /// The first node whose path does not sort before this one. Only a graph of our own is in that order.
+    pub(crate) fn first_from(&self, path: &str) -> u32 {
+        let (mut low, mut high) = (0, self.nodes.len() as u32);
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.path(NodeId(middle)) < path { low = middle + 1 } else { high = middle }
+        }
+        low
     }
 
     /// Its target, unchecked as text, for a pass over every node.

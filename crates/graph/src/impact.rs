@@ -8,7 +8,7 @@ use graphflow_resolve::{Resolver, Symbol};
 use graphflow_syntax::{Language, Lines};
 
 use crate::walk::Step;
-use crate::{Graph, NodeId};
+use crate::{Filter, Graph, NodeId};
 
 const DEPTH: u32 = 2;
 
@@ -42,14 +42,14 @@ impl Impact {
         }
         impact.changed.sort_unstable();
         impact.changed.dedup();
-        impact.dependents = graph.dependents(&impact.changed, &[], DEPTH);
+        impact.dependents = graph.dependents(&impact.changed, &Filter::default(), DEPTH);
         impact.communities = impact.changed.iter().map(|&node| graph.community_of(node)).collect();
         impact
     }
 
     /// Returns the names that only the other version has.
     fn add_file(&mut self, graph: &Graph, resolver: &Resolver, path: &str, other: &Before) -> Vec<String> {
-        let (file, whole) = (resolver.snapshot().file(path), graph.in_file(path).first().copied());
+        let (file, whole) = (resolver.snapshot().file(path), graph.in_file(path).next());
         let Some(language) = Language::from_path(path) else {
             self.changed.extend(whole);
             return Vec::new();

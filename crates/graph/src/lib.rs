@@ -8,19 +8,24 @@ mod build;
 mod communities;
 mod draft;
 pub mod export;
+mod filter;
 mod foreign;
 mod graph;
 pub mod impact;
 mod leiden;
 mod lookup;
 mod model;
+mod naming;
 pub mod pulls;
+pub mod surroundings;
 mod timing;
 pub mod walk;
 
 use std::path::PathBuf;
 
+pub use build::EXCLUSION_FILE;
 pub use communities::Community;
+pub use filter::Filter;
 pub use graph::Graph;
 pub use leiden::partition;
 pub use model::{Confidence, Edge, NodeId, Word};
@@ -37,6 +42,10 @@ pub enum GraphError {
     Malformed { path: PathBuf, cause: String },
     #[error("{} is a symbolic link, which an export does not follow", .0.display())]
     LinkedFolder(PathBuf),
+    #[error("no relation or context is called `{name}`; there are {known}")]
+    UnknownRelation { name: String, known: String },
+    #[error("it was cancelled; the files that were parsed by then are kept")]
+    Cancelled,
     #[error("there is no git repository to take changes from")]
     NoRepository,
     #[error("pull requests need the GitHub CLI, and `gh` is not on the PATH; `graphflow affected` needs only git")]

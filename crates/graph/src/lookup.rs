@@ -5,33 +5,55 @@ use std::cmp::Reverse;
 use graphflow_read::{Found, Question, Search, Section};
 use graphflow_resolve::{Resolver, Symbol};
 
+use crate::walk::breadth_first;
 use crate::{Graph, NodeId, Word};
 
 impl Graph {
     /// The nodes that a target, an id, a name or one of Graphify's labels can mean, the best connected first.
     pub fn find(&self, resolver: Option<&Resolver>, text: &str) -> Vec<NodeId> {
         let text = text.trim();
-        let mut found = self.filtered(|node| self.target_bytes(node) == text.as_bytes());
-        if found.is_empty() {
-            found = self.named(text, |_| true);
-        }
-        // Graphify's spelling of a symbol in a file.
-        if let Some((path, label)) = text.split_once("::").filter(|_| found.is_empty()) {
-            found = self.named(label, |node| self.path(node) == path);
-        }
-        if let Some(resolver) = resolver.filter(|_| found.is_empty()) {
-            found = self.read_as_target(resolver, text);
-        }
-        if found.is_empty() {
-            found = self.filtered(|node| self.id(node) == text);
-        }
-        if found.is_empty() {
-            found =
-                self.filtered(|node| self.label(node).trim_matches(['.', '(', ')']).eq_ignore_ascii_case(bare(text)));
-        }
+        let readings: [&dyn Fn() -> Vec<NodeId>; 7] = [
+            &|| self.filtered(|node| self.target_bytes(node) == text.as_bytes()),
+            &|| self.named(text, |_| true),
+            // Graphify's spelling of a symbol in a file.
+            &|| {
+                text.split_once("::")
+                    .map_or(Vec::new(), |(path, label)| self.named(label, |node| self.path(node) == path))
+            },
+            &|| resolver.map_or(Vec::new(), |resolver| self.read_as_target(resolver, text)),
+            &|| self.filtered(|node| self.id(node) == text || (text.contains('_') && self.slug(node) == text)),
+            &|| self.inherited(text),
+            &|| self.filtered(|node| self.label(node).trim_matches(['.', '(', ')']).eq_ignore_ascii_case(bare(text))),
+        ];
+        let mut found = readings.iter().map(|reading| reading()).find(|found| !found.is_empty()).unwrap_or_default();
         found.sort_by_key(|&node| (self.is_test(node), Reverse(self.degree(node)), node));
         found.dedup();
         found
+    }
+
+    /// The id that Graphify would give it, such as `src_cart_cart_total`.
+    fn slug(&self, node: NodeId) -> String {
+        let path = self.path(node);
+        let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+        let name = if self.kind(node) == Word::FILE { "" } else { self.name(node) };
+        let words = [stem, name].into_iter().flat_map(|part| part.split(|letter: char| !letter.is_alphanumeric()));
+        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase()
+    }
+
+    /// For `Child.member`, that member of the nearest base that has one.
+    fn inherited(&self, text: &str) -> Vec<NodeId> {
+        let Some((owner, member)) = bare(text).rsplit_once('.') else { return Vec::new() };
+        let bases =
+            |node| self.outgoing(node).filter(|edge| [Word::INHERITS, Word::IMPLEMENTS].contains(&edge.relation));
+        let members_of = |base: NodeId| -> Vec<NodeId> {
+            let members = self.outgoing(base).filter(|edge| edge.relation.is_containment()).map(|edge| edge.target);
+            members.filter(|&node| self.name(node).rsplit('.').next() == Some(member)).collect()
+        };
+        let nearest = |child| {
+            let ancestors = breadth_first(&[child], u32::MAX, None, bases);
+            ancestors.iter().map(|step| members_of(step.node)).find(|members| !members.is_empty())
+        };
+        self.named(owner, |_| true).into_iter().filter_map(nearest).flatten().collect()
     }
 
     /// By the end of a name or a path. Code hides documents, a whole name hides a part, and a type its constructor.
@@ -60,7 +82,7 @@ impl Graph {
             Ok(Found::Symbols(symbols)) => {
                 symbols.into_iter().filter_map(|symbol| self.node_of(resolver, symbol)).collect()
             }
-            Ok(Found::File(file)) => self.in_file(path(file)).into_iter().take(1).collect(),
+            Ok(Found::File(file)) => self.in_file(path(file)).take(1).collect(),
             Ok(Found::Lines { file, first, .. }) => self.at(path(file), first).into_iter().collect(),
             Ok(Found::Files { .. }) | Err(_) => Vec::new(),
         }
@@ -100,7 +122,7 @@ impl Graph {
         let own = |symbol: Symbol| {
             let (line, name) =
                 (graphflow_read::place_of(snapshot, symbol).line, snapshot.facts(symbol.file).def_name(symbol.def));
-            let mut symbols = self.in_file(snapshot.path(symbol.file)).into_iter().skip(1);
+            let mut symbols = self.in_file(snapshot.path(symbol.file)).skip(1);
             symbols.find(|&node| self.lines(node).0 == line && self.name(node).ends_with(name))
         };
         own(symbol).or_else(|| resolver.twins(symbol).into_iter().find_map(own))
@@ -108,13 +130,12 @@ impl Graph {
 
     /// The innermost node that holds a line.
     pub(crate) fn at(&self, path: &str, line: u32) -> Option<NodeId> {
-        self.in_file(path).into_iter().rfind(|&node| (self.lines(node).0..=self.lines(node).1).contains(&line))
+        self.in_file(path).filter(|&node| (self.lines(node).0..=self.lines(node).1).contains(&line)).last()
     }
 
     /// In a graph of our own: the file, then its symbols in source order.
-    pub(crate) fn in_file(&self, path: &str) -> Vec<NodeId> {
-        let from_file = self.nodes().skip_while(|&node| self.target_bytes(node) != path.as_bytes());
-        from_file.take_while(|&node| self.path(node) == path).collect()
+    pub(crate) fn in_file(&self, path: &str) -> impl Iterator<Item = NodeId> {
+        (self.first_from(path)..self.nodes().len() as u32).map(NodeId).take_while(move |&node| self.path(node) == path)
     }
 
     fn filtered(&self, is_wanted: impl Fn(NodeId) -> bool) -> Vec<NodeId> {

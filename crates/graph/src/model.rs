@@ -30,12 +30,14 @@ macro_rules! vocabulary {
     };
 }
 
-// Relations come first, the most telling first: edges between two nodes sort in this order.
+// Relations come first, the most telling first: edges between two nodes sort in this order. Contexts follow, and
+// after `NONE` the words that our own edges do not have.
 vocabulary!(
     CALLS "calls", INHERITS "inherits", IMPLEMENTS "implements", OVERRIDES "overrides", REFERENCES "references",
     IMPORTS "imports", IMPORTS_FROM "imports_from", METHOD "method", CONTAINS "contains", LINKS_TO "links_to",
-    MENTIONS "mentions", CHANGES_WITH "changes_with", NONE "", CALL "call", IMPORT "import", TYPE "type",
-    FILE "file", SECTION "section", FUNCTION "function", CONSTRUCTOR "constructor"
+    MENTIONS "mentions", CHANGES_WITH "changes_with", CALL "call", IMPORT "import", TYPE "type", NONE "",
+    FILE "file", SECTION "section", FUNCTION "function", CONSTRUCTOR "constructor", TEST "test",
+    RATIONALE_FOR "rationale_for"
 );
 
 impl Word {
@@ -46,7 +48,8 @@ impl Word {
 
     /// Whether it is a relation whose source may break when its target changes.
     pub fn is_dependency(self) -> bool {
-        !self.is_containment() && ![Word::LINKS_TO, Word::MENTIONS, Word::CHANGES_WITH].contains(&self)
+        !self.is_containment()
+            && ![Word::LINKS_TO, Word::MENTIONS, Word::CHANGES_WITH, Word::RATIONALE_FOR].contains(&self)
     }
 
     pub(crate) fn is_callable(self) -> bool {
@@ -99,6 +102,25 @@ impl Edge {
     }
 }
 
+/// The part of a project that a node is in.
+#[derive(Clone, Copy, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable)]
+#[repr(u32)]
+pub(crate) enum Part {
+    Code,
+    Test,
+    Document,
+}
+
+impl Part {
+    pub(crate) fn of_file(path: &str) -> Part {
+        match path {
+            _ if graphflow_syntax::is_markdown(path) => Part::Document,
+            _ if graphflow_index::is_test_path(path) => Part::Test,
+            _ => Part::Code,
+        }
+    }
+}
+
 /// Its text is its target, `path#name`, and then its id if another program gave it one.
 #[derive(Clone, Copy, TryFromBytes, IntoBytes, Immutable)]
 #[repr(C)]
@@ -110,6 +132,7 @@ pub(crate) struct Node {
     pub(crate) line: u32,
     pub(crate) last_line: u32,
     pub(crate) community: u32,
+    pub(crate) part: Part,
     pub(crate) kind: Word,
     /// How many uses of its name could not be resolved.
     pub(crate) unresolved: u16,

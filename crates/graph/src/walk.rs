@@ -1,14 +1,10 @@
-//! Walks over the graph: a path between two nodes, what depends on some, and what lies around some.
+//! Walks over the graph: a path between two nodes, and what depends on some.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::{Confidence, Edge, Graph, NodeId, Word};
-
-/// A walk around a seed does not go on through a node with more edges than this, since all would be near.
-const HUB_DEGREE: usize = 60;
+use crate::{Confidence, Edge, Filter, Graph, NodeId, Word};
 
 /// A node, and the edge over which a walk first came to it.
 #[derive(Clone, Copy, Debug)]
@@ -23,12 +19,6 @@ pub enum Direction {
     /// Along edges, and from a member to those that override it, since a call may be dispatched to them.
     Forward,
     Either,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    BreadthFirst,
-    DepthFirst,
 }
 
 impl Graph {
@@ -49,22 +39,35 @@ impl Graph {
         calls.or_else(|| attempt(&is_sure)).or_else(|| attempt(&|_| true))
     }
 
-    /// What depends on the seeds, nearest first. With no `relations`, any dependency counts.
+    /// What depends on the seeds: the sure ones first, and of those the nearest. An empty filter takes any dependency.
     ///
+    /// A node that only a guess leads to is ambiguous, whatever the last edge on the way to it.
+    pub fn dependents(&self, seeds: &[NodeId], filter: &Filter, depth: u32) -> Vec<Step> {
+        let is_followed =
+            |edge: &Edge| if filter.is_empty() { edge.relation.is_dependency() } else { filter.allows(edge) };
+        let is_sure = |edge: &Edge| is_followed(edge) && edge.confidence != Confidence::Ambiguous;
+        let mut steps = self.dependents_over(seeds, depth, &is_sure);
+        let sure: FxHashSet<NodeId> = steps.iter().map(|step| step.node).collect();
+        let others = self.dependents_over(seeds, depth, &is_followed).into_iter();
+        let as_guess = |step: Step| Step { edge: Edge { confidence: Confidence::Ambiguous, ..step.edge }, ..step };
+        steps.extend(others.filter(|step| !sure.contains(&step.node)).map(as_guess));
+        steps.sort_by_key(|&Step { node, edge, depth }| {
+            (edge.confidence == Confidence::Ambiguous, depth, self.is_test(node), edge.confidence, edge.relation)
+        });
+        steps
+    }
+
     /// A call of a member may be dispatched to one that overrides it, so the callers of a base count too.
-    pub fn dependents(&self, seeds: &[NodeId], relations: &[String], depth: u32) -> Vec<Step> {
-        let is_followed = |edge: &Edge| match relations {
-            [] => edge.relation.is_dependency() && self.word(edge.relation) != "rationale_for",
-            _ => relations.iter().any(|relation| relation == self.word(edge.relation)),
-        };
+    fn dependents_over(&self, seeds: &[NodeId], depth: u32, is_followed: &impl Fn(&Edge) -> bool) -> Vec<Step> {
         let onward = |node| {
             let bases = self.outgoing(node).filter(|edge| edge.relation == Word::OVERRIDES);
             let calls = bases.flat_map(|base| self.incoming(base.target)).filter(|edge| edge.relation == Word::CALLS);
-            let dispatched =
-                calls.map(|call| Edge { target: node, confidence: call.confidence.max(Confidence::Inferred), ..call });
-            let mut edges: Vec<_> = self.incoming(node).chain(dispatched).filter(is_followed).collect();
-            edges.sort_by_key(|edge| edge.confidence);
-            edges.into_iter()
+            let dispatched = calls.map(move |call| Edge {
+                target: node,
+                confidence: call.confidence.max(Confidence::Inferred),
+                ..call
+            });
+            self.incoming(node).chain(dispatched).filter(is_followed)
         };
         // A file that only imports a symbol passes nothing on to its own importers.
         let is_last = |edge: &Edge| edge.relation == Word::IMPORTS && self.kind(edge.target) != Word::FILE;
@@ -77,7 +80,6 @@ impl Graph {
                 self.incoming(node).filter(|edge| is_last(edge) && is_followed(edge) && seen.insert(edge.source));
             steps.extend(imports.map(|edge| Step { node: edge.source, edge, depth: distance + 1 }));
         }
-        steps.sort_by_key(|step| (step.depth, step.edge.confidence, self.is_test(step.node), step.edge.relation));
         steps
     }
 
@@ -87,42 +89,12 @@ impl Graph {
         [node].into_iter().chain(breadth_first(&[node], u32::MAX, None, onward).iter().map(|step| step.node)).collect()
     }
 
-    /// What lies around the seeds, the most telling first, so that any first part of it is connected to them.
-    pub fn surroundings(
-        &self,
-        seeds: &[NodeId],
-        order: Order,
-        depth: u32,
-        is_allowed: impl Fn(&Edge) -> bool,
-    ) -> Vec<Step> {
-        let onward = |node| {
-            let is_open = seeds.contains(&node) || self.degree(node) <= HUB_DEGREE;
-            self.ranked_connections(node).into_iter().filter(move |_| is_open).filter(&is_allowed)
-        };
-        let steps = breadth_first(seeds, depth, None, onward);
-        let mut children = FxHashMap::<NodeId, Vec<Step>>::default();
-        steps.iter().for_each(|step| children.entry(step.edge.other(step.node)).or_default().push(*step));
-        let mut ranked = Vec::new();
-        let mut pending: Vec<_> = seeds.iter().rev().map(|&seed| (seed, 0, None)).collect();
-        while let Some((node, cost, step)) = pending.pop() {
-            ranked.extend(step.map(|step| (cost, step)));
-            let below = children.remove(&node).unwrap_or_default().into_iter().enumerate().rev();
-            let cost_of =
-                |rank, step: &Step| cost + rank + 4 * step.depth as usize + 8 * usize::from(self.is_test(step.node));
-            pending.extend(below.map(|(rank, step)| (step.node, cost_of(rank, &step), Some(step))));
-        }
-        if order == Order::BreadthFirst {
-            ranked.sort_by_key(|&(cost, _)| cost);
-        }
-        ranked.into_iter().map(|(_, step)| step).collect()
-    }
-
-    /// A node's edges, the most telling first: code before tests, sure before not, calls before the rest.
+    /// A node's edges, the most telling first: code before tests, sure before not, calls before the rest, then by place.
     pub fn ranked_connections(&self, node: NodeId) -> Vec<Edge> {
         let mut edges: Vec<_> = self.connections(node).collect();
         edges.sort_by_cached_key(|edge| {
             let other = edge.other(node);
-            (self.is_test(other), edge.confidence, edge.relation, edge.source != node, Reverse(self.degree(other)))
+            (self.is_test(other), edge.confidence, edge.relation, edge.source != node, edge.file, edge.line)
         });
         edges
     }

@@ -1,32 +1,21 @@
 //! `update` and `graph`: the graph as files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use graphflow_graph::GraphError;
 use graphflow_graph::export::{self, Exported};
-use graphflow_graph::{Graph, GraphError};
-use graphflow_resolve::Resolver;
 use serde_json::json;
 
 use super::{DEFAULT_BUDGET, View};
 use crate::{Context, Engine, Reply};
 
 impl Engine {
-    /// Writes `graphify-out/` in the root, unless it is up to date and `force` is off.
-    pub fn export_graph(&self, force: bool, context: &Context) -> Reply {
-        let folder = self.root().join(export::FOLDER);
+    /// Writes `graphify-out/` in `parent` or else in the root, unless it is up to date and `force` is off.
+    pub fn export_graph(&self, parent: Option<&Path>, force: bool, context: &Context) -> Reply {
+        let folder = parent.map_or(self.root().to_owned(), absolute).join(export::FOLDER);
         self.writing(context, |view| {
             let exported = view.graph.export(&folder, &view.title(), force, || view.report())?;
-            let outcome = match &exported {
-                Exported::Unchanged => "is up to date".to_owned(),
-                Exported::Written { backup: None } => "written".to_owned(),
-                Exported::Written { backup: Some(backup) } => format!("written, and the files that another program wrote moved to {}", backup.display()),
-            };
-            let json = || {
-                let (nodes, edges, communities) = (view.graph.nodes().len(), view.graph.edges().len(), view.graph.community_names().len());
-                let written = !matches!(exported, Exported::Unchanged);
-                json!({"folder": folder.to_string_lossy(), "written": written, "nodes": nodes, "edges": edges, "communities": communities})
-            };
-            Ok(view.reply(|| format!("OK {} {outcome}: {}", folder.display(), view.size()), json))
+            Ok(view.export_reply(&folder, &exported))
         })
     }
 
@@ -35,7 +24,7 @@ impl Engine {
         let folder = self.root().join(export::FOLDER);
         self.writing(context, |view| {
             let path = match path {
-                Some(path) => std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
+                Some(path) => absolute(path),
                 None => export::prepare(&folder).map(|()| folder.join(export::PAGE_FILE))?,
             };
             view.graph.export_page(&path, &view.title())?;
@@ -46,23 +35,36 @@ impl Engine {
         })
     }
 
-    /// A snapshot's question may be asked again, so the graph is taken out of it before anything is written.
+    /// The graph is taken out of its snapshot before anything is written.
     fn writing(&self, context: &Context, write: impl FnOnce(&View) -> Result<Reply, GraphError>) -> Reply {
         self.after_recovery(context, || {
-            let graph = self.workspace.with_snapshot(|snapshot| Graph::of(&Resolver::new(snapshot)));
-            let with_graph = |graph: Graph| {
-                write(&View {
-                    graph: &graph,
-                    resolver: None,
-                    root: self.root(),
-                    format: context.format,
-                    budget: DEFAULT_BUDGET,
-                })
-            };
-            graph
-                .map_err(GraphError::from)
-                .and_then(with_graph)
-                .unwrap_or_else(|error| Reply::error(context.format, error))
+            let graph = self.with_graph(context, |graph, _| graph);
+            let reply = graph.and_then(|graph| write(&self.view(&graph, None, DEFAULT_BUDGET, context)));
+            reply.unwrap_or_else(|error| Reply::error(context.format, error))
         })
     }
+}
+
+impl View<'_> {
+    fn export_reply(&self, folder: &Path, exported: &Exported) -> Reply {
+        let outcome = match exported {
+            Exported::Unchanged => "is up to date".to_owned(),
+            Exported::Written { backup: None } => "written".to_owned(),
+            Exported::Written { backup: Some(backup) } => {
+                format!("written, and the files that another program wrote moved to {}", backup.display())
+            }
+        };
+        let json = || {
+            json!({
+                "folder": folder.to_string_lossy(), "written": !matches!(exported, Exported::Unchanged),
+                "nodes": self.graph.nodes().len(), "edges": self.graph.edges().len(),
+                "communities": self.graph.community_names().len(),
+            })
+        };
+        self.reply(|| format!("OK {} {outcome}: {}", folder.display(), self.size()), json)
+    }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

@@ -29,18 +29,6 @@ impl Engine {
             Ok(view.reply(|| text, || json))
         })
     }
-
-    pub(super) fn with_view(
-        &self,
-        context: &Context,
-        budget: u32,
-        answer: impl Fn(&View, &Resolver) -> Result<Reply, GraphError>,
-    ) -> Reply {
-        self.with_graph(context, |graph, resolver| {
-            let view = View { graph, resolver: Some(resolver), root: self.root(), format: context.format, budget };
-            answer(&view, resolver).unwrap_or_else(|error| Reply::error(context.format, error))
-        })
-    }
 }
 
 impl View<'_> {

@@ -7,19 +7,22 @@ mod nodes;
 mod overview;
 mod pulls;
 mod query;
+mod settings;
 mod view;
 
 use std::path::PathBuf;
 
 use graphflow_base::real_path;
-use graphflow_graph::{Graph, export as files};
+use graphflow_graph::{EXCLUSION_FILE, Graph, GraphError, export as files};
 use graphflow_resolve::Resolver;
 
 pub use self::overview::Resource;
 pub use self::pulls::Pulls;
 pub use self::query::Query;
+pub use self::settings::QuerySettings;
 use self::view::View;
-use crate::{Context, Engine, Format, Reply};
+use crate::wording::counted;
+use crate::{Context, Engine, Reply};
 
 pub const DEFAULT_BUDGET: u32 = 2000;
 pub const DEFAULT_HOPS: u32 = 8;
@@ -79,29 +82,69 @@ impl Request {
 
 impl Engine {
     pub fn graph(&self, request: &Request, context: &Context) -> Reply {
-        let ask = |graph: &Graph, resolver: Option<&Resolver>| {
-            let view = View { graph, resolver, root: self.root(), format: context.format, budget: request.budget };
-            view.answer(&request.question).unwrap_or_else(|miss| miss)
-        };
+        let ask = |view: &View| view.answer(&request.question).unwrap_or_else(|miss| miss);
         let Some(path) = self.foreign_file(request) else {
-            return self.with_graph(context, |graph, resolver| ask(graph, Some(resolver)));
+            return self.with_view(context, request.budget, |view, _| Ok(ask(view)));
         };
-        let mut reply = match Graph::read(&path) {
-            Ok(graph) => ask(&graph, None),
-            Err(error) => return Reply::error(context.format, error),
-        };
-        if context.format == Format::Text {
-            reply.body +=
-                &format!("\n[Notice: read from {} as saved; the code may have changed since]", path.display());
+        match Graph::read(&path) {
+            Ok(graph) => {
+                let view = self.view(&graph, None, request.budget, context);
+                view.noting(
+                    ask(&view),
+                    &format!("read from {} as saved; the code may have changed since", path.display()),
+                )
+            }
+            Err(error) => Reply::error(context.format, error),
         }
-        reply
     }
 
-    fn with_graph(&self, context: &Context, mut answer: impl FnMut(&Graph, &Resolver) -> Reply) -> Reply {
-        self.answer(context, |snapshot| {
-            let resolver = Resolver::new(snapshot);
-            answer(&Graph::of(&resolver), &resolver)
+    /// Answers from the graph of the code as it now is.
+    fn with_view(
+        &self,
+        context: &Context,
+        budget: u32,
+        answer: impl Fn(&View, &Resolver) -> Result<Reply, GraphError>,
+    ) -> Reply {
+        let ask = |graph: Graph, resolver: &Resolver| {
+            let view = self.view(&graph, Some(resolver), budget, context);
+            let reply = answer(&view, resolver)?;
+            Ok(match graph.excluded_files() {
+                0 => reply,
+                count => view.noting(reply, &format!("{EXCLUSION_FILE} leaves out {}", counted(count, "file"))),
+            })
+        };
+        self.after_recovery(context, || {
+            self.with_graph(context, ask).flatten().unwrap_or_else(|error| Reply::error(context.format, error))
         })
+    }
+
+    /// As with any question of a snapshot, `ask` may run again and must have no effects.
+    fn with_graph<T>(&self, context: &Context, ask: impl Fn(Graph, &Resolver) -> T) -> Result<T, GraphError> {
+        let cached = self.workspace.with_snapshot(|snapshot| {
+            let resolver = Resolver::new(snapshot);
+            Graph::cached(&resolver).map(|graph| ask(graph, &resolver))
+        })?;
+        if let Some(answer) = cached {
+            return Ok(answer);
+        }
+        // Drawing needs the facts of every file, and is faster with the table of the names that they define.
+        if !self.workspace.index_all(|_| {}, || context.cancellation.is_cancelled())?.is_complete {
+            return Err(GraphError::Cancelled);
+        }
+        Ok(self.workspace.with_snapshot(|snapshot| {
+            let resolver = Resolver::new(snapshot);
+            ask(Graph::of(&resolver), &resolver)
+        })?)
+    }
+
+    fn view<'a>(
+        &'a self,
+        graph: &'a Graph,
+        resolver: Option<&'a Resolver>,
+        budget: u32,
+        context: &Context,
+    ) -> View<'a> {
+        View { graph, resolver, root: self.root(), format: context.format, budget }
     }
 
     /// This project's own export is never read, since the code has the same answer or a newer one.
@@ -122,7 +165,7 @@ impl View<'_> {
             Question::Path { from, to, undirected, max_hops } => self.path(from, to, *undirected, *max_hops),
             Question::Node { name } => self.describe(name),
             Question::Explain { name, limit } => self.explain(name, *limit),
-            Question::Neighbours { name, relation } => self.neighbours(name, relation.as_deref()),
+            Question::Neighbours { name, relation } => self.neighbours(name, relation.as_slice()),
             Question::Affected { name, relations, depth } => self.affected(name, relations, *depth),
             Question::Community { number } => self.community(*number as usize),
             Question::Hubs { count, percentile } => Ok(self.hubs(*count as usize, *percentile)),

@@ -33,12 +33,10 @@ impl View<'_> {
         Ok(self.reply(text, || self.connections_json(node, &edges)))
     }
 
-    pub(super) fn neighbours(&self, name: &str, relation: Option<&str>) -> Answer {
-        let node = self.node(name)?;
+    pub(super) fn neighbours(&self, name: &str, relations: &[String]) -> Answer {
+        let (node, filter) = (self.node(name)?, self.filter(relations)?);
         let mut edges = self.graph.ranked_connections(node);
-        edges.retain(|edge| {
-            relation.is_none_or(|wanted| self.graph.word(edge.relation).contains(&wanted.to_lowercase()))
-        });
+        edges.retain(|edge| filter.allows(edge));
         let text = || {
             let lines = self.fitted(edges.iter().map(|edge| self.connection(node, edge)));
             let counts = format!("{} of {}", edges.len(), counted(self.graph.degree(node), "edge"));
@@ -50,7 +48,7 @@ impl View<'_> {
     pub(super) fn affected(&self, name: &str, relations: &[String], depth: u32) -> Answer {
         let node = self.node(name)?;
         let seeds = self.graph.with_members(node);
-        let steps = self.graph.dependents(&seeds, relations, depth);
+        let steps = self.graph.dependents(&seeds, &self.filter(relations)?, depth);
         let text = || {
             let relations = if relations.is_empty() { "every dependency".to_owned() } else { relations.join(", ") };
             let lines = self.fitted(steps.iter().map(|step| self.dependent(step)));
@@ -102,7 +100,7 @@ impl View<'_> {
         let line = |(&(node, degree), rank): (&(NodeId, usize), usize)| {
             format!("  {rank}. {} - {}\n", self.graph.target(node), counted(degree, "edge"))
         };
-        hubs.iter().zip(1..).map(line).collect()
+        hubs.iter().zip(1..).map(line).collect::<String>() + "Tests and ambiguous edges are not counted.\n"
     }
 
     fn head(&self, node: NodeId) -> String {

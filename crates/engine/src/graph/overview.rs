@@ -1,6 +1,6 @@
 //! Answers about the whole graph: its figures, its status and the report.
 
-use graphflow_graph::{Community, Confidence, Edge, NodeId, Word, export};
+use graphflow_graph::{Community, Confidence, EXCLUSION_FILE, Edge, NodeId, Word, export};
 use serde_json::json;
 
 use super::view::{View, communities};
@@ -28,7 +28,7 @@ impl Resource {
         (Resource::Report, "report", "The whole report, as in GRAPH_REPORT.md"),
         (Resource::Stats, "stats", "Counts of nodes, edges and communities"),
         (Resource::GodNodes, "god-nodes", "The most connected symbols"),
-        (Resource::Surprises, "surprises", "Calls that are the only link between two communities"),
+        (Resource::Surprises, "surprises", "Calls between communities that have little else in common"),
         (Resource::Audit, "audit", "How sure the edges are"),
         (Resource::Questions, "questions", "Questions worth asking of this graph"),
         (Resource::Wiki, "wiki", "The largest communities, with their members"),
@@ -72,7 +72,11 @@ impl View<'_> {
                 env!("CARGO_PKG_VERSION"),
             )
         };
-        self.reply(text, || json!({"overall": overall, "projectRoot": self.root.to_string_lossy(), "freshness": freshness, "export": exported}))
+        let root = self.root.to_string_lossy();
+        self.reply(
+            text,
+            || json!({"overall": overall, "projectRoot": root, "freshness": freshness, "export": exported}),
+        )
     }
 
     pub(super) fn size(&self) -> String {
@@ -131,7 +135,7 @@ impl View<'_> {
 
     fn surprises(&self) -> String {
         let edges = self.graph.surprises(LISTED);
-        format!("Calls that are the only link between two communities:\n{}", or_none(self.edge_list(&edges)))
+        format!("Calls between communities that have little else in common:\n{}", or_none(self.edge_list(&edges)))
     }
 
     fn edge_list(&self, edges: &[Edge]) -> String {
@@ -167,14 +171,16 @@ impl View<'_> {
 
     fn gaps(&self) -> Option<String> {
         let alone = self.graph.nodes().filter(|&node| self.graph.degree(node) == 0).count();
-        let skipped = self.graph.skipped_files();
-        (alone + skipped > 0).then(|| {
-            format!(
-                "- {} with no edge\n- {} too large or unreadable\n",
-                counted(alone, "node"),
-                counted(skipped, "file")
-            )
-        })
+        let gaps = [
+            (alone, "node", "with no edge".to_owned()),
+            (self.graph.skipped_files(), "file", "too large or unreadable".to_owned()),
+            (self.graph.excluded_files(), "file", format!("left out by {EXCLUSION_FILE}")),
+        ];
+        let lines = gaps
+            .iter()
+            .filter(|gap| gap.0 > 0)
+            .map(|(count, noun, why)| format!("- {} {why}\n", counted(*count, noun)));
+        Some(lines.collect::<String>()).filter(|lines| !lines.is_empty())
     }
 
     fn questions(&self, hubs: &[(NodeId, usize)]) -> String {

@@ -10,9 +10,11 @@ use serde_json::{Value, json};
 
 use super::impact::reach;
 use super::{DEFAULT_BUDGET, View};
-use crate::wording::first_few;
+use crate::wording::{first_few, visible};
 use crate::{Context, Engine, Reply, Status};
 
+/// Each diff costs requests, of which GitHub allows only so many.
+const LISTED_PULLS: usize = 100;
 const LISTED_OVERLAPS: usize = 30;
 const LISTED_NAMES: usize = 4;
 
@@ -53,8 +55,14 @@ impl Engine {
         let patch = github.patches(std::slice::from_ref(&pull)).remove(0)?;
         Ok(self.with_view(context, DEFAULT_BUDGET, |view, resolver| {
             let (impact, json) = view.impact(resolver, &patch.changes(resolver.snapshot()), "Not in this checkout")?;
-            let text =
-                || format!("PR #{number}: {}\n{} base={}\n{impact}", pull.title, facts(&pull), pull.base_ref_name);
+            let text = || {
+                format!(
+                    "PR #{number}: {}\n{} base={}\n{impact}",
+                    visible(&pull.title),
+                    facts(&pull),
+                    pull.base_ref_name
+                )
+            };
             Ok(view.reply(text, || json!({"pull": pull_json(&pull, &pull.base_ref_name), "impact": json})))
         }))
     }
@@ -72,7 +80,7 @@ impl Engine {
                 || json!({"pulls": listing.json(&[])}),
             ));
         }
-        let patches = github.patches(&listing.pulls);
+        let patches = github.patches(listing.newest());
         Ok(self.with_view(context, DEFAULT_BUDGET, |view, resolver| {
             let footprints: Vec<_> = patches.iter().map(|patch| view.footprint(resolver, patch)).collect();
             let overlaps = view.overlaps(&listing.pulls, &footprints);
@@ -150,18 +158,30 @@ impl Overlap<'_> {
 }
 
 impl Listing {
+    fn newest(&self) -> &[Pull] {
+        &self.pulls[..self.pulls.len().min(LISTED_PULLS)]
+    }
+
     fn text(&self, footprints: &[Footprint]) -> String {
         let on_base = self.pulls.iter().filter(|pull| pull.base_ref_name == self.base).count();
         let mut text = format!("Open PRs targeting {}: {on_base}\n", self.base);
-        for (position, pull) in self.pulls.iter().enumerate() {
-            text += &format!("#{} [{}] {}\n  {}\n", pull.number, pull.status(&self.base), facts(pull), pull.title);
+        for (position, pull) in self.newest().iter().enumerate() {
+            text += &format!(
+                "#{} [{}] {}\n  {}\n",
+                pull.number,
+                pull.status(&self.base),
+                facts(pull),
+                visible(&pull.title)
+            );
             text.extend(self.worktree(pull).map(|folder| format!("  worktree={folder}\n")));
             text.extend(
                 footprints.get(position).map(|footprint| format!("  blast_radius={}\n", blast_radius(footprint))),
             );
         }
-        if self.pulls.len() >= MAX_LISTED {
-            text += &format!("[!] TRUNCATED: only the newest {MAX_LISTED} were fetched\n");
+        if self.pulls.len() > LISTED_PULLS {
+            let (count, more) = (self.pulls.len(), if self.pulls.len() < MAX_LISTED { "" } else { " or more" });
+            text +=
+                &format!("[!] TRUNCATED: the newest {LISTED_PULLS} of {count}{more}; `prs --json` lists the others\n");
         }
         text
     }

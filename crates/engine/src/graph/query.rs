@@ -2,10 +2,11 @@
 //!
 //! A budget drops a node together with the edge that led to it, so what is shown is always connected.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use graphflow_graph::walk::{Order, Step};
-use graphflow_graph::{Edge, NodeId};
+use graphflow_graph::surroundings::{Order, Survey};
+use graphflow_graph::walk::Step;
+use graphflow_graph::{Edge, Filter, NodeId};
 use graphflow_read::Search;
 use serde_json::json;
 
@@ -14,6 +15,8 @@ use crate::Reply;
 use crate::wording::counted;
 
 const SEEDS: usize = 3;
+/// Those after the seeds draw the walk towards them.
+const MATCHES: usize = 20;
 const MAX_DEPTH: u32 = 6;
 /// The rest of the budget is kept for further edges among the nodes that are shown.
 const PERCENT_FOR_NODES: usize = 80;
@@ -33,53 +36,54 @@ pub struct Query {
 
 impl View<'_> {
     pub(super) fn query(&self, query: &Query) -> Answer {
-        let (graph, seeds) = (self.graph, self.seeds(query)?);
-        let is_allowed = |edge: &Edge| {
-            let words = [edge.context, edge.relation].map(|word| graph.word(word));
-            query.contexts.is_empty() || query.contexts.iter().any(|context| words.contains(&context.as_str()))
-        };
+        let (found, filter) = (self.matches(query)?, self.filter(&query.contexts)?);
+        let (seeds, matches) =
+            found.split_at(if query.seeds.is_empty() { found.len().min(SEEDS) } else { found.len() });
         let order = if query.depth_first { Order::DepthFirst } else { Order::BreadthFirst };
-        let steps = graph.surroundings(&seeds, order, query.depth, is_allowed);
-        let among = |steps: &[Step]| {
-            let nodes: Vec<_> = seeds.iter().copied().chain(steps.iter().map(|step| step.node)).collect();
-            let (shown, walked): (HashSet<_>, HashSet<_>) =
-                (nodes.iter().copied().collect(), steps.iter().map(|step| key(&step.edge)).collect());
-            let mut further: Vec<_> = nodes.iter().flat_map(|&node| graph.outgoing(node)).collect();
-            further.retain(|edge| shown.contains(&edge.target) && !walked.contains(&key(edge)) && is_allowed(edge));
-            further.sort_by_key(|edge| (edge.confidence, edge.relation));
-            (nodes, steps.iter().map(|step| step.edge).chain(further).collect::<Vec<_>>())
-        };
+        let steps = self.graph.surroundings(&Survey { seeds, matches, order, depth: query.depth, filter: &filter });
         let text = || {
-            let shown = self.affordable(&seeds, &steps);
-            let (nodes, edges) = among(&steps[..shown]);
+            let shown = self.affordable(seeds, &steps);
+            let (nodes, edges) = self.among(seeds, &steps[..shown], &filter);
             let body = self.subgraph(&nodes, &edges, shown, steps.len() - shown);
-            format!("{}\n{body}", self.query_heading(query, &seeds, steps.len()))
+            format!("{}\n{body}", self.query_heading(query, seeds, steps.len()))
         };
         let json = || {
-            let (nodes, edges) = among(&steps);
+            let (nodes, edges) = self.among(seeds, &steps, &filter);
             let edges: Vec<_> = edges.iter().map(|edge| self.edge_json(edge)).collect();
-            json!({"start": self.nodes_json(&seeds), "nodes": self.nodes_json(&nodes), "edges": edges})
+            json!({"start": self.nodes_json(seeds), "nodes": self.nodes_json(&nodes), "edges": edges})
         };
         Ok(self.reply(text, json))
     }
 
-    fn seeds(&self, query: &Query) -> Result<Vec<NodeId>, Reply> {
+    /// The seeds that were named, or else the nodes that the text finds, the best first.
+    fn matches(&self, query: &Query) -> Result<Vec<NodeId>, Reply> {
         let refuse = |cause: String| Err(Reply::usage(self.format, cause));
         if !(1..=MAX_DEPTH).contains(&query.depth) {
             return refuse(format!("depth must be from 1 to {MAX_DEPTH}"));
         } else if !query.seeds.is_empty() {
-            return query.seeds.iter().map(|name| self.node(name)).collect();
+            return query.seeds.iter().map(|name| self.node(name)).collect::<Result<_, _>>().map(distinct);
         } else if query.text.trim().is_empty() || query.text.len() > Search::MAX_QUERY_BYTES {
             return refuse(format!("the question must have from 1 to {} bytes", Search::MAX_QUERY_BYTES));
         }
         let is_one_word = !query.text.trim().contains(' ');
-        let mut seeds = if is_one_word { self.graph.find(self.resolver, &query.text) } else { Vec::new() };
-        if seeds.is_empty() {
-            seeds = self.graph.search(self.resolver, &query.text, 2 * SEEDS);
+        let mut found = if is_one_word { self.graph.find(self.resolver, &query.text) } else { Vec::new() };
+        if found.is_empty() {
+            found = distinct(self.graph.search(self.resolver, &query.text, MATCHES));
         }
-        seeds.sort_by_key(|&node| query.demote_documents && self.graph.is_document(node));
-        seeds.truncate(SEEDS);
-        if seeds.is_empty() { Err(self.miss(NO_MATCH, "No matching nodes found", &[])) } else { Ok(seeds) }
+        let rivals = found.len().min(2 * SEEDS);
+        found[..rivals].sort_by_key(|&node| query.demote_documents && self.graph.is_document(node));
+        if found.is_empty() { Err(self.miss(NO_MATCH, "No matching nodes found", &[])) } else { Ok(found) }
+    }
+
+    /// The nodes, the edges that led to them, and then the other edges among them, those among the first nodes first.
+    fn among(&self, seeds: &[NodeId], steps: &[Step], filter: &Filter) -> (Vec<NodeId>, Vec<Edge>) {
+        let nodes: Vec<_> = seeds.iter().copied().chain(steps.iter().map(|step| step.node)).collect();
+        let ranks: HashMap<NodeId, usize> = nodes.iter().copied().zip(0..).collect();
+        let walked: BTreeSet<Edge> = steps.iter().map(|step| step.edge).collect();
+        let mut further: Vec<_> = nodes.iter().flat_map(|&node| self.graph.outgoing(node)).collect();
+        further.retain(|edge| ranks.contains_key(&edge.target) && !walked.contains(edge) && filter.allows(edge));
+        further.sort_by_key(|edge| (edge.confidence, ranks[&edge.source].max(ranks[&edge.target]), edge.relation));
+        (nodes, steps.iter().map(|step| step.edge).chain(further).collect())
     }
 
     fn query_heading(&self, query: &Query, seeds: &[NodeId], reached: usize) -> String {
@@ -108,20 +112,22 @@ impl View<'_> {
     fn subgraph(&self, nodes: &[NodeId], edges: &[Edge], needed: usize, hidden_nodes: usize) -> String {
         let mut bearers = HashMap::<&str, usize>::new();
         nodes.iter().for_each(|&node| *bearers.entry(self.graph.name(node)).or_default() += 1);
-        let distinct =
+        let clear_name =
             |node| Some(self.graph.name(node)).filter(|name| bearers[name] == 1).unwrap_or(self.graph.target(node));
         let mut text: String = nodes.iter().map(|&node| self.node_line(node)).collect();
         let mut hidden_edges = edges.len();
-        for (position, line) in edges.iter().map(|edge| self.edge_line(edge, distinct)).enumerate() {
+        for (position, line) in edges.iter().map(|edge| self.edge_line(edge, clear_name)).enumerate() {
             if position >= needed && text.len() + line.len() > self.budget_bytes() {
                 break;
             }
             text += &line;
             hidden_edges -= 1;
         }
-        if hidden_nodes + hidden_edges > 0 {
-            let (nodes, edges) = (counted(hidden_nodes, "node"), counted(hidden_edges, "edge"));
-            text += &format!("[!] TRUNCATED: {nodes} further out, and {edges} among these; raise the budget");
+        let hidden = [(hidden_nodes, "node", "further out"), (hidden_edges, "edge", "among these")];
+        let hidden = hidden.into_iter().filter(|part| part.0 > 0);
+        let hidden: Vec<_> = hidden.map(|(count, noun, place)| format!("{} {place}", counted(count, noun))).collect();
+        if !hidden.is_empty() {
+            text += &format!("[!] TRUNCATED: {}; raise the budget", hidden.join(", and "));
         }
         text
     }
@@ -146,6 +152,8 @@ impl View<'_> {
     }
 }
 
-fn key(edge: &Edge) -> (NodeId, NodeId, graphflow_graph::Word) {
-    (edge.source, edge.target, edge.relation)
+fn distinct(mut nodes: Vec<NodeId>) -> Vec<NodeId> {
+    let mut seen = BTreeSet::new();
+    nodes.retain(|&node| seen.insert(node));
+    nodes
 }

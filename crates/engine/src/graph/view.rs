@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use graphflow_graph::walk::Step;
-use graphflow_graph::{Edge, Graph, NodeId};
+use graphflow_graph::{Edge, Filter, Graph, NodeId};
 use graphflow_resolve::Resolver;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -32,6 +32,18 @@ pub(super) struct View<'a> {
 impl View<'_> {
     pub(super) fn reply<J: Serialize>(&self, text: impl FnOnce() -> String, json: impl FnOnce() -> J) -> Reply {
         Reply::new(self.format, Status::Done, text, json)
+    }
+
+    /// Adds a caveat on the whole of a text reply.
+    pub(super) fn noting(&self, mut reply: Reply, notice: &str) -> Reply {
+        if self.format == Format::Text {
+            reply.body += &format!("\n[Notice: {notice}]");
+        }
+        reply
+    }
+
+    pub(super) fn filter(&self, names: &[String]) -> Result<Filter, Reply> {
+        Filter::new(self.graph, names).map_err(|error| Reply::usage(self.format, error))
     }
 
     pub(super) fn miss(&self, status: Status, cause: &str, candidates: &[NodeId]) -> Reply {
@@ -125,12 +137,12 @@ impl View<'_> {
         let mut doubtful: Vec<_> = nodes.iter().filter(|&&node| self.graph.unresolved_uses(node) > 0).collect();
         doubtful.sort_by_key(|&&node| std::cmp::Reverse(self.graph.unresolved_uses(node)));
         let Some(&&most) = doubtful.first() else { return String::new() };
-        let others = if doubtful.len() > 1 { format!(" (and of {} more)", doubtful.len() - 1) } else { String::new() };
-        let uses = counted(self.graph.unresolved_uses(most), "use");
-        format!(
-            "Unresolved: {uses} of the name of {}{others} may have no edge; reading it lists them\n",
-            self.graph.target(most)
-        )
+        let others = match doubtful.len() - 1 {
+            0 => String::new(),
+            count => format!(" ({} with such uses too)", counted(count, "other symbol")),
+        };
+        let (uses, target) = (counted(self.graph.unresolved_uses(most), "use"), self.graph.target(most));
+        format!("Unresolved: {uses} of the same name may also mean {target}; reading it lists them{others}\n")
     }
 
     pub(super) fn node_json(&self, node: NodeId) -> Value {
@@ -156,7 +168,7 @@ impl View<'_> {
     }
 
     pub(super) fn steps_json(&self, steps: &[Step]) -> Value {
-        let step_json = |step: &Step| json!({"node": self.node_json(step.node), "edge": self.edge_json(&step.edge), "depth": step.depth});
+        let step_json = |&Step { node, edge, depth }: &Step| json!({"node": self.node_json(node), "edge": self.edge_json(&edge), "depth": depth});
         steps.iter().map(step_json).collect()
     }
 }

@@ -53,6 +53,7 @@ pub enum Action {
     Mine,
     MineGit,
     Brief,
+    Visualize,
     TaskList,
     TaskShow,
     TaskRun,
@@ -63,7 +64,7 @@ pub enum Action {
 
 /// Each action's name, and the arguments that it takes.
 #[rustfmt::skip]
-const ACTIONS: [(Action, &str, &[&str]); 16] = [
+const ACTIONS: [(Action, &str, &[&str]); 17] = [
     (Action::List, "list", &["kind"]),
     (Action::Show, "show", &["id", "kind"]),
     (Action::Run, "run", &["id", "kind", "args", "dryRun", "force"]),
@@ -74,6 +75,7 @@ const ACTIONS: [(Action, &str, &[&str]); 16] = [
     (Action::Mine, "mine", &[]),
     (Action::MineGit, "mine-git", &[]),
     (Action::Brief, "brief", &[]),
+    (Action::Visualize, "visualize", &[]),
     (Action::TaskList, "task-list", &[]),
     (Action::TaskShow, "task-show", &["id"]),
     (Action::TaskRun, "task-run", &["id", "args", "dryRun", "force"]),
@@ -158,6 +160,7 @@ impl Call<'_> {
             Action::Mine => self.mine(),
             Action::MineGit => self.mine_git(),
             Action::Brief => Ok(self.engine.brief(self.context)),
+            Action::Visualize => Ok(self.engine.export_graph_page(None, self.context)),
             Action::TaskList => self.list_tasks(),
             Action::TaskShow => self.show_task(),
             Action::TaskRun => self.run_task(),

@@ -2,6 +2,7 @@
 
 mod code;
 mod documents;
+mod exclusions;
 mod names;
 mod nodes;
 
@@ -13,6 +14,8 @@ use graphflow_resolve::edges::Edges;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub use self::exclusions::EXCLUSION_FILE;
+use self::exclusions::Exclusions;
 use self::names::Names;
 use self::nodes::{FileNodes, Nodes};
 use crate::draft::Draft;
@@ -21,24 +24,36 @@ use crate::{Confidence, Edge, Graph, NodeId, Word, communities};
 
 const CACHE: Derived = Derived { name: "graph", version: env!("SOURCE_DIGEST") };
 
+/// What a graph is made from.
+struct Origin {
+    fingerprint: u64,
+    commit: Option<String>,
+}
+
 impl Graph {
     /// The graph of the resolver's snapshot. Uses the thread pool.
     pub fn of(resolver: &Resolver) -> Graph {
-        let snapshot = resolver.snapshot();
-        let (commit, (fingerprint, cached)) = timed("open", || {
-            let open = || (fingerprint(resolver), snapshot.derived(&CACHE).and_then(Graph::decode));
-            rayon::join(|| head(snapshot.root()), open)
-        });
-        let fingerprint = xxh3_64_with_seed(commit.as_deref().unwrap_or_default().as_bytes(), fingerprint);
-        cached.filter(|graph| graph.header.fingerprint == fingerprint).unwrap_or_else(|| {
-            let draft = draw(resolver, Draft::new(fingerprint, commit));
-            timed("store", || {
-                let blob = draft.encode();
-                snapshot.keep_derived(&CACHE, blob.clone());
-                Graph::decode(blob.into()).expect("it was just encoded")
-            })
+        open(resolver).unwrap_or_else(|origin| {
+            let draft = draw(resolver, Draft::new(origin.fingerprint, origin.commit));
+            let blob = timed("store", || resolver.snapshot().keep_derived(&CACHE, draft.encode()));
+            Graph::decode(blob).expect("it was just encoded")
         })
     }
+
+    /// The same, unless it would have to be drawn.
+    pub fn cached(resolver: &Resolver) -> Option<Graph> {
+        open(resolver).ok()
+    }
+}
+
+fn open(resolver: &Resolver) -> Result<Graph, Origin> {
+    let snapshot = resolver.snapshot();
+    let (commit, (fingerprint, cached)) = timed("open", || {
+        let read = || (fingerprint(resolver), snapshot.derived(&CACHE).and_then(Graph::decode));
+        rayon::join(|| head(snapshot.root()), read)
+    });
+    let fingerprint = xxh3_64_with_seed(commit.as_deref().unwrap_or_default().as_bytes(), fingerprint);
+    cached.filter(|graph| graph.header.fingerprint == fingerprint).ok_or(Origin { fingerprint, commit })
 }
 
 fn head(root: &Path) -> Option<String> {
@@ -51,6 +66,7 @@ fn fingerprint(resolver: &Resolver) -> u64 {
     let snapshot = resolver.snapshot();
     let code = xxh3_64_with_seed(CACHE.version.as_bytes(), Edges::fingerprint(resolver));
     documents_in(snapshot)
+        .chain(exclusions::rule_files(snapshot))
         .fold(code, |digest, file| xxh3_64_with_seed(&snapshot.content_hash(file).to_le_bytes(), digest))
 }
 
@@ -59,40 +75,40 @@ fn documents_in(snapshot: &Snapshot) -> impl Iterator<Item = FileId> {
 }
 
 fn draw(resolver: &Resolver, mut draft: Draft) -> Draft {
-    let snapshot = resolver.snapshot();
-    draft.header.skipped_files = snapshot.skipped().len();
-    let edges = timed("resolve", || Edges::load(resolver));
-    let files: Vec<FileId> = edges.files().iter().copied().chain(documents_in(snapshot)).collect();
-    let nodes = timed("nodes", || Nodes::add_all(resolver, &edges, &files, &mut draft));
-    timed("edges", || {
-        let names = Names::new(snapshot, &nodes);
-        let in_file = |file: &FileNodes| {
-            let mut linker = Linker {
-                resolver,
-                edges: &edges,
-                nodes: &nodes,
-                names: &names,
-                draft: &draft,
-                file,
-                found: Vec::new(),
-            };
-            linker.link_containers();
-            if snapshot.language(file.file).is_some() {
-                linker.link_code()
-            } else {
-                linker.link_document()
-            }
-            linker.found
-        };
-        draft.edges = nodes.files.par_iter().map(in_file).collect::<Vec<_>>().concat();
-        names.link_unresolved(&edges, &nodes, &mut draft);
-    });
-    if draft.header.commit.is_some() {
-        timed("history", || link_partners(snapshot, &nodes, &mut draft));
-    }
+    add_nodes_and_edges(resolver, &mut draft);
     timed("sort", || draft.settle_edges());
     timed("communities", || communities::detect(&mut draft));
     draft
+}
+
+fn add_nodes_and_edges(resolver: &Resolver, draft: &mut Draft) {
+    let snapshot = resolver.snapshot();
+    let edges = timed("resolve", || Edges::load(resolver));
+    let exclusions = Exclusions::of(snapshot);
+    let all = edges.files().iter().copied().chain(documents_in(snapshot));
+    let (excluded, mut files): (Vec<_>, Vec<_>) = all.partition(|&file| exclusions.cover(snapshot.path(file)));
+    files.sort_by_key(|&file| snapshot.path(file));
+    (draft.header.skipped_files, draft.header.excluded_files) = (snapshot.skipped().len(), excluded.len());
+    let nodes = timed("nodes", || Nodes::add_all(resolver, &edges, &files, draft));
+    timed("edges", || add_edges(resolver, &edges, &nodes, draft));
+    if draft.header.commit.is_some() {
+        timed("history", || link_partners(snapshot, &nodes, draft));
+    }
+}
+
+fn add_edges(resolver: &Resolver, edges: &Edges, nodes: &Nodes, draft: &mut Draft) {
+    let names = &Names::new(resolver.snapshot(), nodes);
+    let in_file = |file: &FileNodes| {
+        let mut linker = Linker { resolver, edges, nodes, names, draft: &*draft, file, found: Vec::new() };
+        linker.link_containers();
+        match resolver.snapshot().language(file.file) {
+            Some(_) => linker.link_code(),
+            None => linker.link_document(),
+        }
+        linker.found
+    };
+    draft.edges = nodes.files.par_iter().flat_map_iter(in_file).collect();
+    names.link_unresolved(edges, nodes, draft);
 }
 
 /// A history that git cannot give ties no files together.

@@ -2,16 +2,24 @@
 
 use graphflow_index::{FileId, Snapshot};
 use graphflow_resolve::edges::Edges;
-use graphflow_syntax::{DefKind, Language, Role};
+use graphflow_syntax::{DefId, DefKind, Facts, Language, Role};
 use rustc_hash::FxHashMap;
 
 use super::nodes::Nodes;
 use crate::draft::Draft;
+use crate::model::Part;
 use crate::{Confidence, NodeId, Word};
 
 pub(super) struct Names<'a> {
     snapshot: &'a Snapshot,
-    bearers: FxHashMap<&'a str, Vec<(FileId, NodeId)>>,
+    bearers: FxHashMap<&'a str, Vec<Bearer>>,
+}
+
+struct Bearer {
+    file: FileId,
+    node: NodeId,
+    /// A function inside a function, which a name elsewhere is unlikely to mean.
+    is_local: bool,
 }
 
 impl<'a> Names<'a> {
@@ -21,19 +29,23 @@ impl<'a> Names<'a> {
             let facts = snapshot.facts(file.file);
             let is_code = |def| !matches!(facts.def(def).kind, DefKind::Section | DefKind::Test);
             for &(def, node) in file.own.iter().filter(|&&(def, _)| is_code(def)) {
-                bearers.entry(facts.def_name(def)).or_default().push((file.file, node));
+                let bearer = Bearer { file: file.file, node, is_local: is_local(facts, def) };
+                bearers.entry(facts.def_name(def)).or_default().push(bearer);
             }
         }
         Names { snapshot, bearers }
     }
 
-    /// The symbol that `total` or `Cart.total` means, if only one can be meant.
+    /// The symbol that a document means by `total` or `Cart.total`, if only one outside the tests can be meant.
     pub(super) fn only(&self, draft: &Draft, written: &str) -> Option<NodeId> {
         let dotted = written.replace("::", ".");
-        let bearers = self.bearers.get(dotted.rsplit('.').next()?)?.iter().map(|&(_, node)| node);
-        let ends_with =
-            |long: &str, end: &str| long.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
-        let mut fitting = bearers.filter(|&node| ends_with(draft.name(node), &dotted));
+        let bearers = self.bearers.get(dotted.rsplit('.').next()?)?.iter().filter(|bearer| !bearer.is_local);
+        let is_meant = |&node: &NodeId| {
+            let before = draft.name(node).strip_suffix(&dotted);
+            draft.nodes[node.index()].part != Part::Test
+                && before.is_some_and(|before| before.is_empty() || before.ends_with('.'))
+        };
+        let mut fitting = bearers.map(|bearer| bearer.node).filter(is_meant);
         fitting.next().filter(|_| fitting.next().is_none())
     }
 
@@ -42,18 +54,24 @@ impl<'a> Names<'a> {
         let family = |file| self.snapshot.language(file).map(Language::family);
         for (name, bearers) in &self.bearers {
             let uses: Vec<_> = edges.unresolved(name).collect();
-            for &(_, node) in bearers {
-                draft.nodes[node.index()].unresolved = uses.len().try_into().unwrap_or(u16::MAX);
+            for bearer in bearers {
+                draft.nodes[bearer.node.index()].unresolved = uses.len().try_into().unwrap_or(u16::MAX);
             }
-            let &[(home, target)] = &bearers[..] else { continue };
-            let is_callable = draft.nodes[target.index()].kind.is_callable();
-            for used in
-                uses.iter().filter(|used| is_callable && used.role == Role::Call && family(used.file) == family(home))
-            {
+            let &[Bearer { file: home, node: target, is_local: false }] = &bearers[..] else { continue };
+            let callee = draft.nodes[target.index()];
+            let calls = uses.iter().filter(|used| callee.kind.is_callable() && used.role == Role::Call);
+            for used in calls.filter(|used| family(used.file) == family(home)) {
                 let Some(file) = nodes.in_file(used.file) else { continue };
                 let source = file.around(self.snapshot.facts(used.file), used.source);
-                draft.edges.push(file.edge(source, Word::CALLS, target, Confidence::Ambiguous, used.at));
+                if callee.part != Part::Test || draft.nodes[source.index()].part == Part::Test {
+                    draft.edges.push(file.edge(source, Word::CALLS, target, Confidence::Ambiguous, used.at));
+                }
             }
         }
     }
+}
+
+fn is_local(facts: &Facts, def: DefId) -> bool {
+    let is_in_function = facts.extent(def).parent.is_some_and(|parent| facts.def(parent).kind.is_callable());
+    is_in_function && facts.def(def).kind == DefKind::Function && !facts.def(def).owner.is_known()
 }

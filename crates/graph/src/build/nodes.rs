@@ -6,11 +6,12 @@ use graphflow_index::FileId;
 use graphflow_read::Place;
 use graphflow_resolve::edges::Edges;
 use graphflow_resolve::{Resolver, Symbol};
-use graphflow_syntax::{DefId, DefKind, Facts, Lines};
+use graphflow_syntax::{DefId, DefKind, Facts, Flags, Lines};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::draft::{Draft, NewNode};
+use crate::model::Part;
 use crate::{Confidence, Edge, NodeId, Word};
 
 pub(super) struct Nodes {
@@ -44,11 +45,16 @@ impl Nodes {
         let (mut nodes, mut stand_ins) = (Nodes { files: Vec::new(), positions }, Vec::new());
         for (position, (&file, outline)) in files.iter().zip(outlines).enumerate() {
             let (path, facts) = (snapshot.path(file), snapshot.facts(file));
-            let mut add = |name: &str, kind, lines| draft.add(&NewNode { path, name, foreign_id: "", kind, lines });
-            let node = add("", "file", (1, outline.lines.count().max(1)));
+            let mut add =
+                |name: &str, kind, part, lines| draft.add(&NewNode { path, name, foreign_id: "", kind, part, lines });
+            let whole = Part::of_file(path);
+            let part = |def| if whole == Part::Code && is_in_test(facts, def) { Part::Test } else { whole };
+            let node = add("", "file", whole, (1, outline.lines.count().max(1)));
             let symbols = outline.symbols.iter();
             let own: Vec<_> = symbols
-                .map(|(def, name, place)| (*def, add(name, facts.def(*def).kind.label(), (place.line, place.last))))
+                .map(|(def, name, place)| {
+                    (*def, add(name, facts.def(*def).kind.label(), part(*def), (place.line, place.last)))
+                })
                 .collect();
             let by_def = own.iter().copied().collect();
             nodes.positions[file.index()] = Some(position);
@@ -93,8 +99,8 @@ impl Outline {
     fn of(resolver: &Resolver, edges: &Edges, file: FileId) -> Outline {
         let snapshot = resolver.snapshot();
         let facts = snapshot.facts(file);
-        let mut outline =
-            Outline { lines: Lines::new(snapshot.text(file)), symbols: Vec::new(), stand_ins: Vec::new() };
+        let lines = Lines::new(&snapshot.text_in_passing(file).unwrap_or_default());
+        let mut outline = Outline { lines, symbols: Vec::new(), stand_ins: Vec::new() };
         // Twins count too: a target has to tell the one with the body from its prototype.
         let mut spellings = FxHashMap::<String, u32>::default();
         for &def in facts.symbols().iter().filter(|&&def| !facts.def_name(def).is_empty()) {
@@ -131,6 +137,16 @@ impl Outline {
             first == *def
         });
     }
+}
+
+/// For the tests that are written among the code, as Rust's are.
+fn is_in_test(facts: &Facts, def: DefId) -> bool {
+    std::iter::successors(Some(def), |&def| facts.def(def).extent.as_ref()?.parent).any(|outer| {
+        match facts.def(outer).kind {
+            DefKind::Module => ["test", "tests", "bench", "benches"].contains(&facts.def_name(outer)),
+            kind => kind != DefKind::Method && facts.def(outer).has(Flags::TEST),
+        }
+    })
 }
 
 /// The type that an `impl` block is for.

@@ -6,9 +6,12 @@ use serde::Serialize;
 
 use crate::Graph;
 
+const HUBS: usize = 40;
 const MARKUP: &str = include_str!("../../page/page.html");
-const SCRIPTS: [&str; 4] = [
+const SCRIPTS: [&str; 6] = [
+    include_str!("../../page/layout.js"),
     include_str!("../../page/model.js"),
+    include_str!("../../page/neighbours.js"),
     include_str!("../../page/map.js"),
     include_str!("../../page/panel.js"),
     include_str!("../../page/main.js"),
@@ -23,8 +26,9 @@ struct Data<'a> {
     paths: Vec<&'a str>,
     /// What follows the path in each node's target.
     names: Vec<&'a str>,
-    nodes: Vec<[u32; 4]>,
-    edges: Vec<[u32; 4]>,
+    nodes: Vec<[u32; 5]>,
+    edges: Vec<[u32; 5]>,
+    hubs: Vec<(u32, usize)>,
 }
 
 pub(super) fn write(graph: &Graph, title: &str, out: &mut impl Write) -> io::Result<()> {
@@ -40,14 +44,24 @@ pub(super) fn write(graph: &Graph, title: &str, out: &mut impl Write) -> io::Res
             graph.kind(node).0.into(),
             graph.community_of(node) as u32,
             graph.lines(node).0,
+            graph.is_test(node).into(),
         ]);
     }
     let edges = graph
         .edges()
-        .map(|edge| [edge.source.0, edge.target.0, edge.relation.0.into(), edge.confidence as u32])
+        .map(|edge| [edge.source.0, edge.target.0, edge.relation.0.into(), edge.confidence as u32, edge.line])
         .collect();
-    let data =
-        Data { title, words: &graph.header.words, communities: graph.community_names(), paths, names, nodes, edges };
+    let hubs = graph.hubs().into_iter().take(HUBS).map(|(node, degree)| (node.0, degree)).collect();
+    let data = Data {
+        title,
+        words: &graph.header.words,
+        communities: graph.community_names(),
+        paths,
+        names,
+        nodes,
+        edges,
+        hubs,
+    };
     // With no `<` in it, no name can end the element.
     let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
     writeln!(out, "{MARKUP}<script id=\"data\" type=\"application/json\">{data}</script>")?;

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use graphflow_exec::changes::Changes;
+use graphflow_exec::changes::{Before, Changes};
 use graphflow_index::Snapshot;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -55,9 +55,24 @@ struct Check {
     state: Option<String>,
 }
 
-/// A pull request's diff.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ChangedFiles {
+    changed_files: usize,
+    /// `gh` gives only the first hundred.
+    files: Vec<ChangedFile>,
+}
+
+#[derive(Deserialize)]
+struct ChangedFile {
+    path: String,
+}
+
+/// What a pull request changes.
 pub struct Patch {
-    text: String,
+    diff: String,
+    /// The files that it changes, where there is no diff to be had.
+    whole_files: Vec<ChangedFile>,
     /// The path of the root within its repository.
     prefix: String,
 }
@@ -87,13 +102,17 @@ impl GitHub<'_> {
         Ok(Pull { number, ..pull })
     }
 
-    /// One for each, in order. GitHub refuses a very large diff, which must not hide the others.
+    /// One for each, in order. GitHub refuses a very large diff, and `gh` one that holds an escape sequence.
     pub fn patches(&self, pulls: &[Pull]) -> Vec<Result<Patch, GraphError>> {
         let prefix = graphflow_base::git::output(self.root, &["rev-parse", "--show-prefix"]).unwrap_or_default();
         let prefix = String::from_utf8_lossy(&prefix);
         let fetch = |pull: &Pull| {
-            let text = self.about_pulls(&["diff", &pull.number.to_string(), "--color=never"])?;
-            Ok(Patch { text, prefix: prefix.trim_end().to_owned() })
+            let number = pull.number.to_string();
+            let (diff, whole_files) = match self.about_pulls(&["diff", &number, "--color=never"]) {
+                Ok(diff) => (diff, Vec::new()),
+                Err(refusal) => (String::new(), self.changed_files(&number).ok_or(refusal)?),
+            };
+            Ok(Patch { diff, whole_files, prefix: prefix.trim_end().to_owned() })
         };
         let fetch_all = |batch: &[Pull]| {
             std::thread::scope(|scope| {
@@ -113,6 +132,13 @@ impl GitHub<'_> {
         listing.split("\n\n").filter_map(checkout).collect()
     }
 
+    /// All of them or none.
+    fn changed_files(&self, number: &str) -> Option<Vec<ChangedFile>> {
+        let output = self.about_pulls(&["view", number, "--json", "changedFiles,files"]).ok()?;
+        let ChangedFiles { changed_files, files } = serde_json::from_str(&output).ok()?;
+        (files.len() == changed_files).then_some(files)
+    }
+
     fn about_pulls(&self, arguments: &[&str]) -> Result<String, GraphError> {
         let repository = self.repository.map(|repository| format!("--repo={repository}"));
         self.run(&[&["pr"], arguments, repository.as_deref().as_slice()].concat())
@@ -120,7 +146,10 @@ impl GitHub<'_> {
 
     fn run(&self, arguments: &[&str]) -> Result<String, GraphError> {
         let failure = |message: String| GraphError::GitHub { command: arguments[..2].join(" "), message };
-        match Command::new("gh").args(arguments).current_dir(self.root).stdin(Stdio::null()).output() {
+        let mut gh = Command::new("gh");
+        // Either would make it colour its JSON.
+        gh.env_remove("CLICOLOR_FORCE").env_remove("GH_FORCE_TTY");
+        match gh.args(arguments).current_dir(self.root).stdin(Stdio::null()).output() {
             Ok(done) if done.status.success() => Ok(String::from_utf8_lossy(&done.stdout).into_owned()),
             Ok(done) if done.status.code() == Some(NEEDS_LOGIN) => Err(GraphError::LoggedOut),
             Ok(done) => Err(failure(String::from_utf8_lossy(&done.stderr).trim().to_owned())),
@@ -138,13 +167,18 @@ fn parse<T: DeserializeOwned>(command: &str, output: &str) -> Result<T, GraphErr
 impl Patch {
     /// Each file that it changes, with the version that differs from the snapshot's by this patch.
     pub fn changes(&self, snapshot: &Snapshot) -> Changes {
-        Changes(patch::other_versions(&self.text, &self.prefix, snapshot))
+        let mut versions = patch::other_versions(&self.diff, &self.prefix, snapshot);
+        let whole = self.whole_files.iter().filter_map(|file| file.path.strip_prefix(&self.prefix));
+        versions.extend(whole.map(|path| (path.to_owned(), Before::Unknown)));
+        Changes(versions)
     }
 }
 
 impl Pull {
+    /// `gh` calls a deleted account `app/`.
     pub fn author(&self) -> &str {
-        self.author.as_ref().and_then(|author| author.login.as_deref()).unwrap_or("unknown")
+        let login = self.author.as_ref().and_then(|author| author.login.as_deref());
+        login.filter(|&login| login != "app/").unwrap_or("unknown")
     }
 
     pub fn checks(&self) -> &'static str {

@@ -40,12 +40,15 @@ pub(crate) struct Query {
     /// Start from this node instead of searching
     #[arg(long, value_name = "NODE")]
     seed: Vec<String>,
-    /// The size of the answer
-    #[arg(long, value_name = "TOKENS", default_value_t = DEFAULT_BUDGET)]
-    budget: u32,
-    /// How many edges to go out, from 1 to 6
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    depth: u32,
+    /// The size of the answer [default: 2000, or query_budget in .graphifyrc]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<u32>,
+    /// How many edges to go out, from 1 to 6 [default: 2, or query_depth in .graphifyrc]
+    #[arg(long, value_name = "N")]
+    depth: Option<u32>,
+    /// Let a section of a document be a start even where code matches too
+    #[arg(long, alias = "no-demote-docs")]
+    no_doc_demotion: bool,
     #[command(flatten)]
     source: Source,
 }
@@ -54,9 +57,22 @@ impl Command for Query {
     const NAME: &'static str = "query";
 
     fn run(self, terminal: &Terminal) -> Reply {
-        let Query { question: text, dfs: depth_first, context: contexts, seed: seeds, budget, depth, source } = self;
-        let query = graph::Query { text, seeds, depth_first, depth, contexts, demote_documents: true };
-        source.ask(terminal, Question::Query(query), budget)
+        terminal.with_engine(|engine| {
+            let settings = match engine.query_settings() {
+                Ok(settings) => settings,
+                Err(cause) => return Reply::error(terminal.format(), cause),
+            };
+            let question = Question::Query(graph::Query {
+                text: self.question,
+                seeds: self.seed,
+                depth_first: self.dfs,
+                depth: self.depth.unwrap_or(settings.depth),
+                contexts: self.context,
+                demote_documents: !self.no_doc_demotion,
+            });
+            let budget = self.budget.unwrap_or(settings.budget);
+            engine.graph(&Request { question, graph_file: self.source.graph, budget }, &terminal.context())
+        })
     }
 }
 
@@ -71,6 +87,9 @@ pub(crate) struct Path {
     /// Also go against the direction of edges
     #[arg(long)]
     undirected: bool,
+    /// The default, which Graphify lets one spell out
+    #[arg(long, hide = true, conflicts_with = "undirected")]
+    directed: bool,
     /// Give up past this many edges
     #[arg(long, value_name = "N", default_value_t = DEFAULT_HOPS)]
     max_hops: u32,
@@ -82,7 +101,7 @@ impl Command for Path {
     const NAME: &'static str = "path";
 
     fn run(self, terminal: &Terminal) -> Reply {
-        let Path { from, to, undirected, max_hops, source } = self;
+        let Path { from, to, undirected, max_hops, source, .. } = self;
         source.ask(terminal, Question::Path { from, to, undirected, max_hops }, DEFAULT_BUDGET)
     }
 }
@@ -146,11 +165,14 @@ impl Command for Affected {
 
 /// List the most connected symbols
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  graphflow god-nodes --top 20")]
+#[command(alias = "god_nodes", after_help = "Example:\n  graphflow god-nodes --top 20")]
 pub(crate) struct GodNodes {
     /// How many to list
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: u32,
+    /// Leave out those above this percentile of all degrees
+    #[arg(long, value_name = "PERCENTILE")]
+    exclude_hubs: Option<u32>,
     #[command(flatten)]
     source: Source,
 }
@@ -159,7 +181,7 @@ impl Command for GodNodes {
     const NAME: &'static str = "god-nodes";
 
     fn run(self, terminal: &Terminal) -> Reply {
-        self.source.ask(terminal, Question::Hubs { count: self.top, percentile: None }, DEFAULT_BUDGET)
+        self.source.ask(terminal, Question::Hubs { count: self.top, percentile: self.exclude_hubs }, DEFAULT_BUDGET)
     }
 }
 
@@ -196,16 +218,19 @@ impl Command for Prs {
 
 /// Export the graph to graphify-out/: graph.json, GRAPH_REPORT.md and graph.html
 #[derive(clap::Args)]
-#[command(alias = "extract", after_help = "Example:\n  graphflow update")]
+#[command(aliases = ["extract", "cluster-only"], after_help = "Example:\n  graphflow update")]
 pub(crate) struct Update {
     /// The project's folder
     #[arg(conflicts_with = "root")]
     path: Option<PathBuf>,
+    /// Put graphify-out/ in this folder instead of the project's
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Write the files even if they are up to date
     #[arg(long)]
     force: bool,
     /// Graphify's ways to save time, which are taken and have no effect
-    #[arg(long, hide = true, alias = "code-only", action = clap::ArgAction::Count)]
+    #[arg(long, hide = true, aliases = ["code-only", "no-viz", "no-label"], action = clap::ArgAction::Count)]
     no_cluster: u8,
 }
 
@@ -213,7 +238,7 @@ impl Command for Update {
     const NAME: &'static str = "update";
 
     fn run(self, terminal: &Terminal) -> Reply {
-        let export = |engine: &Engine| engine.export_graph(self.force, &terminal.context());
+        let export = |engine: &Engine| engine.export_graph(self.out.as_deref(), self.force, &terminal.context());
         let Some(path) = &self.path else { return terminal.with_engine(export) };
         let engine = folder_named(path).map_err(Into::into).and_then(|root| Engine::open(&root));
         engine.map_or_else(|error| Reply::error(terminal.format(), error), |engine| export(&engine))
@@ -222,7 +247,7 @@ impl Command for Update {
 
 /// Write the graph as one offline page to explore
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  graphflow graph --out map.html")]
+#[command(alias = "visualize", after_help = "Example:\n  graphflow graph --out map.html")]
 pub(crate) struct Page {
     /// The file to write [default: graphify-out/graph.html]
     #[arg(long, value_name = "FILE")]

@@ -22,11 +22,14 @@ impl Snapshot {
         unseal(&self.shelf_of(kind).get(FILE_NAME)?)
     }
 
-    /// Does nothing if this snapshot differs from the disk, by design or because a file changed under it.
-    pub fn keep_derived(&self, kind: &Derived, bytes: Vec<u8>) {
+    /// Keeps nothing if this snapshot differs from the disk, by design or because a file changed under it.
+    /// Gives the bytes back, which spares the caller a copy.
+    pub fn keep_derived(&self, kind: &Derived, bytes: Vec<u8>) -> Bytes {
+        let (length, sealed) = (bytes.len(), seal(bytes));
         if self.overlay.is_empty() && !self.moment.has_surprises() {
-            self.shelf_of(kind).put(FILE_NAME, seal(bytes));
+            self.shelf_of(kind).put(FILE_NAME, sealed.clone());
         }
+        sealed.slice(..length)
     }
 
     fn shelf_of(&self, kind: &Derived) -> std::sync::Arc<Shelf> {

@@ -216,8 +216,9 @@ impl Snapshot {
     }
 
     /// The text without keeping it, for a pass over many files. `None` if the file has changed.
-    pub(crate) fn text_in_passing(&self, file: FileId) -> Option<Bytes> {
-        match self.slots[file.index()].get().and_then(|slot| slot.text.get()) {
+    pub fn text_in_passing(&self, file: FileId) -> Option<Bytes> {
+        let slot = self.unlisted(file).map(|unlisted| &unlisted.2);
+        match slot.or_else(|| self.slots[file.index()].get().map(Arc::as_ref)).and_then(|slot| slot.text.get()) {
             Some(text) => self.content(file).describes(text).then(|| text.clone()),
             None => self.read(file),
         }

@@ -87,6 +87,7 @@ pub(crate) fn partition_point(mut range: Range<usize>, is_before: impl Fn(usize)
 
 pub(crate) fn seal(mut bytes: Vec<u8>) -> Bytes {
     let checksum = xxh3_64(&bytes);
+    bytes.reserve_exact(size_of_val(&checksum));
     bytes.extend_from_slice(checksum.as_bytes());
     bytes.into()
 }
