@@ -203,7 +203,7 @@ fn every_node_is_a_target_that_selects_one_symbol() {
             "a.rs",
             "struct A;\nimpl A {\n    fn new() -> A { A }\n}\nimpl Default for A {\n    fn default() -> A { A::new() }\n}\n",
         ),
-        ("a.test.ts", "describe('a -> b', () => {\n  it('works', () => {});\n});\n"),
+        ("a.test.ts", "class Stub { works() {} }\ndescribe('a -> b', () => {\n  it('works', () => {});\n});\n"),
         ("a.md", "\u{feff}# Café\r\n## Use\r\n# Other\r\n## Use"),
     ]);
     let graph = exported(&project);

@@ -35,6 +35,7 @@ function circleAtAddress() {
 function show(circle) {
   graphMap.select(circle);
   panel.show(circle);
+  element("hint").textContent = HINT;
 }
 
 /** @param {Circle | null} circle */
@@ -93,7 +94,6 @@ document.title = `${model.data.title}: code graph`;
 element("title").textContent = model.data.title;
 element("size").textContent =
   `${Panel.counted(model.data.nodes.length, "node")} · ${Panel.counted(model.data.edges.length, "edge")}`;
-element("hint").textContent = HINT;
 element("title").addEventListener("click", () => {
   choose(null);
 });

@@ -50,7 +50,7 @@ class GraphMap {
 
   /** @param {Circle | null} circle */
   select(circle) {
-    this.selected = circle;
+    [this.selected, this.hovered] = [circle, null];
     const shown = circle ?? this.model.world;
     this.neighbours = shown.node < 0 ? null : new Neighbours(this.pen, this.model.connections(shown));
     this.bridges = Model.bridges(shown.children).slice(0, MAX_BRIDGES);
@@ -183,7 +183,7 @@ class GraphMap {
    * @param {boolean} isOpen
    */
   static colourOf({ level, hue, isTest }, isOpen) {
-    const [saturation, lightness] = isOpen ? [38, level === "file" ? 27 : 16] : [55, level === "symbol" ? 62 : 48];
+    const [saturation, lightness] = isOpen ? [38, level === "file" ? 27 : 16] : [55, level === "symbol" ? 52 : 46];
     const muted = isOpen ? lightness - 3 : 32;
     return `hsl(${String(hue)} ${String(isTest ? 12 : saturation)}% ${String(isTest ? muted : lightness)}%)`;
   }
@@ -248,8 +248,9 @@ class GraphMap {
     this.drawRing(circle, "#fff");
     const taken = /** @type {Box[]} */ ([]);
     this.write([circle.label], place.x, place.y - place.radius - 16, "600 15px", taken);
-    this.pen.globalAlpha = 0.6;
-    this.drawLabels(circle.level === "file" ? circle.children : (circle.parent?.children ?? []), taken);
+    const isFile = circle.level === "file";
+    this.pen.globalAlpha = isFile ? 1 : 0.6;
+    this.drawLabels(isFile ? circle.children : (circle.parent?.children ?? []), taken);
     this.pen.globalAlpha = 1;
     neighbours.drawCards(this.hovered);
   }

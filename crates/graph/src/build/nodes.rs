@@ -120,15 +120,18 @@ impl Outline {
                 _ => outline.symbols.push((def, name, Place::new(facts, &outline.lines, def))),
             }
         }
-        outline.tell_apart(file, &spellings);
+        outline.tell_apart(facts, file, &spellings);
         outline
     }
 
     /// Adds the line to a name that several have. Those that even share the line become one node.
-    fn tell_apart(&mut self, file: FileId, spellings: &FxHashMap<String, u32>) {
+    fn tell_apart(&mut self, facts: &Facts, file: FileId, spellings: &FxHashMap<String, u32>) {
         let mut firsts = FxHashMap::default();
         self.symbols.retain_mut(|(def, name, place)| {
-            if spellings[name] == 1 {
+            // A title goes without its containers, so it also selects any longer name that ends with it.
+            let ends_with_it = |other: &String| other.strip_suffix(&*name).is_some_and(|before| before.ends_with('.'));
+            let is_shadowed = facts.def(*def).kind == DefKind::Test && spellings.keys().any(ends_with_it);
+            if spellings[name] == 1 && !is_shadowed {
                 return true;
             }
             *name = format!("{name}@{}", place.line);
