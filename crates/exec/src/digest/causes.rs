@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::report::{Failure, Test};
 use super::sources::{Place, Sources};
 
-/// Tests that fail at one place with messages of one shape, or one diagnostic wherever it occurs.
+/// Tests that fail at one place with messages of one shape, the cases of one test that fail alike there, or
+/// one diagnostic wherever it occurs.
 #[derive(Clone, Debug, Serialize)]
 pub struct Cause {
     /// The messages, which differ only in their values, each with the tests that it fails.
@@ -35,17 +36,32 @@ pub struct Variant {
 
 /// Only so many causes get their source read.
 const CAUSES_WITH_SOURCE: usize = 5;
+/// A failed case is compared with so many earlier ones of its test at most.
+const KINDS_OF_CASE: usize = 50;
 
 pub(super) fn group(failures: &[Failure], sources: &Sources) -> Vec<Cause> {
     let mut causes: Vec<Cause> = Vec::new();
-    let (mut cause_indexes, mut variant_indexes) = (HashMap::new(), HashMap::new());
+    let (mut cause_indexes, mut variant_indexes, mut tables) = (HashMap::new(), HashMap::new(), HashMap::new());
     for failure in failures {
         let (frames, message) = (sources.places(&failure.frames), tidy(&failure.message, sources));
+        let wording = message.first().map(|line| shape(line)).unwrap_or_default();
         let key = match failure.test {
-            Some(_) => (frames.first().cloned(), message.first().map(|line| shape(line)).unwrap_or_default()),
+            Some(_) => (frames.first().cloned(), wording.concat()),
             None => (None, message.join("\n")),
         };
+        let table =
+            failure.test.as_ref().zip(frames.first()).map(|(test, place)| (test.name.split('/').next(), place.clone()));
+        let cases: Option<&mut Vec<(Vec<String>, usize)>> = table.map(|table| tables.entry(table).or_default());
         let index = *cause_indexes.entry(key).or_insert_with(|| {
+            if let Some((_, index)) =
+                cases.iter().flat_map(|cases| cases.iter()).find(|(case, _)| is_alike(case, &wording))
+            {
+                return *index;
+            }
+            cases
+                .into_iter()
+                .filter(|cases| cases.len() < KINDS_OF_CASE)
+                .for_each(|cases| cases.push((wording.clone(), causes.len())));
             causes.push(new_cause(failure, &frames, sources, causes.len() < CAUSES_WITH_SOURCE));
             causes.len() - 1
         });
@@ -115,7 +131,7 @@ fn tidy(lines: &[String], sources: &Sources) -> Vec<String> {
 }
 
 /// The words of a message that are not values: those outside quotes and brackets, without numbers.
-fn shape(line: &str) -> String {
+fn shape(line: &str) -> Vec<String> {
     let (mut depth, mut quote) = (0usize, None);
     let is_wording = |letter: &char| {
         match *letter {
@@ -124,9 +140,16 @@ fn shape(line: &str) -> String {
             '"' | '\'' | '`' => quote = Some(*letter),
             '(' | '[' | '{' | '<' => depth += 1,
             ')' | ']' | '}' | '>' => depth = depth.saturating_sub(1),
-            _ => return depth == 0 && letter.is_alphabetic(),
+            _ => return depth == 0 && (letter.is_alphabetic() || *letter == ' '),
         }
         false
     };
-    line.chars().filter(is_wording).collect()
+    line.chars().filter(is_wording).collect::<String>().split_whitespace().map(String::from).collect()
+}
+
+/// Whether two messages differ in one word, or in a name that they start with, as the cases of a table do.
+fn is_alike(one: &[String], other: &[String]) -> bool {
+    let ending = one.iter().rev().zip(other.iter().rev()).take_while(|(left, right)| left == right).count();
+    let differing = one.iter().zip(other).filter(|(left, right)| left != right).count();
+    ending >= 3 || one.len() == other.len() && one.len() >= 3 && differing == 1
 }

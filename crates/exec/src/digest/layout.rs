@@ -1,5 +1,6 @@
 //! Writes causes as text, within a budget, and says what it left out.
 
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use super::causes::{Cause, Variant};
@@ -19,10 +20,10 @@ const OTHER_PLACES: usize = 20;
 const WIDTH: usize = 280;
 
 pub(super) fn write_causes(text: &mut String, causes: &[Cause]) -> fmt::Result {
-    let mut full = 0;
+    let (mut full, mut heading) = (0, "");
     while full < causes.len().min(FULL_CAUSES) && text.len() < FULL_BYTES {
         let is_shown = causes[..full].iter().any(|earlier| is_in_window(&causes[full], earlier));
-        write_cause(text, &causes[full], is_shown)?;
+        write_cause(text, &causes[full], is_shown, &mut heading)?;
         full += 1;
     }
     write_briefly(text, &causes[full..], "causes")
@@ -37,9 +38,12 @@ fn is_in_window(cause: &Cause, earlier: &Cause) -> bool {
 
 /// One line for each.
 pub(super) fn write_briefly(text: &mut String, causes: &[Cause], noun: &str) -> fmt::Result {
+    let mut heading = "";
     for cause in causes.iter().take(BRIEF_CAUSES) {
-        let tests: Vec<_> = cause.variants.iter().flat_map(|variant| &variant.tests).collect();
-        let subject = [list(&tests, 1), places(cause)].join(" ");
+        let mut tests: Vec<_> = cause.variants.iter().flat_map(|variant| &variant.tests).collect();
+        tests.dedup();
+        let subject = [list(&tests, 1, heading), places(cause)].join(" ");
+        heading = tests.first().map_or(heading, |test| test.as_str());
         let message = cause.variants[0].message.first().map_or("", String::as_str);
         writeln!(text, "{} {}", subject.trim(), clip(message, WIDTH / 2, 0))?;
     }
@@ -49,11 +53,22 @@ pub(super) fn write_briefly(text: &mut String, causes: &[Cause], noun: &str) -> 
     }
 }
 
-fn write_cause(text: &mut String, cause: &Cause, is_source_shown: bool) -> fmt::Result {
-    cause.variants.iter().take(VARIANTS).try_for_each(|variant| write_variant(text, variant))?;
-    let alike: Vec<_> = cause.variants.iter().skip(VARIANTS).flat_map(|variant| &variant.tests).collect();
-    if !alike.is_empty() {
-        writeln!(text, "{}: alike, with other values", list(&alike, 1))?;
+/// `heading` is the test that was named last.
+fn write_cause<'a>(text: &mut String, cause: &'a Cause, is_source_shown: bool, heading: &mut &'a str) -> fmt::Result {
+    for (index, variant) in cause.variants.iter().take(VARIANTS).enumerate() {
+        if let Some(first) = variant.tests.first().filter(|_| index == 0 || variant.tests != cause.variants[0].tests) {
+            writeln!(text, "{}", list(&variant.tests.iter().collect::<Vec<_>>(), TESTS, heading))?;
+            *heading = first;
+        }
+        write_message(text, variant)?;
+    }
+    let (shown, alike) = cause.variants.split_at(cause.variants.len().min(VARIANTS));
+    let mut seen: HashSet<_> = shown.iter().flat_map(|variant| &variant.tests).collect();
+    let others: Vec<_> = alike.iter().flat_map(|variant| &variant.tests).filter(|test| seen.insert(test)).collect();
+    if !others.is_empty() {
+        writeln!(text, "{}: alike, with other values", list(&others, 1, heading))?;
+    } else if !alike.is_empty() {
+        writeln!(text, " … {} more alike", alike.len())?;
     }
     if let Some(origin) = &cause.origin {
         writeln!(text, " after {}", clip(origin, WIDTH, 0))?;
@@ -75,11 +90,8 @@ fn write_cause(text: &mut String, cause: &Cause, is_source_shown: bool) -> fmt::
     Ok(())
 }
 
-fn write_variant(text: &mut String, variant: &Variant) -> fmt::Result {
+fn write_message(text: &mut String, variant: &Variant) -> fmt::Result {
     let indent = if variant.tests.is_empty() { "" } else { " " };
-    if !variant.tests.is_empty() {
-        writeln!(text, "{}", list(&variant.tests.iter().collect::<Vec<_>>(), TESTS))?;
-    }
     let lines = essential_lines(&variant.message);
     for (index, line) in lines.iter().enumerate() {
         let neighbours = [index.checked_sub(1), Some(index + 1)].into_iter().filter_map(|index| lines.get(index?));
@@ -114,19 +126,21 @@ fn first_difference(line: &str, other: &str) -> usize {
     line.len() - value.len() + value.iter().zip(other).take_while(|(left, right)| left == right).count()
 }
 
-/// The first few names, each without what it shares with the first, and the number of the rest.
-fn list(tests: &[&String], limit: usize) -> String {
-    let Some(first) = tests.first() else { return String::new() };
-    let separators = [" > ", "::", "."].iter().flat_map(|separator| first.match_indices(separator));
-    let prefixes: Vec<_> = separators.map(|(at, separator)| &first[..at + separator.len()]).collect();
+/// The first few names, each without the scope that it shares with the one before, and the number of the rest.
+fn list<'a>(tests: &[&'a String], limit: usize, mut previous: &'a str) -> String {
+    let short = |test: &&'a String| clip(without_scope(test, std::mem::replace(&mut previous, test)), WIDTH, 0);
+    tests.iter().take(limit).map(short).collect::<Vec<_>>().join(", ") + &rest(tests.len(), limit)
+}
+
+/// Without the whole scope of the name before it, or else without its file.
+fn without_scope<'a>(test: &'a str, previous: &str) -> &'a str {
+    let separators = [" > ", "::", "."].iter().flat_map(|separator| previous.match_indices(separator));
     let is_scope =
-        |prefix: &&&str| !prefix.contains(['[', '(']) && (!prefix.ends_with('.') || !first.contains([':', '>', '/']));
-    let short = |test: &'_ str| {
-        let rests = prefixes.iter().filter(is_scope).filter_map(|prefix| test.strip_prefix(prefix));
-        clip(rests.min_by_key(|rest| rest.len()).unwrap_or(test), WIDTH / 2, 0)
-    };
-    let names = [clip(first, WIDTH, 0)].into_iter().chain(tests[1..].iter().take(limit - 1).map(|test| short(test)));
-    names.collect::<Vec<_>>().join(", ") + &rest(tests.len(), limit)
+        |scope: &&str| !scope.contains(['[', '(']) && (!scope.ends_with('.') || !previous.contains([':', '>', '/']));
+    let scopes: Vec<_> = separators.map(|(at, separator)| &previous[..at + separator.len()]).filter(is_scope).collect();
+    let whole = scopes.iter().max_by_key(|scope| scope.len());
+    let file = scopes.iter().filter(|scope| scope.contains('/')).min_by_key(|scope| scope.len());
+    whole.into_iter().chain(file).find_map(|scope| test.strip_prefix(scope)).unwrap_or(test)
 }
 
 fn places(cause: &Cause) -> String {

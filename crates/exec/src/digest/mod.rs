@@ -45,6 +45,7 @@ const ECHOES: &[&str] = &[
     "npm ERR!",
     "ELIFECYCLE",
     "error Command failed",
+    "error: script \"",
     "FAIL",
     "error: test ",
     "error: doctest failed",

@@ -132,3 +132,15 @@ fn a_long_value_is_cut_around_its_difference() {
     let text = digest(Path::new("."), "cargo run", 101, &log).text;
     assert!(text.contains("茶ONEx") && text.contains("茶TWOx") && text.len() < 700, "{text}");
 }
+
+#[test]
+fn the_cases_of_a_table_are_one_cause_unless_they_fail_differently() {
+    let root = tempfile::tempdir().unwrap();
+    fs::write(root.path().join("tax_test.go"), "package tax\n").unwrap();
+    let case = |name, error| format!("    tax_test.go:1: {name}: unexpected error: {error}\n");
+    let cases = ["zero", "one", "very large", "negative"].map(|name| case(name, "no such rate")).concat();
+    let log = format!("--- FAIL: TestTax (0.00s)\n{cases}{}FAIL\nFAIL\ttax\t0.1s\n", case("empty", "table is closed"));
+    let digest = digest(root.path(), "go test", 1, &log);
+    assert_eq!(digest.causes.iter().map(|cause| cause.variants.len()).collect::<Vec<_>>(), [4, 1]);
+    assert!(digest.text.contains("… 2 more alike") && digest.text.contains("table is closed"), "{}", digest.text);
+}

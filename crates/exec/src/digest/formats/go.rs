@@ -104,11 +104,19 @@ fn panic(lines: &[&str]) -> Option<Failure> {
     let message = until(lines, str::is_empty)
         .iter()
         .filter(|line| !line.starts_with("[signal ") && !line.starts_with("\tpanic: "));
-    Some(Failure::new(message.copied(), frames(lines)))
+    let message =
+        message.map(|line| line.trim_end_matches(" [recovered]").trim_end_matches(" [recovered, repanicked]"));
+    Some(Failure::new(message, frames(lines)))
 }
 
+/// Without those of the runtime and of the test driver, whose source may lie in the project as its toolchain.
 fn frames(lines: &[&str]) -> Vec<Frame> {
-    lines.iter().filter_map(|line| Frame::matching(pattern!(r"^[ \t]+(.+\.go):([0-9]+)(?: \+0x|$)"), line)).collect()
+    let is_machinery = |function: &str| {
+        let function = function.trim_start().trim_start_matches("created by ");
+        ["testing.", "runtime.", "panic("].iter().any(|start| function.starts_with(start))
+    };
+    let places = lines.windows(2).filter(|pair| !is_machinery(pair[0])).map(|pair| pair[1]);
+    places.filter_map(|line| Frame::matching(pattern!(r"^[ \t]+(.+\.go):([0-9]+)(?: \+0x|$)"), line)).collect()
 }
 
 fn is_panic(line: &str) -> bool {

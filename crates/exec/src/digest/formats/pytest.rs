@@ -64,15 +64,15 @@ fn section(body: &[&str]) -> Failure {
     let trace = until(body, is_captured);
     let output: Vec<_> = body[trace.len()..].iter().copied().filter(|line| !is_captured(line)).collect();
     let is_native = !trace.iter().any(|line| line.starts_with("E ")) && trace.contains(&python::TRACEBACK);
-    python::chain(trace, if is_native { python::exception } else { exception }).printing(&output)
+    let mut failure = python::chain(trace, if is_native { python::exception } else { exception });
+    failure.message.retain(|line| !line.contains("Use -v to get") && !line.contains(" identical items, use -vv"));
+    failure.printing(&output)
 }
 
 fn exception(lines: &[&str]) -> Failure {
     let place = pattern!(r#"^(?:E +File ")?([^ "][^:"]*\.py|[A-Z]:[^:"]*\.py)(?::|", line )([0-9]+)(?::|$)"#);
     let frames = lines.iter().rev().filter_map(|line| Frame::matching(place, line)).collect();
-    let is_advice = |line: &&str| line.contains("Use -v to get") || line.contains(" identical items, use -vv");
-    let marked: Vec<_> =
-        lines.iter().filter_map(|line| line.strip_prefix("E ")).filter(|line| !is_advice(line)).collect();
+    let marked: Vec<_> = lines.iter().filter_map(|line| line.strip_prefix("E ")).collect();
     Failure::new(if marked.is_empty() { lines.to_vec() } else { marked }, frames)
 }
 
