@@ -152,6 +152,26 @@ fn an_impatient_host_gets_a_handle_to_wait_on() {
 }
 
 #[test]
+fn a_selection_that_outlasts_the_call_gets_a_handle_too() {
+    let project = Project::new(SHOP);
+    project.write("tax.py", "def tax():\n    return 20\n");
+    let mut client = McpClient::start_with(&project, |command| command.env("GRAPHFLOW_CALL_TIMEOUT_MS", "300"));
+    // The history is read first, and a pipe holds that up until something is written to it.
+    project.run(&["exec"]);
+    let logs = std::fs::read_dir(project.root.join(".graphflow/logs")).unwrap().flatten();
+    let history = logs.map(|entry| entry.path()).find(|path| path.is_dir()).unwrap().join("history.json");
+    assert!(project.program("mkfifo").arg(&history).status().unwrap().success());
+    let first = client.call("gf_exec", json!({"run": true}));
+    assert!(first.text.starts_with("RUNNING") && first.text.contains("Still selecting"), "{first:?}");
+    std::fs::write(&history, "").and_then(|()| std::fs::remove_file(&history)).unwrap();
+    eventually("the verdict came", || {
+        let result = client.call("gf_exec", json!({"handle": handle_in(&first.text)}));
+        assert!(result.text.starts_with(if result.is_error { "FAIL [exit 1" } else { "RUNNING" }), "{result:?}");
+        result.is_error
+    });
+}
+
+#[test]
 fn progress_is_sent_and_cancellation_ends_the_command() {
     let project = Project::new(&[]);
     let mut client = McpClient::start(&project);

@@ -1,18 +1,17 @@
-//! The affected tests: finds the changes, then previews the selection or runs it.
+//! The affected tests: previews a selection or runs it.
 
 use std::fmt::Write;
 use std::path::Path;
 
 use graphflow_exec::ExecError;
-use graphflow_exec::affected::{Question, Selection, select};
+use graphflow_exec::affected::Selection;
 use graphflow_exec::changes::Changes;
 use graphflow_exec::digest::clip;
-use graphflow_exec::history::History;
-use graphflow_exec::run::{self, Jobs, Plan, Step};
-use graphflow_resolve::Resolver;
+use graphflow_exec::run::{self, Handle, Plan, Step};
 use serde_json::json;
 
 use super::Call;
+use super::selecting::Selected;
 use super::verdict::folder_name;
 use crate::wording::{counted, first_few};
 use crate::{Reply, Status};
@@ -23,15 +22,10 @@ const LISTED_COMMANDS: usize = 6;
 const COMMAND_BYTES: usize = 240;
 
 impl Call<'_> {
-    pub(super) fn affected_tests(&self, run: bool) -> Result<Reply, ExecError> {
-        let root = self.engine.root();
-        let history = History::load(&Jobs::open(root)?);
-        let changes = self.changes()?;
-        let question = Question { changes: &changes, failed_files: history.failed_files(), hops: self.request.hops };
-        let selection =
-            self.engine.workspace.with_snapshot(|snapshot| select(&Resolver::new(snapshot), &question))??;
+    pub(super) fn preview_or_run(&self, (changes, selection): Selected, handle: Handle) -> Result<Reply, ExecError> {
+        let (root, run) = (self.engine.root(), self.request.runs_tests());
         if run && !selection.steps.is_empty() {
-            let mut plan = Plan::new(selection.steps.clone(), Some(run::timeout_from_env()?));
+            let mut plan = Plan { handle, ..Plan::new(selection.steps.clone(), Some(run::timeout_from_env()?)) };
             // The steps differ once a failure moves to the front, but the request is the same.
             plan.identify_by(&(&self.request.changed_files, &self.request.base, self.request.hops));
             plan.notes = notes(&selection, "not run");
@@ -44,19 +38,6 @@ impl Call<'_> {
             json!({"tests": selection.tests, "commands": commands, "changed": changed, "notes": notes(&selection, "left out")})
         };
         Ok(Reply::new(self.context.format, status, || preview(root, &changes, &selection), json))
-    }
-
-    /// From git, or where there is none from our own edits.
-    pub(super) fn changes(&self) -> Result<Changes, ExecError> {
-        let root = self.engine.root();
-        let own_edits =
-            || Changes::from_originals(graphflow_edit::originals(&self.engine.workspace).unwrap_or_default());
-        let changes = Changes::from_git(root, self.request.base.as_deref())?.unwrap_or_else(own_edits);
-        if self.request.changed_files.is_empty() {
-            Ok(changes)
-        } else {
-            changes.narrowed_to(root, &self.request.changed_files)
-        }
     }
 }
 

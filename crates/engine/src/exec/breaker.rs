@@ -20,7 +20,7 @@ const CALLERS: usize = 6;
 
 impl Call<'_> {
     pub(super) fn refuse(&self, streak: &Streak) -> Reply {
-        let mut changes: Vec<_> = self.changes().unwrap_or_default().0.into_iter().collect();
+        let mut changes: Vec<_> = self.engine.changes(self.request).unwrap_or_default().0.into_iter().collect();
         let modified =
             |path: &str| fs::metadata(self.engine.root().join(path)).and_then(|metadata| metadata.modified()).ok();
         changes.sort_by_cached_key(|(path, _)| std::cmp::Reverse(modified(path)));

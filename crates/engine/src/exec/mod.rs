@@ -5,6 +5,7 @@ mod breaker;
 mod recall;
 mod replay;
 mod request;
+mod selecting;
 mod verdict;
 
 use std::process::Command;
@@ -58,10 +59,13 @@ struct Call<'a> {
 
 impl Call<'_> {
     fn carry_out(&self, action: Action) -> Result<Reply, ExecError> {
+        if let Some(reply) = self.resume_selection() {
+            return reply;
+        }
         let find = |handle| Jobs::open(self.engine.root())?.find(handle);
         match action {
             Action::Command(command) => self.command(command),
-            Action::AffectedTests { run } => self.affected_tests(run),
+            Action::AffectedTests => self.affected_tests(),
             Action::Collect(handle) => self.collect(&find(handle)?),
             Action::Recall(handle, wanted) => recall::reply(&find(handle)?, &wanted, self.context.format),
             Action::Stop(handle) => {
@@ -126,10 +130,13 @@ impl Call<'_> {
         let message = format!("running {}", job.handle());
         job.wait(|waited| {
             self.context.report(Progress { done: waited.as_millis() as u64, total: None, message: &message });
-            !self.context.cancellation.is_cancelled()
-                && limit.is_none_or(|limit| waited < limit)
-                && self.context.patience.is_none_or(|patience| self.started.elapsed() < patience)
+            self.can_wait() && limit.is_none_or(|limit| waited < limit)
         })
+    }
+
+    fn can_wait(&self) -> bool {
+        !self.context.cancellation.is_cancelled()
+            && self.context.patience.is_none_or(|patience| self.started.elapsed() < patience)
     }
 
     fn report(&self, job: &Job, record: run::Record) -> Result<Reply, ExecError> {

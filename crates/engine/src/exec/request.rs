@@ -31,13 +31,18 @@ pub struct Request {
 
 pub(super) enum Action<'a> {
     Command(&'a str),
-    AffectedTests { run: bool },
+    AffectedTests,
     Collect(&'a str),
     Recall(&'a str, Wanted),
     Stop(&'a str),
 }
 
 impl Request {
+    /// Whether the affected tests are to be run, and not only shown.
+    pub(super) fn runs_tests(&self) -> bool {
+        self.run || self.command.as_deref().map(str::trim) == Some(AFFECTED_TESTS[1])
+    }
+
     /// Or what is wrong with the arguments.
     pub(super) fn action(&self) -> Result<Action<'_>, String> {
         let command = self.command.as_deref().filter(|command| !AFFECTED_TESTS.contains(&command.trim()));
@@ -54,10 +59,7 @@ impl Request {
                 Some(command) if command.trim().is_empty() => Err("the command is empty".into()),
                 Some(command) => refuse(&of_tests, "is for the affected tests; leave out the command")
                     .map(|()| Action::Command(command)),
-                None => {
-                    refuse(&of_command, "needs a command")?;
-                    Ok(Action::AffectedTests { run: self.run || self.command.as_deref() == Some(AFFECTED_TESTS[1]) })
-                }
+                None => refuse(&of_command, "needs a command").map(|()| Action::AffectedTests),
             };
         };
         refuse([("cmd", command.is_some())].iter().chain(&of_tests).chain(&of_command), "cannot go with a handle")?;

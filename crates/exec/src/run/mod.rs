@@ -45,12 +45,20 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// The same for two jobs that are asked to do the same.
     pub identity: u64,
+    /// The handle that its job gets, unless another job has it.
+    pub handle: Handle,
 }
 
 impl Plan {
     pub fn new(steps: Vec<Step>, timeout: Option<Duration>) -> Plan {
         let commands: Vec<_> = steps.iter().map(|step| (step.command.trim(), &step.folder)).collect();
-        Plan { identity: crate::history::hash_of(&commands), steps, timeout, notes: Vec::new() }
+        Plan {
+            identity: crate::history::hash_of(&commands),
+            steps,
+            timeout,
+            notes: Vec::new(),
+            handle: Handle::random(),
+        }
     }
 
     /// For steps that were derived from a request: the request is what makes two jobs the same.

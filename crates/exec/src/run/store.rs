@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use graphflow_base::files::Lock;
 use graphflow_base::{IoContext, Scratch};
+use serde::{Deserialize, Serialize};
 
 use super::supervise::supervise;
 use super::{Job, Plan, Record};
@@ -24,8 +25,19 @@ const KEPT_BYTES: u64 = 100 << 20;
 const KEPT_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Names a job, such as `gfo:3fa09c`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Handle(String);
+
+impl Handle {
+    pub fn random() -> Handle {
+        Handle((0..HANDLE_DIGITS).map(|_| fastrand::digit(16)).collect())
+    }
+
+    pub fn parse(text: &str) -> Option<Handle> {
+        let digits = text.trim().trim_start_matches(HANDLE_PREFIX);
+        is_handle(digits).then(|| Handle(digits.to_owned()))
+    }
+}
 
 impl fmt::Display for Handle {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -58,7 +70,7 @@ impl Jobs {
 
     /// Starts a job that lives no longer than this process.
     pub fn start(&self, plan: Plan) -> Result<Job, ExecError> {
-        let (handle, folder) = self.new_folder()?;
+        let (handle, folder) = self.new_folder(plan.handle.clone())?;
         let lock = Lock::acquire(&folder.join(LOCK_FILE))?;
         let record = Record::new(&plan);
         record.save(&folder)?;
@@ -73,12 +85,10 @@ impl Jobs {
     }
 
     pub fn find(&self, handle: &str) -> Result<Job, ExecError> {
-        let digits = handle.trim().trim_start_matches(HANDLE_PREFIX);
-        let folder = self.folder.join(digits);
-        if !is_handle(digits) || !folder.is_dir() {
-            return Err(ExecError::UnknownHandle(handle.to_owned()));
-        }
-        Ok(Job { handle: Handle(digits.to_owned()), folder, finished: None })
+        let known = Handle::parse(handle).map(|handle| (self.folder.join(&handle.0), handle));
+        let (folder, handle) =
+            known.filter(|(folder, _)| folder.is_dir()).ok_or_else(|| ExecError::UnknownHandle(handle.to_owned()))?;
+        Ok(Job { handle, folder, finished: None })
     }
 
     /// A job that does the same as `plan` and has not ended.
@@ -88,13 +98,12 @@ impl Jobs {
         jobs.find(|job| job.record().is_ok_and(|record| record.plan.identity == plan.identity && !record.is_finished()))
     }
 
-    fn new_folder(&self) -> Result<(Handle, PathBuf), ExecError> {
+    fn new_folder(&self, mut handle: Handle) -> Result<(Handle, PathBuf), ExecError> {
         loop {
-            let digits: String = (0..HANDLE_DIGITS).map(|_| fastrand::digit(16)).collect();
-            let folder = self.folder.join(&digits);
+            let folder = self.folder.join(&handle.0);
             match fs::create_dir(&folder) {
-                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
-                result => return Ok(result.at(&folder).map(|()| (Handle(digits), folder))?),
+                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => handle = Handle::random(),
+                result => return Ok(result.at(&folder).map(|()| (handle, folder))?),
             }
         }
     }
