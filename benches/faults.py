@@ -92,7 +92,8 @@ def seed(suite: Suite, root: Path) -> list[Fault]:
                 found[kind] += [Fault(kind, file, number + 1, mutant) for mutant in changed]
     for faults in found.values():
         random.Random(1).shuffle(faults)
-    return [found[kind].pop() for kind in KINDS * 100 if found[kind]]
+    drawn = [found[kind].pop() for kind in KINDS * 100 if found[kind]]
+    return sorted(drawn, key=lambda fault: f"{fault.file}:{fault.line}" not in suite.hard)
 
 
 def rewrite(path: Path, text: str) -> None:

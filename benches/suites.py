@@ -28,6 +28,8 @@ class Suite:
     faults: int = 50
     exclude: tuple[str, ...] = ()
     """Test files that cannot run, or that fail with no fault."""
+    hard: tuple[str, ...] = ()
+    """The places, as FILE:LINE, of drawn faults that are known to be hard to trace. They are seeded first."""
 
 
 def copy_corpus(name: str, root: Path) -> None:
@@ -134,6 +136,7 @@ SUITES = {
         ("django/**/*.py",),
         "/(gis|postgres|postgresql|oracle|mysql)/",
         faults=15,
+        hard=("django/template/defaulttags.py:1263",),
         exclude=(
             "django/**",
             "tests/{gis_tests,import_error_package,test_runner_apps}/**",

@@ -62,8 +62,14 @@ pub(super) fn governed_family(path: &str) -> Option<Family> {
 
 /// Whether a file is for people or for other tools, so that it matters to no test unless code names it.
 pub(super) fn is_prose(path: &str) -> bool {
-    let is_apart = |part: &str| ["docs", "doc", ".github", ".vscode", ".idea", ".claude", ".cursor"].contains(&part);
-    matches_any(PROSE, name_of(path)) || path.split('/').next().is_some_and(is_apart)
+    let is_for_people =
+        |part: &str| ["docs", "doc", ".github", ".vscode", ".idea", ".claude", ".cursor"].contains(&part);
+    matches_any(PROSE, name_of(path)) || path.split('/').next().is_some_and(is_for_people)
+}
+
+/// Whether a file is a program that uses the product, and no part of it.
+pub(super) fn is_apart(path: &str) -> bool {
+    path.split('/').any(|part| ["examples", "samples", "benches", "benchmarks"].contains(&part))
 }
 
 /// Whether a JavaScript runner loads a file of this name before the tests with no setting that says so.
@@ -141,6 +147,13 @@ pub(super) fn is_implicit_method(family: Family, name: &str) -> bool {
         Family::Rust => &[],
     };
     matches_any(patterns, name)
+}
+
+/// Whether libraries commonly call a method of this name on any object that they are handed.
+pub(super) fn is_protocol_method(family: Family, name: &str) -> bool {
+    const PYTHON: &[&str] =
+        &["read", "readline", "readinto", "write", "flush", "seek", "tell", "fileno", "dump", "dumps", "load", "loads"];
+    family == Family::Python && PYTHON.contains(&name)
 }
 
 /// The stems that a test of the file with this stem usually has.

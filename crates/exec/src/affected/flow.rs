@@ -18,12 +18,13 @@ pub(super) struct Link {
     pub(super) gate: Option<usize>,
 }
 
-/// For each of `tests`, whether it reaches one of `changed`. A test is a node, with the range of `tests` that it holds.
+/// For each of `tests`, whether it reaches one of `changed` and its gate. A test is a node, with the range
+/// of `tests` that it holds.
 pub(super) fn reaching(
     node_count: usize,
     links: &[Link],
     tests: &[(usize, Range<usize>)],
-    changed: &[usize],
+    changed: &[(usize, Option<usize>)],
 ) -> Vec<bool> {
     let bit = |test: usize| test * BITS / tests.len().max(BITS);
     let mut sets: Vec<Set> = vec![[0; BITS / 64]; node_count];
@@ -32,7 +33,8 @@ pub(super) fn reaching(
     }
     // Links were found from the changes outwards, and the sets flow the other way.
     while links.iter().rev().fold(false, |has_grown, link| pass(&mut sets, link) | has_grown) {}
-    let reaches = |bit: usize| changed.iter().any(|&node| sets[node][bit / 64] & 1 << (bit % 64) != 0);
+    let has = |node: usize, bit: usize| sets[node][bit / 64] & 1 << (bit % 64) != 0;
+    let reaches = |bit| changed.iter().any(|&(node, gate)| has(node, bit) && gate.is_none_or(|gate| has(gate, bit)));
     (0..tests.len()).map(|test| reaches(bit(test))).collect()
 }
 

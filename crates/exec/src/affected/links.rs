@@ -1,9 +1,12 @@
 //! The resolver's edges, as tracing needs them.
 
-use graphflow_index::{FileId, word_offsets};
+use std::sync::LazyLock;
+
+use graphflow_index::{FileId, is_test_path};
 use graphflow_resolve::Symbol;
 use graphflow_resolve::edges::Edge;
 use graphflow_syntax::{DefKind, Family, Role};
+use regex::bytes::Regex;
 
 use super::project::Project;
 
@@ -13,7 +16,71 @@ pub(super) enum Spelling {
     Dotted,
 }
 
+/// What uses a symbol, as far as references show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Usage {
+    None,
+    Tests,
+    Product,
+}
+
 impl Project<'_> {
+    /// `overridden` are the methods through which it is called too. For test code, every use is the product's.
+    pub(super) fn usage(&self, symbol: Symbol, overridden: &[Symbol]) -> Usage {
+        let all = self.users(symbol).chain(overridden.iter().flat_map(|&base| self.edges.users(base)));
+        let is_recursion = |edge: &Edge| {
+            edge.file == symbol.file
+                && self.unit_of(edge).is_some_and(|user| self.nesting(user).any(|outer| outer == symbol))
+        };
+        let mut uses = all.filter(|edge| self.can_run(edge) && !is_recursion(edge)).peekable();
+        if uses.peek().is_none() {
+            return Usage::None;
+        }
+        let is_product = is_test_path(self.path(symbol.file)) || uses.any(|edge| !self.is_in_tests(&edge));
+        if is_product { Usage::Product } else { Usage::Tests }
+    }
+
+    /// Whether it is a class that runs none of its code when a value is checked against it.
+    pub(super) fn has_plain_instance_checks(&self, class: Symbol) -> bool {
+        let hooks = ["__instancecheck__", "__subclasscheck__", "__subclasshook__", "runtime_checkable", "hasInstance"];
+        self.def(class).kind == DefKind::Class
+            && self.loads_at_run_time(class.file)
+            && hooks.iter().all(|hook| self.facts(class.file).name_id(hook).is_none())
+    }
+
+    /// Whether a user names a class only in `isinstance`, `instanceof` or `except`. The value then comes from elsewhere.
+    pub(super) fn only_checks_for(&self, class: Symbol, edge: &Edge) -> bool {
+        let (Role::Read, Some(user)) = (edge.role, edge.source) else { return false };
+        let (facts, name) = (self.facts(edge.file), self.name(class));
+        let is_check = |at: u32| {
+            let rest = &self.snapshot.text(edge.file)[at as usize..];
+            rest.strip_prefix(name.as_bytes()).is_some_and(|rest| !rest.starts_with(b".") && !rest.starts_with(b"("))
+                && ends_in_check(self.line_before(edge.file, at))
+        };
+        let uses = facts.name_id(name).into_iter().flat_map(|name| facts.uses(name));
+        let reads = uses.filter_map(|&expr| facts.expr(expr).token().filter(|token| token.role == Role::Read)?.at);
+        is_check(edge.at) && reads.filter(|&at| facts.extent(user).span.contains(at)).all(is_check)
+    }
+
+    pub(super) fn is_in_tests(&self, edge: &Edge) -> bool {
+        let mut around = self.unit_of(edge).into_iter().flat_map(|user| self.nesting(user));
+        is_test_path(self.path(edge.file)) || around.any(|outer| self.is_test_or_group(outer))
+    }
+
+    /// Imports do nothing with what they name, and neither do the annotations of a function where types are erased.
+    pub(super) fn can_run(&self, edge: &Edge) -> bool {
+        let is_annotation = || {
+            let user = self.unit_of(edge);
+            user.is_some_and(|user| self.def(user).kind.is_callable() && !self.preamble(user).contains('@'))
+        };
+        match edge.role {
+            Role::Import | Role::Label => false,
+            Role::Type if self.family(edge.file) == Some(Family::EcmaScript) => false,
+            Role::Type if self.family(edge.file) == Some(Family::Python) => !is_annotation(),
+            _ => true,
+        }
+    }
+
     /// The resolved uses of a symbol, then the unresolved uses of its name that could mean it.
     pub(super) fn users(&self, symbol: Symbol) -> impl Iterator<Item = Edge> {
         let possible = self.spellings(symbol).flat_map(move |spelling| self.unresolved(symbol, spelling));
@@ -83,21 +150,10 @@ impl Project<'_> {
 
     /// Whether there may be values of a type that no code makes by naming it.
     pub(super) fn may_be_made_unseen(&self, ty: Symbol) -> bool {
-        let is_in_string = |file: FileId| {
-            let (text, name) = (self.snapshot.text(file), self.name(ty));
-            let is_path = |at: usize| {
-                matches!(text[..at].last(), Some(b'.' | b':'))
-                    && matches!(text.get(at + name.len()), Some(b'"' | b'\''))
-            };
-            word_offsets(text, name).any(|at| is_path(at as usize))
-        };
+        // Dependency injection finds types by scanning an assembly.
         self.users(ty).next().is_none()
-            || match self.family(ty.file) {
-                // Settings name classes as in `"shop.Cart"`.
-                Some(Family::Python) => self.snapshot.files_with_word(self.name(ty)).into_iter().any(is_in_string),
-                // Dependency injection finds types by scanning an assembly.
-                family => family == Some(Family::CSharp),
-            }
+            || self.family(ty.file) == Some(Family::CSharp)
+            || !self.strings_with_path_of(ty).is_empty()
     }
 
     pub(super) fn importers(&self, file: FileId) -> Vec<FileId> {
@@ -108,4 +164,14 @@ impl Project<'_> {
     pub(super) fn unit_of(&self, edge: &Edge) -> Option<Symbol> {
         edge.source.map(|def| self.unit(Symbol { file: edge.file, def }))
     }
+}
+
+/// Whether the start of a line leads up to the class of a check.
+fn ends_in_check(start: &[u8]) -> bool {
+    static CHECK: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r"(?-u)(?:\binstanceof |(?:^except |\bis(?:instance|subclass)\([\w.]+, )\(?(?:[\w.]+(?:, | \| ))*)[\w.]*$";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    CHECK.is_match(start)
 }

@@ -1,8 +1,9 @@
 //! Picks the tests that some changes can affect, and builds the commands that run them, nearest first.
 //!
 //! It follows references from the changed symbols to the end, possible ones included. Where it cannot trace, it
-//! selects more and says so. It cannot see code that is reached only by a computed name or in another process.
+//! selects more and says so. It cannot see code that is reached only by a name of which no source file has any part.
 
+mod by_name;
 mod caveats;
 mod config;
 mod conventions;
@@ -11,9 +12,12 @@ mod golang;
 mod links;
 mod picks;
 mod project;
+mod registration;
 mod rules;
 mod runners;
+mod saturation;
 mod seeds;
+mod strings;
 mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -110,6 +114,8 @@ fn trace_changes<'a>(trace: &mut Trace<'a>, question: &Question<'a>) -> Selectio
     let Seeds { mut widenings, symbols, files, .. } = seeds;
     trace.run();
     widenings.extend(widen_dead_ends(trace, &symbols));
+    let is_central = |file: &&FileId| project.family(**file).is_some_and(|family| trace.has_given_up_on(family));
+    widenings.extend(files.iter().filter(is_central).map(|&file| (Widening::Central, project.path(file))));
     let symbols: Vec<_> = symbols.iter().map(|(symbol, _)| *symbol).collect();
     let mut selection = Selection { caveats: caveats::caveats(project, &files, &symbols), ..Selection::default() };
     for (widening, path) in widenings {
@@ -145,13 +151,16 @@ fn widen_dead_ends<'a>(trace: &mut Trace<'a>, symbols: &[(Symbol, bool)]) -> Vec
     files.into_iter().map(|file| (widening, project.path(file))).collect()
 }
 
+/// A string that happens to spell a name does not count, since it must not hold back a wider selection.
 fn reaches_a_test(trace: &Trace, counts_neighbours: bool) -> bool {
-    trace.reached().any(|step| match step.node {
+    let tests = trace.reached().filter(|step| match step.node {
         Node::Symbol(symbol) => trace.project.is_test_or_group(symbol),
         Node::Tests(_) if step.via == Via::Neighbour && !counts_neighbours => false,
-        Node::Tests(file) => trace.project.has_tests(file) && trace.path(step).1 != LAST_FAILURE,
+        Node::Tests(file) => trace.project.has_tests(file),
         _ => false,
-    })
+    });
+    let mut paths = tests.map(|step| trace.path(step));
+    paths.any(|(steps, origin)| origin != LAST_FAILURE && steps.iter().all(|step| step.via != Via::Text))
 }
 
 /// A Go test runs only what it links, whatever names it shares with other code. `None` if more than Go changed.

@@ -126,7 +126,7 @@ pub(super) fn reason(trace: &Trace, step: &Step) -> String {
     }
     let name = |step: &&Step| match step.node {
         Node::Symbol(symbol) => Some(trace.project.resolver.qualified_name(symbol)),
-        Node::Name(..) | Node::Calls(_) => None,
+        Node::Name(..) | Node::Calls(_) | Node::ByName(_) | Node::MayLoad(_) => None,
         Node::Loading(file) | Node::Tests(file) => Some(trace.project.path(file).to_owned()),
     };
     let is_the_test = |index: usize| steps[..index].iter().all(|step| step.via == Via::Same);
@@ -139,7 +139,7 @@ pub(super) fn reason(trace: &Trace, step: &Step) -> String {
     let verb = match () {
         () if step.via == Via::Scope => "in the scope of",
         () if has(Via::TopLevel) || has(Via::Import) => "loads",
-        () if has(Via::Possible) => "possibly uses",
+        () if has(Via::Possible) || has(Via::Text) => "possibly uses",
         () => "uses",
     };
     format!("{verb} {}", names.join(" > "))

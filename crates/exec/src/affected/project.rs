@@ -1,6 +1,6 @@
 //! The workspace as test selection sees it: units of code, their owners, and which of them are tests.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use graphflow_index::{FileId, Snapshot, folder_of, is_test_path, name_of};
 use graphflow_resolve::edges::Edges;
@@ -8,10 +8,18 @@ use graphflow_resolve::{Resolver, Symbol, Target};
 use graphflow_syntax::{Def, DefId, DefKind, Expr, ExprId, Facts, Family, Flags};
 use rustc_hash::FxHashMap;
 
+use super::by_name::{Loader, Site};
+use super::strings::Strings;
+
 pub(super) struct Project<'a> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) resolver: &'a Resolver<'a>,
     pub(super) edges: Edges,
+    pub(super) strings: Strings<'a>,
+    pub(super) loaders: OnceCell<Vec<Loader<'a>>>,
+    pub(super) blind_loads: OnceCell<Vec<Site>>,
+    /// The lines of pytest's settings that load a module, each with its file.
+    pub(super) pytest_options: OnceCell<Vec<(FileId, String)>>,
     /// What is known so far for [`Project::computes_member_names`].
     pub(super) computing_classes: RefCell<FxHashMap<Symbol, bool>>,
 }
@@ -22,6 +30,10 @@ impl<'a> Project<'a> {
             snapshot: resolver.snapshot(),
             resolver,
             edges: Edges::load(resolver),
+            strings: Strings::new(resolver.snapshot()),
+            loaders: OnceCell::new(),
+            blind_loads: OnceCell::new(),
+            pytest_options: OnceCell::new(),
             computing_classes: RefCell::default(),
         }
     }
@@ -48,6 +60,12 @@ impl<'a> Project<'a> {
 
     pub(super) fn text(&self, file: FileId) -> std::borrow::Cow<'a, str> {
         String::from_utf8_lossy(self.snapshot.text(file))
+    }
+
+    /// What its line has before an offset, without the indentation.
+    pub(super) fn line_before(&self, file: FileId, offset: u32) -> &'a [u8] {
+        let before = &self.snapshot.text(file)[..offset as usize];
+        before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..].trim_ascii_start()
     }
 
     /// The text of a file in a folder, if it is there.

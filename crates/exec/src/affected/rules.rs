@@ -5,10 +5,10 @@
 use graphflow_index::{FileId, folder_of, is_test_path, name_of, word_offsets};
 use graphflow_resolve::Symbol;
 use graphflow_resolve::edges::Edge;
-use graphflow_syntax::{DefKind, Family, Flags, Role};
+use graphflow_syntax::{DefKind, Family, Flags};
 
-use super::conventions::{is_implicit_method, project_files};
-use super::links::Spelling;
+use super::conventions::{is_apart, is_implicit_method, is_protocol_method, project_files};
+use super::links::Usage;
 use super::project::stem;
 use super::trace::{Node, Source, Trace, Via};
 
@@ -29,29 +29,48 @@ impl Trace<'_> {
             !owners.is_empty() && matches!(def.kind, DefKind::Method | DefKind::Property | DefKind::Function);
         let is_implicit = !owners.is_empty() && (!is_method || is_implicit_method(family, project.name(symbol)));
         let gate = self.type_gate(symbol, &owners).filter(|_| is_method && !is_test);
-        for edge in project.edges.users(symbol) {
-            if self.can_run(&edge) {
-                self.reach_user(source, if edge.is_certain { Via::Reference } else { Via::Possible }, &edge, gate);
-            }
-        }
+        self.follow_references(source, symbol, gate);
         // Many tests and constructors share a name, and the latter are reached through their type.
-        for spelling in project.spellings(symbol).filter(|_| !(is_test || is_implicit && def.kind.is_callable())) {
-            let name = self.name_node(symbol, family, spelling);
-            self.reach_through(source, Via::Possible, name, gate.or_else(|| self.module_gate(symbol, spelling)));
+        if !(is_test || is_implicit && def.kind.is_callable()) {
+            self.follow_name(source, symbol, family, gate);
         }
         if is_test {
             return self.follow_inheritance_of_tests(source, symbol);
         }
         let overridden = if is_method && !is_implicit { project.bases(symbol) } else { Vec::new() };
         overridden.iter().for_each(|&base| self.reach_through(source, Via::Type, Node::Calls(base), gate));
-        let is_unused = !project
-            .users(symbol)
-            .chain(overridden.iter().flat_map(|&base| project.edges.users(base)))
-            .any(|edge| self.can_run(&edge));
-        if is_implicit || is_method && self.may_be_called_unseen(source, symbol, &owners, is_unused) {
+        // What is called implicitly has its type's users.
+        let usage = if is_implicit { Usage::Product } else { project.usage(symbol, &overridden) };
+        if is_implicit || is_method && self.may_be_called_unseen(source, symbol, &owners, usage) {
             owners.iter().for_each(|&owner| self.reach(source, Via::Type, Node::Symbol(project.unit(owner))));
         }
-        self.follow_conventions(source, symbol, family, is_unused);
+        if !project.is_test_or_group(symbol) {
+            self.follow_registration(source, symbol, &owners, usage);
+            self.follow_strings(source, symbol, usage);
+        }
+        self.follow_conventions(source, symbol, family);
+    }
+
+    fn follow_references(&mut self, source: Source, symbol: Symbol, gate: Option<Node>) {
+        let project = self.project;
+        let needs_values = !self.is_change(source) && project.has_plain_instance_checks(symbol);
+        for edge in project.edges.users(symbol) {
+            if project.can_run(&edge) && !(needs_values && project.only_checks_for(symbol, &edge)) {
+                self.reach_user(source, if edge.is_certain { Via::Reference } else { Via::Possible }, &edge, gate);
+            }
+        }
+    }
+
+    /// The unresolved uses of a symbol's name.
+    fn follow_name(&mut self, source: Source, symbol: Symbol, family: Family, gate: Option<Node>) {
+        let project = self.project;
+        let path = project.path(symbol.file);
+        let is_outside_product = is_apart(path) || family == Family::Python && is_test_path(path);
+        let loading = if is_outside_product { Some(Node::Loading(symbol.file)) } else { self.module_gate(symbol.file) };
+        for spelling in project.spellings(symbol) {
+            let name = self.name_node(symbol, family, spelling);
+            self.reach_through(source, Via::Possible, name, gate.or(loading));
+        }
     }
 
     /// The type without which a method cannot run, where code has to name that type to get one.
@@ -65,39 +84,31 @@ impl Trace<'_> {
         (!is_open).then(|| Node::Symbol(project.unit(ty)))
     }
 
-    /// `x.name` means a function of a module only in a test that loads the module.
-    fn module_gate(&self, symbol: Symbol, spelling: Spelling) -> Option<Node> {
+    /// A module's code runs only in a test that loads it. A script that nothing imports may be there for all.
+    pub(super) fn module_gate(&self, file: FileId) -> Option<Node> {
         let project = self.project;
-        let is_guess = spelling == Spelling::Dotted && project.family(symbol.file) == Some(Family::EcmaScript);
-        (is_guess && project.edges.importers(symbol.file).next().is_some()).then_some(Node::Loading(symbol.file))
+        let is_module =
+            project.family(file) == Some(Family::EcmaScript) && project.edges.importers(file).next().is_some();
+        is_module.then_some(Node::MayLoad(file))
     }
 
-    /// Imports do nothing with what they name, and neither do the annotations of a function where types are erased.
-    fn can_run(&self, edge: &Edge) -> bool {
-        let is_annotation = || {
-            let user = self.project.unit_of(edge);
-            user.is_some_and(|user| {
-                self.project.def(user).kind.is_callable() && !self.project.preamble(user).contains('@')
-            })
-        };
-        match edge.role {
-            Role::Import | Role::Label => false,
-            Role::Type if self.project.family(edge.file) == Some(Family::EcmaScript) => false,
-            Role::Type if self.project.family(edge.file) == Some(Family::Python) => !is_annotation(),
-            _ => true,
-        }
+    pub(super) fn follow_possible_loading(&mut self, source: Source, file: FileId) {
+        let project = self.project;
+        self.reach(source, Via::Same, Node::Loading(file));
+        project.blind_loads().iter().for_each(|&(file, offset)| self.reach_at(source, Via::Same, file, offset));
     }
 
-    /// By a library that its type extends, by a computed name, or, if nothing else calls it, by reflection.
-    fn may_be_called_unseen(&self, source: Source, method: Symbol, owners: &[Symbol], is_unused: bool) -> bool {
+    /// By a library that its type extends or is handed to, by a computed name, or, if nothing else calls it, by reflection.
+    fn may_be_called_unseen(&self, source: Source, method: Symbol, owners: &[Symbol], usage: Usage) -> bool {
         let project = self.project;
-        is_unused && (self.is_change(source) || is_test_path(project.path(method.file)))
+        usage == Usage::None && (self.is_change(source) || is_test_path(project.path(method.file)))
+            || project.family(method.file).is_some_and(|family| is_protocol_method(family, project.name(method)))
             || owners.iter().any(|&owner| project.has_foreign_base(owner) || project.computes_member_names(owner))
     }
 
     pub(super) fn follow_uses(&mut self, source: Source, edges: impl Iterator<Item = Edge>) {
         for edge in edges {
-            if self.can_run(&edge) {
+            if self.project.can_run(&edge) {
                 self.reach_user(source, Via::Same, &edge, None);
             }
         }
@@ -115,13 +126,9 @@ impl Trace<'_> {
     }
 
     /// Functions that a runner, a framework or the system calls.
-    fn follow_conventions(&mut self, source: Source, symbol: Symbol, family: Family, is_unused: bool) {
+    fn follow_conventions(&mut self, source: Source, symbol: Symbol, family: Family) {
         let (project, kind, name) = (self.project, self.project.def(symbol).kind, self.project.name(symbol));
         let path = project.path(symbol.file);
-        let is_decorated = || {
-            matches!(family, Family::Python | Family::EcmaScript)
-                && project.preamble(symbol).lines().any(|line| line.trim_start().starts_with('@'))
-        };
         match (family, name) {
             _ if matches!(kind, DefKind::Module | DefKind::Namespace) && !project.is_test_or_group(symbol) => {
                 self.reach(source, Via::TopLevel, Node::Loading(symbol.file));
@@ -145,10 +152,6 @@ impl Trace<'_> {
                 files.for_each(|file| self.reach(source, Via::Scope, Node::Tests(file)));
             }
             (Family::Go, "main") => self.reach_scope(source, folder_of(path), family),
-            // A decorator may have registered it.
-            _ if is_unused && project.parent(symbol).is_none() && is_decorated() => {
-                self.reach(source, Via::TopLevel, Node::Loading(symbol.file));
-            }
             _ => {}
         }
     }
@@ -189,8 +192,11 @@ impl Trace<'_> {
             .importers(file)
             .into_iter()
             .for_each(|importer| self.reach(source, Via::Import, Node::Loading(importer)));
+        if project.loads_at_run_time(file) && !project.has_tests_by_name(file) {
+            self.reach(source, Via::Same, Node::ByName(file));
+        }
         match project.family(file) {
-            Some(Family::Python) if name_of(path) == "conftest.py" => {
+            Some(Family::Python) if ["conftest.py", "manage.py", "runtests.py"].contains(&name_of(path)) => {
                 self.reach_scope(source, folder_of(path), Family::Python)
             }
             // Importing anything in a package loads the package first.
@@ -206,6 +212,10 @@ impl Trace<'_> {
                     .snapshot
                     .files_in(folder_of(path))
                     .for_each(|sibling| self.reach(source, Via::Import, Node::Tests(sibling)));
+            }
+            // Outside any symbol, a macro can put something in a table that the linker or the start-up code fills.
+            Some(Family::C | Family::Rust) if !is_test_path(path) && registers_by_macro(&project.text(file)) => {
+                self.reach_linking_tests(source, file);
             }
             _ => {}
         }
@@ -225,4 +235,9 @@ fn is_module_hook(name: &str) -> bool {
         "pytestmark",
     ];
     name.starts_with("pytest_") || HOOKS.contains(&name)
+}
+
+fn registers_by_macro(source: &str) -> bool {
+    let mut calls = source.lines().filter_map(|line| line.split_once(['(', '{']).map(|(start, _)| start.trim_end()));
+    calls.any(|name| !name.contains(' ') && (name.ends_with("submit!") || name.to_lowercase().contains("regist")))
 }

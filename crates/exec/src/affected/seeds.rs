@@ -19,6 +19,7 @@ pub enum Widening {
     Unmapped,
     Untraced,
     Unloaded,
+    Central,
     Prose,
 }
 
@@ -32,6 +33,7 @@ impl Widening {
                 "No reference leads from here to a test, so every test that loads the file is selected"
             }
             Widening::Unloaded => "No test imports this, so every test of its project is selected",
+            Widening::Central => "Nearly every test may depend on this, so all are selected, the nearest first",
             Widening::Prose => "Not code, and named by none; ignored",
         }
     }
@@ -93,7 +95,7 @@ impl<'t, 'a> Seeds<'t, 'a> {
         for def in difference.changed.iter().copied().chain(holders) {
             let unit = self.project.unit(Symbol { file, def });
             let origin = self.trace.origin(self.project.resolver.qualified_name(unit));
-            self.trace.reach(origin, Via::Same, Node::Symbol(unit));
+            self.trace.reach_through(origin, Via::Same, Node::Symbol(unit), self.trace.module_gate(file));
             self.symbols.push((unit, difference.added.contains(&def)));
         }
         for name in &difference.imported {

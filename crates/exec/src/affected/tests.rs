@@ -1,6 +1,7 @@
 //! Selections in small projects. A project is one string, in which `//- PATH` starts a file.
 
 mod commands;
+mod hidden;
 mod selection;
 
 use std::collections::BTreeSet;

@@ -12,10 +12,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flow::{self, Link};
 use super::links::Spelling;
 use super::project::Project;
+use super::saturation::Saturation;
 
 /// The cost of what is traced only to tell which tests pass a gate.
 const ASIDE: u32 = 1 << 24;
-/// With more gates than this, hardly a test would be ruled out, so none is.
+/// With more gates than this, hardly a test would be ruled out, so no further gate is traced.
 const MAX_GATES: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,12 +24,25 @@ pub(super) enum Node {
     Symbol(Symbol),
     /// What happens when the file is loaded, and so when anything that imports it is.
     Loading(FileId),
+    /// A module, to the code that gets hold of it by a string and not by an import.
+    ByName(FileId),
+    /// A gate for the tests that load the file or that may, since they load something which cannot be told.
+    MayLoad(FileId),
     /// All the tests of a file.
     Tests(FileId),
     /// The unresolved uses of a name, which all its bearers share. The symbol is the first of them that was reached.
     Name(Symbol, Spelling),
     /// The calls of a method, which all its overrides share.
     Calls(Symbol),
+}
+
+impl Node {
+    fn file(self) -> FileId {
+        match self {
+            Node::Symbol(symbol) | Node::Name(symbol, _) | Node::Calls(symbol) => symbol.file,
+            Node::Loading(file) | Node::ByName(file) | Node::MayLoad(file) | Node::Tests(file) => file,
+        }
+    }
 }
 
 /// How one node leads to the next.
@@ -42,6 +56,8 @@ pub(super) enum Via {
     /// From a member to its type, or to what it overrides.
     Type,
     Possible,
+    /// A string names it.
+    Text,
     Import,
     /// Code that runs on loading, where tracing by symbol ends.
     TopLevel,
@@ -57,6 +73,7 @@ impl Via {
             Via::Type | Via::Import => 3,
             Via::Possible => 5,
             Via::Neighbour => 7,
+            Via::Text => 8,
             Via::TopLevel => 12,
             Via::Scope => 20,
         }
@@ -88,18 +105,39 @@ pub(super) struct Trace<'a> {
     nodes: Vec<(Node, Option<usize>)>,
     queue: BinaryHeap<Reverse<(u32, usize)>>,
     links: Vec<Link>,
-    /// The numbers of the nodes that a change leads to directly.
-    starts: Vec<usize>,
+    /// The numbers of the nodes that a change leads to directly, each with its gate.
+    starts: Vec<(usize, Option<usize>)>,
     /// Every link costs 1, so that a cost is a number of hops.
     counts_hops: bool,
     scopes: FxHashMap<(&'a str, Family), Vec<FileId>>,
     first_bearers: FxHashMap<(&'a str, Family), Symbol>,
+    /// The numbers of the nodes that are gates of links.
+    gates: FxHashSet<usize>,
+    saturation: Saturation,
+    /// The languages of which every test is selected, with no more tracing.
+    given_up: Vec<Family>,
 }
 
 impl<'a> Trace<'a> {
     pub(super) fn new(project: &'a Project<'a>, counts_hops: bool) -> Trace<'a> {
-        let (origins, steps, numbers, nodes, queue, links, starts, scopes, first_bearers) = Default::default();
-        Trace { project, origins, steps, numbers, nodes, queue, links, starts, counts_hops, scopes, first_bearers }
+        let (origins, steps, numbers, nodes, queue, links, starts) = Default::default();
+        let (scopes, first_bearers, gates, saturation, given_up) = Default::default();
+        Trace {
+            project,
+            origins,
+            steps,
+            numbers,
+            nodes,
+            queue,
+            links,
+            starts,
+            counts_hops,
+            scopes,
+            first_bearers,
+            gates,
+            saturation,
+            given_up,
+        }
     }
 
     pub(super) fn origin(&mut self, name: String) -> Source {
@@ -140,10 +178,15 @@ impl<'a> Trace<'a> {
     /// Follows all that has been reached so far to the end.
     pub(super) fn run(&mut self) {
         while let Some(Reverse((_, index))) = self.queue.pop() {
-            match self.steps[index].node {
-                node if self.nodes[self.numbers[&node]].1 != Some(index) => {}
+            let node = self.steps[index].node;
+            if self.nodes[self.numbers[&node]].1 != Some(index) || self.gives_up_at(index) {
+                continue;
+            }
+            match node {
                 Node::Symbol(symbol) => self.follow_symbol(Source::Step(index), symbol),
                 Node::Loading(file) => self.follow_loading(Source::Step(index), file),
+                Node::MayLoad(file) => self.follow_possible_loading(Source::Step(index), file),
+                Node::ByName(file) => self.follow_loaders(Source::Step(index), file),
                 Node::Name(symbol, spelling) => {
                     self.follow_uses(Source::Step(index), self.project.unresolved(symbol, spelling))
                 }
@@ -151,6 +194,26 @@ impl<'a> Trace<'a> {
                 Node::Tests(_) => {}
             }
         }
+    }
+
+    pub(super) fn has_given_up_on(&self, family: Family) -> bool {
+        self.given_up.contains(&family)
+    }
+
+    /// Once no gate counts and nearly every test is reached, the rest of the trace could only order the farthest tests.
+    fn gives_up_at(&mut self, index: usize) -> bool {
+        let step = self.steps[index];
+        let family = self.project.family(step.node.file());
+        let Some(family) = family.filter(|_| self.gates.len() > MAX_GATES && step.cost < ASIDE && !self.counts_hops)
+        else {
+            return false;
+        };
+        if !self.has_given_up_on(family) && self.saturation.is_reached(family) {
+            self.given_up.push(family);
+            let origin = self.origin(self.path(&step).1.to_owned());
+            self.reach_scope(origin, "", family);
+        }
+        self.has_given_up_on(family)
     }
 
     /// The cheapest step to each node that a change leads to.
@@ -204,16 +267,20 @@ impl<'a> Trace<'a> {
         let before = match source {
             Source::Step(index) => {
                 self.links.push(Link { used: self.numbers[&self.steps[index].node], user, gate });
+                self.gates.extend(gate);
                 self.steps[index].cost
             }
             Source::Origin(_) => {
-                self.starts.push(user);
+                self.starts.push((user, gate));
                 0
             }
             Source::Gate => ASIDE,
         };
         let cost = before + if self.counts_hops { via.cost().min(1) } else { via.cost() };
         if self.nodes[user].1.is_none_or(|known| cost < self.steps[known].cost) {
+            if let (Node::Loading(file), ..ASIDE) = (node, cost) {
+                self.saturation.add(self.project, file);
+            }
             self.nodes[user].1 = Some(self.steps.len());
             self.queue.push(Reverse((cost, self.steps.len())));
             self.steps.push(Step { node, via, cost, source });
@@ -227,25 +294,22 @@ impl<'a> Trace<'a> {
         })
     }
 
-    /// Traces from each gate, which can bring up further gates. False if there are none, or too many.
+    /// Traces from each gate, which can bring up further gates. Returns whether any counts.
     fn trace_gates(&mut self) -> bool {
-        let (mut gates, mut seen_links) = (FxHashSet::default(), 0);
-        while seen_links < self.links.len() {
-            let new: Vec<_> = self.links[seen_links..]
-                .iter()
-                .filter_map(|link| link.gate)
-                .filter(|&gate| gates.insert(gate))
-                .collect();
-            if gates.len() > MAX_GATES {
-                return false;
+        let mut new: Vec<_> = self.starts.iter().filter_map(|(_, gate)| *gate).collect();
+        let mut traced = FxHashSet::default();
+        loop {
+            new.extend(self.gates.iter().filter(|gate| self.gates.len() <= MAX_GATES && !traced.contains(*gate)));
+            if new.is_empty() {
+                break;
             }
-            seen_links = self.links.len();
-            new.into_iter().for_each(|gate| self.reach(Source::Gate, Via::Same, self.nodes[gate].0));
+            traced.extend(new.iter().copied());
+            new.drain(..).for_each(|gate| self.reach(Source::Gate, Via::Same, self.nodes[gate].0));
             self.run();
         }
-        gates.retain(|&gate| !matches!(self.nodes[gate].0, Node::Symbol(ty) if self.project.may_be_made_unseen(ty)));
-        self.links.iter_mut().for_each(|link| link.gate = link.gate.filter(|gate| gates.contains(gate)));
-        !gates.is_empty()
+        traced.retain(|&gate| !matches!(self.nodes[gate].0, Node::Symbol(ty) if self.project.may_be_made_unseen(ty)));
+        self.links.iter_mut().for_each(|link| link.gate = link.gate.filter(|gate| traced.contains(gate)));
+        !traced.is_empty()
     }
 
     /// Where a node lies, if it is a test or holds some.

@@ -1,4 +1,6 @@
-//! Vitest, Jest, Mocha and `node --test`, through the package's own script and package manager. They run by the file.
+//! Vitest, Jest, Mocha and the runners of Node and Bun, through the package's own script and package manager.
+//!
+//! They run by the file.
 
 use graphflow_index::folder_of;
 use serde_json::Value;
@@ -17,7 +19,7 @@ struct Runner {
     settings: Option<&'static str>,
 }
 
-const RUNNERS: [Runner; 4] = [
+const RUNNERS: [Runner; 5] = [
     Runner { word: "vitest", program: "vitest run", flags: " --passWithNoTests", settings: Some("vitest.config.") },
     Runner {
         word: "jest",
@@ -27,6 +29,7 @@ const RUNNERS: [Runner; 4] = [
     },
     Runner { word: "mocha", program: "mocha", flags: "", settings: Some(".mocharc") },
     Runner { word: "--test", program: "node --test", flags: "", settings: None },
+    Runner { word: "bun:test", program: "bun test", flags: "", settings: None },
 ];
 
 /// A lockfile, how its manager runs the test script with arguments, and how it runs an installed program.
@@ -41,8 +44,11 @@ const NPM: (&str, &str, &str) = ("", "npm test --", "npx --no-install");
 pub(super) fn invocation(project: &Project, tests: Tests) -> Option<Invocation> {
     let path = project.path(tests.file);
     let own = ancestors(folder_of(path)).find_map(|folder| in_package(project, folder, path));
-    let uses_node = project.text(tests.file).contains("node:test");
-    own.or_else(|| uses_node.then(|| Invocation::new("", "node --test", vec![operand(path)])))
+    let mut built_in = [("node:test", "node --test"), ("bun:test", "bun test")].into_iter();
+    own.or_else(|| {
+        let (_, program) = built_in.find(|(module, _)| project.text(tests.file).contains(module))?;
+        Some(Invocation::new("", program, vec![operand(path)]))
+    })
 }
 
 fn in_package(project: &Project, folder: &str, path: &str) -> Option<Invocation> {
@@ -74,7 +80,8 @@ fn in_package(project: &Project, folder: &str, path: &str) -> Option<Invocation>
 
 /// Arguments go to the end of a script, so they narrow it only if it ends with a runner that has no paths yet.
 fn narrowable(script: &str) -> Option<&'static Runner> {
-    let words: Vec<_> = script.rsplit(['&', ';', '|']).next()?.split_whitespace().collect();
+    let last = script.rsplit(['&', ';', '|']).next()?.replace("bun test", "bun:test");
+    let words: Vec<_> = last.split_whitespace().collect();
     let (position, runner) = words
         .iter()
         .enumerate()

@@ -53,6 +53,7 @@ fn javascript() {
             &script("mocha --timeout 5000", "package-lock.json"),
             &script("mocha 'test/**/*.js'", "package-lock.json"),
             &script("node --test", "package-lock.json"),
+            &script("bun test", "bun.lock"),
             &with(r#"{"devDependencies": {"vitest": "3"}}"#, "package-lock.json"),
             &with("{}", "package-lock.json"),
             "//- +a.test.mjs\nimport test from 'node:test';\ntest('a', () => 1);\n",
@@ -64,6 +65,7 @@ fn javascript() {
             $ npm test -- a.test.js
             $ npm test
             $ npm test -- a.test.js
+            $ bun run test a.test.js
             $ npx --no-install vitest run --passWithNoTests a.test.js
             no runner: a.test.js
             $ node --test a.test.mjs

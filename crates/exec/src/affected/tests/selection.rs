@@ -126,6 +126,49 @@ def test_nothing():
 }
 
 #[test]
+fn checking_for_a_class_runs_nothing_of_it() {
+    let fixture = "
+//- money.py
+class Money:
+    def __add__(self, other):
+        return «1→2»
+//- shop.py
+from money import Money
+def is_money(value):
+    return isinstance(value, (int, Money))
+def as_money(value):
+    return value if isinstance(value, Money) else make(Money)
+//- test_shop.py
+from shop import is_money, as_money
+def test_checks():
+    is_money(1)
+def test_converts():
+    as_money(1) + 1
+";
+    check(
+        fixture,
+        expect![[r#"
+        test_shop.py ["test_converts"]: uses as_money > Money > Money.__add__
+    "#]],
+    );
+}
+
+#[test]
+fn tracing_stops_once_nearly_every_test_is_reached() {
+    let classes: String =
+        (0..600).map(|number| format!("class C{number}:\n    def run(self):\n        tax()\n")).collect();
+    let tests: String =
+        (0..9).map(|number| format!("//- test_{number}.py\nimport shop\ndef test_it(): pass\n")).collect();
+    let fixture = format!(
+        "//- tax.py\ndef tax():\n    return «1→2»\n//- shop.py\nfrom tax import tax\ntax()\n{classes}{tests}\
+         //- test_near.py\nimport shop, tax\ndef test_it(): tax.tax()\n//- test_other.py\ndef test_it(): pass\n"
+    );
+    let selection = select_in(&fixture, &[], None).unwrap();
+    assert_eq!((selection.tests[0].file.as_str(), selection.tests.len()), ("test_near.py", 11));
+    assert_eq!(selection.widenings[&Widening::Central], ["tax.py"]);
+}
+
+#[test]
 fn fixtures_set_up_and_inherited_tests() {
     check(
         "

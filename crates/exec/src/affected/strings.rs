@@ -1,0 +1,183 @@
+//! The strings in source files that could name code, such as `"shop.tax.Rate"` or `"./worker.js"`, indexed by term.
+//!
+//! No language is parsed: a string is a run of the characters of a path between two like quotes.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use graphflow_index::{FileId, Snapshot, TermCounter, TermTable, Terms};
+use memchr::memmem::Finder;
+use rustc_hash::FxHashMap;
+
+static TABLE: TermTable =
+    TermTable { name: "string-index", version: 1, is_stored: |settings| settings.name_index, tokenize: count_terms };
+
+const LONGEST: usize = 200;
+const EXTENSIONS: [&str; 9] = ["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
+/// What stands before the string of an import, which the resolver follows already.
+const IMPORTS: [&str; 4] = ["from", "import", "import(", "require("];
+/// How a string starts that is a command line, whose words are then taken one by one.
+const LAUNCHERS: [&str; 6] = ["python", "node ", "tsx ", "{", "${", "%s "];
+/// The calls that load a module by a name or a path that is worked out.
+const LOADERS: [&str; 11] = [
+    "import_module(",
+    "__import__(",
+    "iter_modules(",
+    "walk_packages(",
+    "spec_from_file_location(",
+    "run_module(",
+    "run_path(",
+    "import(",
+    "require(",
+    "import.meta.glob",
+    "require.context(",
+];
+/// The term of the files that have such a call.
+const LOADER_TERM: &str = "()";
+
+/// One string, taken apart at its dots, slashes and colons.
+#[derive(Clone)]
+pub(super) struct Literal<'a> {
+    pub(super) at: u32,
+    /// Without a file's extension, and without what a placeholder fills in.
+    pub(super) parts: Vec<&'a str>,
+    /// Whether it has a separator, and so is more than a word.
+    pub(super) is_path: bool,
+}
+
+pub(super) struct Strings<'a> {
+    snapshot: &'a Snapshot,
+    terms: Terms,
+    /// By term, since many symbols ask for the same.
+    known: RefCell<FxHashMap<String, Vec<(FileId, Literal<'a>)>>>,
+}
+
+impl<'a> Strings<'a> {
+    pub(super) fn new(snapshot: &'a Snapshot) -> Strings<'a> {
+        Strings { snapshot, terms: snapshot.terms(&TABLE), known: RefCell::default() }
+    }
+
+    /// The strings that have just this one part.
+    pub(super) fn being(&self, word: &str) -> Vec<(FileId, Literal<'a>)> {
+        self.matching(word, word, |parts| parts == [word])
+    }
+
+    /// The strings in which `outer` and `inner` are the last two parts, or the two before the last.
+    pub(super) fn with_pair(&self, outer: &str, inner: &str) -> Vec<(FileId, Literal<'a>)> {
+        self.matching(&[outer, inner].join("."), inner, |parts| last_pairs(parts).any(|pair| pair == [outer, inner]))
+    }
+
+    /// The files that load modules by computed names.
+    pub(super) fn loading_files(&self) -> impl Iterator<Item = FileId> + use<'a> {
+        self.sources_with(LOADER_TERM)
+    }
+
+    fn matching(&self, term: &str, word: &str, fits: impl Fn(&[&str]) -> bool) -> Vec<(FileId, Literal<'a>)> {
+        if let Some(found) = self.known.borrow().get(term) {
+            return found.clone();
+        }
+        let mut found = Vec::new();
+        for file in self.sources_with(term) {
+            let text = self.snapshot.text(file);
+            let quotes = memchr::memmem::find_iter(text, word).filter_map(|at| opening_quote(text, at));
+            let literals = quotes.flat_map(|quote| literals_at(text, quote));
+            found.extend(literals.filter(|literal| fits(&literal.parts)).map(|literal| (file, literal)));
+        }
+        if !found.is_empty() {
+            self.known.borrow_mut().insert(term.to_owned(), found.clone());
+        }
+        found
+    }
+
+    fn sources_with(&self, term: &str) -> impl Iterator<Item = FileId> + use<'a> {
+        let (files, snapshot) = (self.terms.files_with(term.as_bytes()), self.snapshot);
+        files.into_iter().map(|(file, _)| file).filter(|&file| snapshot.language(file).is_some())
+    }
+}
+
+pub(super) fn literals(text: &[u8]) -> impl Iterator<Item = Literal<'_>> {
+    memchr::memchr3_iter(b'"', b'\'', b'`', text).flat_map(|quote| literals_at(text, quote))
+}
+
+/// The offsets of the calls that load a module by a computed name.
+pub(super) fn loader_calls(text: &[u8]) -> impl Iterator<Item = u32> {
+    static FINDERS: LazyLock<[Finder; LOADERS.len()]> = LazyLock::new(|| LOADERS.map(Finder::new));
+    FINDERS.iter().flat_map(move |finder| {
+        let is_fixed = move |at: usize| {
+            let argument = text[at + finder.needle().len()..].trim_ascii_start();
+            let Some((quote @ (b'"' | b'\''), rest)) = argument.split_first() else { return false };
+            let end = rest.iter().position(|byte| byte == quote);
+            finder.needle().ends_with(b"(") && end.is_some_and(|end| rest.get(end + 1) == Some(&b')'))
+        };
+        finder.find_iter(text).filter(move |&at| !is_fixed(at)).map(|at| at as u32)
+    })
+}
+
+fn count_terms(text: &[u8], counter: &mut TermCounter) {
+    for literal in literals(text) {
+        match literal.parts[..] {
+            [word] => counter.add(word.as_bytes()),
+            _ => last_pairs(&literal.parts).for_each(|pair| counter.add(pair.join(".").as_bytes())),
+        }
+    }
+    if loader_calls(text).next().is_some() {
+        counter.add(LOADER_TERM.as_bytes());
+    }
+}
+
+fn last_pairs<'p, 'a>(parts: &'p [&'a str]) -> impl Iterator<Item = &'p [&'a str]> {
+    parts.windows(2).rev().take(2)
+}
+
+fn is_inner(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_-./:@%{}$* ".contains(&byte)
+}
+
+fn opening_quote(text: &[u8], inside: usize) -> Option<usize> {
+    let distance = text[..inside].iter().rev().take(LONGEST).position(|&byte| !is_inner(byte))?;
+    Some(inside - distance - 1).filter(|&quote| b"\"'`".contains(&text[quote]))
+}
+
+fn literals_at(text: &[u8], quote: usize) -> impl Iterator<Item = Literal<'_>> {
+    let rest = &text[quote + 1..];
+    let length = rest.iter().take(LONGEST).position(|&byte| !is_inner(byte)).filter(|&end| rest[end] == text[quote]);
+    let content = length.and_then(|length| str::from_utf8(&rest[..length]).ok()).unwrap_or_default();
+    let before = text[..quote].trim_ascii_end();
+    let is_import = || IMPORTS.iter().any(|keyword| before.ends_with(keyword.as_bytes())) && !content.contains('$');
+    let is_name = !content.contains(' ') || LAUNCHERS.iter().any(|start| content.starts_with(start));
+    let is_continued = || rest[content.len() + 1..].trim_ascii_start().starts_with(b"+");
+    let is_taken = !content.is_empty() && is_name && (!is_import() || is_continued());
+    let words = is_taken.then(|| content.split(' ')).into_iter().flatten();
+    words.map(move |word| take_apart(word, quote as u32)).filter(|literal| !literal.parts.is_empty())
+}
+
+fn take_apart(word: &str, at: u32) -> Literal<'_> {
+    let bare = word.rsplit_once('.').filter(|(_, end)| EXTENSIONS.contains(end)).map_or(word, |(start, _)| start);
+    let parts = bare.split(['.', '/', ':']).filter(|part| !part.contains('}') || part.contains('{'));
+    let fixed = parts.filter_map(|part| part.split(['%', '{', '$', '*']).next()).filter(|part| !part.is_empty());
+    Literal { at, parts: fixed.collect(), is_path: word.contains(['.', '/', ':']) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_are_taken_apart() {
+        let cases: [(&str, &[&str]); 9] = [
+            ("load('shop.tax:Rate')", &["shop tax Rate"]),
+            ("fork(`../jobs/mail.js`)", &["jobs mail"]),
+            ("f\"plugins.{self.name}\", '%s.commands.%s'", &["plugins", "commands"]),
+            ("getattr(it, 'visit_%s' % kind)", &["visit_"]),
+            ("run('python -m shop.cli')", &["python", "-m", "shop cli"]),
+            ("warn('use shop.tax instead')", &[]),
+            ("import tax from './tax'; require('./cart')", &[]),
+            ("require('./rules/' + name)", &["rules"]),
+            ("'unclosed", &[]),
+        ];
+        for (text, expected) in cases {
+            let found: Vec<_> = literals(text.as_bytes()).map(|literal| literal.parts.join(" ")).collect();
+            assert_eq!(found, expected, "{text}");
+        }
+    }
+}
