@@ -12,6 +12,7 @@ mod install;
 #[cfg(unix)]
 mod macros;
 mod mcp;
+mod memory;
 mod support;
 mod terminal;
 #[cfg(unix)]

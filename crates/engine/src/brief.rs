@@ -8,11 +8,14 @@ use graphflow_base::git;
 use graphflow_exec::digest::clip;
 use graphflow_habits::{Action, Event, Run, Verdict};
 use graphflow_index::{FileId, Snapshot, folder_of, is_test_path};
+use graphflow_memory::MemoryError;
+use graphflow_memory::handoff::Restored;
 use graphflow_resolve::edges::Edges;
 use graphflow_resolve::{Resolver, Symbol};
 use serde::Serialize;
 
 use crate::macros::listing::{sort_by_use, summary};
+use crate::memory::handoff_line;
 use crate::wording::{ago, counted, first_few, visible};
 use crate::{Context, Engine, Reply, Status};
 
@@ -39,6 +42,10 @@ struct Brief {
     last_run: Option<LastRun>,
     /// Each id with what it does.
     macros: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    handoff: Option<Restored>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    handoff_problem: Option<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -79,6 +86,12 @@ impl Engine {
         let commit = git::output(self.root(), &["log", "-1", "--no-show-signature", "--format=%h %s"]).ok();
         let changes = graphflow_exec::changes::Changes::from_git(self.root(), None).ok().flatten();
         let mut seen = BTreeSet::new();
+        let (handoff, handoff_problem) =
+            match self.memory.find().ok().flatten().map(|it| it.restore_handoff(None, None)) {
+                None | Some(Err(MemoryError::NoHandoff(_))) => (None, None),
+                Some(Ok(found)) => (Some(found.answer), None),
+                Some(Err(error)) => (None, Some(error.to_string())),
+            };
         Brief {
             last_commit: commit.map(|commit| String::from_utf8_lossy(&commit).trim().to_owned()),
             uncommitted: changes.map(|changes| changes.0.into_keys().collect()).unwrap_or_default(),
@@ -92,6 +105,8 @@ impl Engine {
                 .collect(),
             last_run: last_run(&events),
             macros: macros.iter().map(|found| (found.recipe.id.clone(), summary(&found.recipe))).collect(),
+            handoff,
+            handoff_problem,
             ..Brief::default()
         }
     }
@@ -184,6 +199,8 @@ impl Brief {
             let verdict = if run.verdict == Verdict::Pass { "PASS" } else { "FAIL" };
             format!("Last run: {verdict} `{}` [{}]", short(&run.command), facts.join(", "))
         }));
+        lines.extend(self.handoff.as_ref().map(handoff_line));
+        lines.extend(self.handoff_problem.as_ref().map(|cause| format!("No handoff: {}", visible(cause))));
         lines.extend(self.macros.iter().take(MACROS).map(|(id, does)| format!("Macro {id}: {}", short(does))));
         lines.extend(
             (self.macros.len() > MACROS).then(|| format!("+{} more macros and tasks", self.macros.len() - MACROS)),

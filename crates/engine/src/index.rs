@@ -43,6 +43,7 @@ impl Engine {
     /// Lets go of what only a run of calls needs. Each worker thread then calls `release_memory`.
     pub fn rest(&self, release_memory: fn()) {
         self.workspace.rest();
+        self.memory.rest();
         rayon::broadcast(|_| release_memory());
         release_memory();
     }

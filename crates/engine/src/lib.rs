@@ -10,6 +10,7 @@ pub mod graph;
 pub mod hooks;
 mod index;
 pub mod macros;
+pub mod memory;
 pub mod parsers;
 pub mod read;
 mod reply;
@@ -19,6 +20,7 @@ mod wording;
 use std::path::{Path, PathBuf};
 
 use graphflow_index::{IndexError, Settings, Snapshot, Workspace};
+use graphflow_memory::{Memory, VaultOptions};
 
 pub use context::{Cancellation, Context, Format, Progress};
 pub use reply::{Reply, Status};
@@ -26,25 +28,41 @@ pub use reply::{Reply, Status};
 /// The tools on one project. It is cheap to open; a server keeps it, and calls it from several threads.
 pub struct Engine {
     workspace: Workspace,
+    memory: Memory,
     /// Where the user's habits are kept.
     state_directory: Option<PathBuf>,
 }
 
 impl Engine {
-    /// An engine that touches nothing outside `root`: it keeps no journal and knows no macros.
+    /// An engine that touches nothing outside `root`: it keeps no journal, knows no macros and cannot write notes.
     pub fn open(root: &Path) -> Result<Engine, IndexError> {
-        Ok(Engine { workspace: Workspace::open(root, Settings::from_env()?)?, state_directory: None })
+        Engine::open_with(root, Settings::from_env()?)
     }
 
-    /// An engine with the habits of the user who runs this process.
+    /// An engine with the habits and the vault of the user who runs this process.
     pub fn open_for_user(root: &Path) -> Result<Engine, IndexError> {
-        Ok(Engine { state_directory: graphflow_base::state::directory(), ..Engine::open(root)? })
+        Ok(Engine::open(root)?.for_user())
     }
 
     /// As [`Engine::open_for_user`], for a process that answers many calls. It should [`Engine::rest`] between them.
     pub fn open_to_serve(root: &Path) -> Result<Engine, IndexError> {
-        let workspace = Workspace::open(root, Settings { watch: true, ..Settings::from_env()? })?;
-        Ok(Engine { workspace, state_directory: graphflow_base::state::directory() })
+        Ok(Engine::open_with(root, Settings { watch: true, ..Settings::from_env()? })?.for_user())
+    }
+
+    /// Takes the user's flags for the vault, and their environment for the rest.
+    pub fn with_vault(mut self, flags: VaultOptions) -> Engine {
+        self.memory.options = flags.or_from_env();
+        self
+    }
+
+    fn open_with(root: &Path, settings: Settings) -> Result<Engine, IndexError> {
+        let workspace = Workspace::open(root, settings.clone())?;
+        let memory = Memory::new(workspace.root(), VaultOptions::default(), settings);
+        Ok(Engine { workspace, memory, state_directory: None })
+    }
+
+    fn for_user(self) -> Engine {
+        Engine { state_directory: graphflow_base::state::directory(), ..self.with_vault(VaultOptions::default()) }
     }
 
     pub fn root(&self) -> &Path {

@@ -34,6 +34,9 @@ pub use workspace::Workspace;
 
 /// Where the graph is exported. It is never listed, so that the graph does not describe itself.
 pub const EXPORT_FOLDER: &str = "graphify-out";
+/// A folder of this name that holds [`CODE_NOTES_INDEX`] is the graph as notes, which a project does not list either.
+pub const CODE_NOTES_FOLDER: &str = "Code";
+pub const CODE_NOTES_INDEX: &str = "graph-index.md";
 
 #[derive(Debug, thiserror::Error)]
 pub enum IndexError {

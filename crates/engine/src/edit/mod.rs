@@ -36,7 +36,7 @@ impl Engine {
             Err(error) => return failure(context.format, &error),
         };
         let recovery = editor.recovery().cloned();
-        let reply = match plan(&editor) {
+        let reply = match plan(&editor).map(|plan| self.enforce_decisions(plan)) {
             Ok(_) if context.cancellation.is_cancelled() => Reply::error(context.format, "cancelled; nothing written"),
             Ok(mut plan) => match editor.commit(&plan) {
                 Ok(Outcome::Written) => {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use graphflow_index::{FileId, Snapshot};
+use graphflow_memory::rules::Governing;
 use graphflow_read::snippet::around;
 use graphflow_read::tree::main_symbols;
 use graphflow_read::{Place, Section, Site, Survey, Tier, short_hash, sites_of, target_of};
@@ -27,6 +28,8 @@ pub(super) struct Answer<'s> {
     misses: Vec<MissEntry>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     skipped: Vec<&'s str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    decisions: Vec<Governing>,
 }
 
 #[derive(Serialize)]
@@ -88,7 +91,12 @@ struct MissEntry {
     nearest: Vec<String>,
 }
 
-pub(super) fn render<'s>(resolver: &Resolver<'s>, request: &Request, sections: &[Section]) -> Answer<'s> {
+pub(super) fn render<'s>(
+    resolver: &Resolver<'s>,
+    request: &Request,
+    sections: &[Section],
+    governing: &[Vec<Governing>],
+) -> Answer<'s> {
     let (snapshot, limit) = (resolver.snapshot(), request.result_limit());
     let mut answer = Answer { skipped: skipped_paths(snapshot), ..Answer::default() };
     for section in sections {
@@ -120,6 +128,11 @@ pub(super) fn render<'s>(resolver: &Resolver<'s>, request: &Request, sections: &
         }
     }
     answer.symbols.truncate(limit);
+    for decision in governing.iter().flatten() {
+        if !answer.decisions.contains(decision) {
+            answer.decisions.push(decision.clone());
+        }
+    }
     answer
 }
 

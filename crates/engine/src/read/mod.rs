@@ -15,7 +15,7 @@ use graphflow_index::Snapshot;
 use graphflow_read::{Question, Search, Section};
 use graphflow_resolve::Resolver;
 
-use crate::{Context, Engine, Format, Reply, Status};
+use crate::{Context, Engine, Format, Reply, Status, memory};
 
 /// A slice with less room than this would be little more than its heading.
 const MIN_SLICE_TOKENS: u32 = 200;
@@ -66,14 +66,18 @@ impl Engine {
             Err(error) => return Reply::usage(context.format, error),
         };
         let mut blocks = Vec::new();
+        let vault = self.memory.find().ok().flatten();
         let reply = self.answer(context, |snapshot| {
             let resolver = Resolver::new(snapshot);
             let sections = graphflow_read::read(&resolver, &question, || context.cancellation.is_cancelled());
+            let governing = memory::governing(vault.as_ref(), &resolver, &sections);
             let text = || {
-                blocks = text::render(&resolver, request, ratio, &sections);
+                blocks = text::render(&resolver, request, ratio, &sections, &governing);
                 blocks.join("\n")
             };
-            Reply::new(context.format, status(&sections), text, || json::render(&resolver, request, &sections))
+            Reply::new(context.format, status(&sections), text, || {
+                json::render(&resolver, request, &sections, &governing)
+            })
         });
         if request.dedup
             && context.format == Format::Text

@@ -3,11 +3,13 @@
 //! What was asked for is paid first, in fair shares. What is left goes to context: uses, kin, callees and types.
 
 use graphflow_index::Snapshot;
+use graphflow_memory::rules::Governing;
 use graphflow_read::{MissKind, Section, Survey};
 use graphflow_resolve::{Resolver, Symbol};
 
 use super::page::{BYTES_PER_TOKEN, Page};
 use super::{Request, absence, skipped_paths};
+use crate::memory::decision_lines;
 use crate::wording::{counted, first_few};
 
 /// Within what the hosts take from a tool without cutting it themselves.
@@ -22,13 +24,21 @@ pub(super) struct Writer<'a, 's> {
 }
 
 /// One block of whole lines for each section.
-pub(super) fn render(resolver: &Resolver, request: &Request, ratio: Option<f64>, sections: &[Section]) -> Vec<String> {
+pub(super) fn render(
+    resolver: &Resolver,
+    request: &Request,
+    ratio: Option<f64>,
+    sections: &[Section],
+    governing: &[Vec<Governing>],
+) -> Vec<String> {
     let writer = Writer { resolver, snapshot: resolver.snapshot(), request };
     let budget = match (request.budget, ratio) {
         (None, Some(0.0)) => usize::MAX,
         (tokens, _) => (f64::from(tokens.unwrap_or(DEFAULT_BUDGET)) * BYTES_PER_TOKEN) as usize,
     };
-    let mut blocks = writer.subjects(sections, budget);
+    let decisions = decision_lines(governing);
+    let mut blocks = writer.subjects(sections, budget.saturating_sub(decisions.iter().map(String::len).sum()));
+    blocks.iter_mut().zip(decisions).for_each(|(block, line)| *block += &line);
     let mut room = budget.saturating_sub(blocks.iter().map(String::len).sum());
 
     let surveys: Vec<_> = sections.iter().enumerate().filter_map(|(index, it)| Some((index, survey_of(it)?))).collect();

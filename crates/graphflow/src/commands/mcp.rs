@@ -32,6 +32,9 @@ pub(crate) struct Mcp {
     /// Also list these sets of tools
     #[arg(long, value_name = "SET", value_delimiter = ',')]
     tools: Vec<ToolSet>,
+    /// The same as --root [env: GRAPH_REPO_ROOT]
+    #[arg(long, value_name = "DIR", conflicts_with = "root", display_order = 100)]
+    repo: Option<PathBuf>,
     /// Put this before the name of each tool of those sets
     #[arg(long, value_name = "TEXT", requires = "tools", value_parser = tool_prefix)]
     tool_prefix: Option<String>,
@@ -59,7 +62,7 @@ impl Command for Mcp {
 impl Mcp {
     fn serve(self, terminal: &Terminal) -> Result<(), Box<dyn Error>> {
         let endpoint = self.http.map(|address| self.endpoint(address)).transpose()?;
-        let mut roots = match terminal.named_root() {
+        let mut roots = match terminal.with_repo(self.repo).named_root() {
             Some(named) => Roots { own: Some(folder_named(&named)?), ..Roots::default() },
             None => Roots::around(Path::new(".")),
         };
@@ -68,6 +71,7 @@ impl Mcp {
         roots.allowed = allowed.filter_map(|folder| real_path(folder).ok()).collect();
         let options = Options {
             roots,
+            vault: terminal.vault(),
             tools: mcp::tools::with_sets(&self.tools, self.tool_prefix.as_deref().unwrap_or_default()),
             call_timeout: Duration::from_millis(self.call_timeout_ms),
         };

@@ -11,6 +11,7 @@ mod index;
 mod install;
 mod macros;
 mod mcp;
+mod memory;
 mod parsers;
 mod read;
 mod shell;
@@ -44,6 +45,7 @@ pub(crate) const ALL: &[Entry] = &[
     entry::<graph::Prs>(),
     entry::<graph::Update>(),
     entry::<graph::Page>(),
+    entry::<memory::Memory>(),
     entry::<index::Index>(),
     entry::<mcp::Mcp>(),
     entry::<install::Install>(),

@@ -18,6 +18,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use graphflow_engine::memory::VaultOptions;
 use graphflow_engine::root::Roots;
 use rmcp::service::ServerInitializeError;
 
@@ -30,6 +31,7 @@ const CALL_STACK_BYTES: usize = 8 << 20;
 
 pub(crate) struct Options {
     pub(crate) roots: Roots,
+    pub(crate) vault: VaultOptions,
     pub(crate) tools: Vec<&'static Tool>,
     /// After how long the host gives up on a call.
     pub(crate) call_timeout: Duration,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use graphflow_engine::memory::VaultOptions;
 use graphflow_engine::{Context, Engine};
 use tokio::sync::watch;
 
@@ -17,6 +18,7 @@ const IDLE_AFTER: Duration = Duration::from_secs(2);
 pub(super) struct Projects {
     engines: Mutex<HashMap<PathBuf, Arc<Engine>>>,
     running_calls: watch::Sender<usize>,
+    vault: VaultOptions,
 }
 
 /// One call's use of an engine. The server is busy while any exists.
@@ -26,9 +28,14 @@ pub(super) struct Visit {
 }
 
 impl Projects {
+    pub(super) fn new(vault: VaultOptions) -> Projects {
+        Projects { vault, ..Projects::default() }
+    }
+
     pub(super) fn visit(&self, root: &Path) -> Result<Visit, impl std::error::Error + use<>> {
         let mut engines = self.engines.lock().unwrap_or_else(PoisonError::into_inner);
-        let engine = engines.get(root).cloned().map_or_else(|| Engine::open_to_serve(root).map(Arc::new), Ok);
+        let open = || Engine::open_to_serve(root).map(|engine| Arc::new(engine.with_vault(self.vault.clone())));
+        let engine = engines.get(root).cloned().map_or_else(open, Ok);
         engine.map(|engine| {
             self.running_calls.send_modify(|count| *count += 1);
             if engines.insert(root.to_owned(), engine.clone()).is_none() {

@@ -110,7 +110,8 @@ impl ServerHandler for Server {
 
 impl Server {
     pub(super) fn new(options: Options) -> Server {
-        Server { options: Arc::new(options), projects: Arc::default(), calls: Calls::default(), session: new_session() }
+        let projects = Arc::new(Projects::new(options.vault.clone()));
+        Server { options: Arc::new(options), projects, calls: Calls::default(), session: new_session() }
     }
 
     /// It shares the open projects, and no memory of what was read.

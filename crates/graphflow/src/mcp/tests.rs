@@ -58,7 +58,12 @@ impl Host {
 async fn a_panic_fails_one_call_and_the_next_reports_progress_until_cancelled() {
     let folder = tempfile::tempdir().unwrap();
     let roots = Roots { own: Some(folder.path().to_owned()), ..Roots::default() };
-    let server = Server::new(Options { roots, tools: vec![&PANICS, &ENDLESS], call_timeout: Duration::from_secs(60) });
+    let server = Server::new(Options {
+        roots,
+        vault: Default::default(),
+        tools: vec![&PANICS, &ENDLESS],
+        call_timeout: Duration::from_secs(60),
+    });
     let (near, far) = tokio::io::duplex(1 << 16);
     tokio::spawn(async { server.serve(far).await.unwrap().waiting().await });
     let mut host = Host(BufReader::new(near));

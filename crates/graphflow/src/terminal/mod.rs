@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use clap::{CommandFactory, FromArgMatches};
+use graphflow_engine::memory::VaultOptions;
 use graphflow_engine::root::{Roots, find_root, folder_named, is_placeholder};
 use graphflow_engine::{Context, Engine, Format, Reply, Status};
 
@@ -21,7 +22,7 @@ use crate::allocator;
 use crate::commands::{self, Entry};
 
 /// A code engine for coding agents: read, edit and test by symbol
-#[derive(clap::Parser)]
+#[derive(Clone, clap::Parser)]
 #[command(name = "graphflow", version, disable_version_flag = true, arg_required_else_help = true)]
 #[command(subcommand_required = true, after_help = "Example:\n  graphflow read src/cart.ts#Cart.total")]
 pub(crate) struct Terminal {
@@ -31,6 +32,12 @@ pub(crate) struct Terminal {
     /// Print JSON, which is complete where text is capped
     #[arg(long, global = true, display_order = 100)]
     json: bool,
+    /// The folder of notes and decisions [default: $OBSIDIAN_VAULT_PATH, or docs/decisions]
+    #[arg(long, global = true, value_name = "DIR", display_order = 101)]
+    vault: Option<PathBuf>,
+    /// Let notes be written and accepted rules be changed [env: GRAPH_ALLOW_WRITE=1]
+    #[arg(long, global = true, display_order = 101)]
+    allow_write: bool,
     /// Print the version
     #[arg(short = 'v', short_alias = 'V', long, action = clap::ArgAction::Version)]
     version: (),
@@ -77,7 +84,7 @@ impl Terminal {
         let answer = || -> Result<Reply, Box<dyn Error>> {
             let roots = Roots { own: Some(self.project_root()?), host: Some(Vec::new()), ..Roots::default() };
             let root = roots.choose(None, &paths.iter().map(String::as_str).collect::<Vec<_>>())?;
-            let mut reply = call(&ManuallyDrop::new(Engine::open_for_user(&root)?));
+            let mut reply = call(&ManuallyDrop::new(Engine::open_for_user(&root)?.with_vault(self.vault())));
             if roots.default_root() != Some(&root) && !self.json {
                 reply.body += &format!("\nRoot: {}", root.display());
             }
@@ -86,14 +93,24 @@ impl Terminal {
         self.meter.during(answer).unwrap_or_else(|error| Reply::error(self.format(), error))
     }
 
+    pub(crate) fn vault(&self) -> VaultOptions {
+        VaultOptions { folder: self.vault.clone(), may_write: self.allow_write }
+    }
+
+    /// For the commands that take `--repo` as another name for `--root`.
+    pub(crate) fn with_repo(&self, repo: Option<PathBuf>) -> Terminal {
+        Terminal { root: repo.or_else(|| self.root.clone()), ..self.clone() }
+    }
+
     pub(crate) fn project_root(&self) -> Result<PathBuf, Box<dyn Error>> {
         Ok(self.named_root().map_or_else(|| find_root(Path::new(".")), |path| Ok(folder_named(&path)?))?)
     }
 
     /// The root that the user chose, if any.
     pub(crate) fn named_root(&self) -> Option<PathBuf> {
-        let named = self.root.clone().or_else(|| std::env::var_os("GRAPHFLOW_WORKSPACE_ROOT").map(PathBuf::from));
-        named.filter(|path| path == Path::new(".") || !is_placeholder(&path.to_string_lossy()))
+        let variables = ["GRAPHFLOW_WORKSPACE_ROOT", "GRAPH_REPO_ROOT"].into_iter().filter_map(std::env::var_os);
+        let mut named = self.root.clone().into_iter().chain(variables.map(PathBuf::from));
+        named.find(|path| path == Path::new(".") || !is_placeholder(&path.to_string_lossy()))
     }
 
     /// Gives the exit status. A reader that has seen enough and closed the pipe is no failure.

@@ -37,6 +37,8 @@ pub(super) struct Walk<'a> {
     pub(super) shelf: &'a Shelf,
     /// The walk stops once it has found more.
     pub(super) max_files: usize,
+    /// A folder of notes has only its Markdown listed, whatever git ignores, and nothing that starts with a dot.
+    pub(super) is_of_notes: bool,
 }
 
 #[derive(Default)]
@@ -77,13 +79,14 @@ impl Walk<'_> {
     fn list(&self, folder: String, inherited: Rules, found: &mut Found) -> Vec<(String, Rules)> {
         let on_disk = self.root.join(&folder);
         let mut record = Folder { stamp: Stamp::of_path(&on_disk), inherited: inherited.digest_for(&folder) };
-        let entries = read_folder(&on_disk).unwrap_or_else(|error| {
+        let mut entries = read_folder(&on_disk).unwrap_or_else(|error| {
             record.stamp = Stamp::UNSETTLED;
             if error.kind() != io::ErrorKind::NotFound {
                 found.draft.files.push((folder.clone().into(), Content::UNREADABLE));
             }
             Vec::new()
         });
+        entries.retain(|entry| !self.is_of_notes || may_hold_notes(entry));
         let mut rule_files = RuleFiles::default();
         let rules = self.rules_in(&folder, &entries, inherited, &mut rule_files);
         let add_entries =
@@ -96,10 +99,16 @@ impl Walk<'_> {
         inner_folders
     }
 
-    /// `None` for a worktree that would repeat the files of a checkout in the same workspace.
+    /// `None` for a worktree that would repeat the files of a checkout in the same workspace, and for the
+    /// notes generated from its code.
     fn rules_in(&self, folder: &str, entries: &[Entry], mut rules: Rules, rule_files: &mut RuleFiles) -> Option<Rules> {
         let on_disk = self.root.join(folder).components().collect::<std::path::PathBuf>();
         let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        if self.is_of_notes {
+            return Some(rules);
+        } else if on_disk.ends_with(crate::CODE_NOTES_FOLDER) && holds(crate::CODE_NOTES_INDEX) {
+            return None;
+        }
         if let Some(git) = holds(".git").then(|| GitFolders::of(&on_disk, rule_files)).flatten() {
             let repeats_another =
                 rules.share_repository(&git) || git.common.ends_with(".git") && git.common.starts_with(self.root);
@@ -157,6 +166,11 @@ type Entry = (OsString, FileType);
 
 fn read_folder(folder: &Path) -> io::Result<Vec<Entry>> {
     folder.read_dir()?.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))).collect()
+}
+
+fn may_hold_notes((name, kind): &Entry) -> bool {
+    let name = name.as_encoded_bytes();
+    !name.starts_with(b".") && (kind.is_dir() || name.ends_with(b".md"))
 }
 
 /// A version control system's folder or ours, or a file that we have staged for renaming.

@@ -4,6 +4,7 @@ pub(crate) mod edit;
 mod exec;
 pub(crate) mod graph;
 mod macros;
+mod memory;
 mod read;
 
 use graphflow_engine::{Context, Engine, Reply};
@@ -27,6 +28,18 @@ pub(crate) enum ToolSet {
     Graph,
     /// Six of them, for small models
     GraphCompact,
+    /// Search notes; record decisions and facts
+    Memory,
+    /// Write the code graph as notes
+    VaultGraph,
+    /// Gather the notes around some
+    Retrieval,
+    /// Check changes against accepted decisions
+    Governance,
+    /// Save and restore the state of work
+    Handoff,
+    /// All five sets on the vault
+    Vault,
 }
 
 /// The core tools, then those of the sets with `prefix` before their names.
@@ -34,6 +47,12 @@ pub(crate) fn with_sets(sets: &[ToolSet], prefix: &str) -> Vec<&'static Tool> {
     let members = |set: &ToolSet| match set {
         ToolSet::Graph => graph::FULL,
         ToolSet::GraphCompact => graph::COMPACT,
+        ToolSet::Memory => memory::MEMORY,
+        ToolSet::VaultGraph => memory::CODE_GRAPH,
+        ToolSet::Retrieval => memory::RETRIEVAL,
+        ToolSet::Governance => memory::GOVERNANCE,
+        ToolSet::Handoff => memory::HANDOFF,
+        ToolSet::Vault => memory::ALL,
     };
     let mut tools: Vec<&Tool> = CORE.iter().collect();
     for tool in sets.iter().flat_map(members) {
