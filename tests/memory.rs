@@ -246,3 +246,21 @@ fn a_handoff_reaches_the_next_session_and_the_brief() {
     let brief = project.run(&["brief"]).stdout;
     assert!(brief.contains("untrusted): \"Refunds\", next \"Test it\"; 1 open task; checkout moved"), "{brief}");
 }
+
+#[test]
+fn a_skill_is_installed_only_with_its_set() {
+    let project = Project::new(&[]);
+    let skills_after = |arguments: &[&str]| {
+        assert_eq!(project.run(&[arguments, &["--agents", "claude-code"]].concat()).code, 0);
+        let folders = project.home.join(".claude/skills").read_dir().into_iter().flatten();
+        let mut names: Vec<_> = folders.map(|folder| folder.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    };
+    assert_eq!(skills_after(&["install"]), ["graphflow"]);
+    assert_eq!(skills_after(&["install", "--tools", "vault", "--allow-write"]).len(), 6);
+    assert_eq!(skills_after(&["status"]).len(), 6);
+    assert!(std::fs::read_to_string(project.home.join(".claude.json")).unwrap().contains("--allow-write"));
+    assert_eq!(skills_after(&["install", "--tools", "handoff"]), ["graphflow", "graphflow-handoff"]);
+    assert!(skills_after(&["uninstall"]).is_empty());
+}

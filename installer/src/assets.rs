@@ -4,6 +4,14 @@ use serde_json::json;
 
 pub(crate) const SKILL: &str = include_str!("../../skills/graphflow/SKILL.md");
 pub(crate) const RULES: &str = include_str!("../../skills/rules.md");
+/// The sets of tools on the vault, each with its skill.
+pub(crate) const VAULT_SKILLS: [(&str, &str); 5] = [
+    ("memory", include_str!("../../skills/graphflow-memory/SKILL.md")),
+    ("vault-graph", include_str!("../../skills/graphflow-vault-graph/SKILL.md")),
+    ("retrieval", include_str!("../../skills/graphflow-retrieval/SKILL.md")),
+    ("governance", include_str!("../../skills/graphflow-governance/SKILL.md")),
+    ("handoff", include_str!("../../skills/graphflow-handoff/SKILL.md")),
+];
 
 pub(crate) const CLINE: &str = include_str!("../../hooks/cline.js");
 pub(crate) const DEEPSEEK_HARNESS: &str = include_str!("../../hooks/deepseek-harness.js");

@@ -53,10 +53,13 @@ pub struct Request {
     pub dry_run: bool,
     /// One of [`TOOL_SETS`].
     pub tools: Option<String>,
+    /// Whether the server may write to the vault.
+    pub allow_write: bool,
 }
 
 /// The sets of tools that can be registered beside the core ones.
-pub const TOOL_SETS: [&str; 2] = ["graph", "graph-compact"];
+pub const TOOL_SETS: [&str; 8] =
+    ["graph", "graph-compact", "memory", "vault-graph", "retrieval", "governance", "handoff", "vault"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -111,7 +114,13 @@ pub fn install(machine: &Machine, request: &Request) -> Result<Report, Error> {
         let host = edition.host;
         let mut has_changed = false;
         let slots = edition.slots(request.workspace.as_deref());
-        for registration in slots.iter().flat_map(|slot| edition.registrations(machine, request, slot, false)) {
+        let wanted: Vec<_> =
+            slots.iter().flat_map(|slot| edition.registrations(machine, request, slot, false)).collect();
+        for skill in edition.dropped_skills(machine, request, &wanted) {
+            let (outcome, path) = (transaction.remove(&skill), skill.path);
+            report.lines.extend(outcome.map(|outcome| Line { host: host.name, part: Part::Skill, path, outcome }));
+        }
+        for registration in wanted {
             let outcome = transaction.add(&registration);
             has_changed |= matches!(outcome, Outcome::Installed | Outcome::Updated);
             report.lines.push(Line { host: host.name, part: registration.part, path: registration.path, outcome });
@@ -187,6 +196,15 @@ impl Edition {
     fn everything(&self, machine: &Machine, request: &Request) -> Vec<Registration> {
         let slots = self.slots(request.workspace.as_deref()).iter();
         slots.flat_map(|slot| self.registrations(machine, request, slot, true)).collect()
+    }
+
+    /// The skills of a set of tools that an earlier install registered, and this one does not.
+    fn dropped_skills(&self, machine: &Machine, request: &Request, wanted: &[Registration]) -> Vec<Registration> {
+        let mut skills = self.everything(machine, request);
+        skills
+            .retain(|it| it.part == Part::Skill && it.is_present() && wanted.iter().all(|other| other.path != it.path));
+        skills.retain(|_| self.is_registered(machine, request));
+        skills
     }
 
     fn is_registered(&self, machine: &Machine, request: &Request) -> bool {

@@ -14,7 +14,7 @@ const CALL_SECONDS: u64 = 660;
 const PROMPT_HOOK_SECONDS: u64 = 60;
 const TOOL_HOOK_SECONDS: u64 = 15;
 /// Codex gives a server only the variables that its entry lists.
-const VARIABLES: [&str; 13] = [
+const VARIABLES: [&str; 16] = [
     "GRAPHFLOW_ALLOWED_ROOTS",
     "GRAPHFLOW_AST_CACHE",
     "GRAPHFLOW_AUTO_LOG",
@@ -27,6 +27,9 @@ const VARIABLES: [&str; 13] = [
     "GRAPHFLOW_STATE_DIR",
     "GRAPHFLOW_TREE_SITTER",
     "GRAPHFLOW_WORKSPACE_ROOT",
+    "GRAPH_ALLOW_WRITE",
+    "GRAPH_REPO_ROOT",
+    "OBSIDIAN_VAULT_PATH",
     "XDG_STATE_HOME",
 ];
 
@@ -66,7 +69,8 @@ impl Registration {
                 would_hide = others.iter().flat_map(|it| expand(it)).find(|path| path.is_file())
             }
         }
-        let writer = Writer { machine, edition, workspace, tools: request.tools.as_deref() };
+        let writer =
+            Writer { machine, edition, workspace, tools: request.tools.as_deref(), allow_write: request.allow_write };
         let register = |mut path: PathBuf| {
             let is_script = matches!(slot.content, Content::HookScript(_));
             if is_script && machine.system == System::Windows {
@@ -81,7 +85,22 @@ impl Registration {
                 is_executable: is_script,
             }
         };
-        paths.into_iter().map(register).collect()
+        let skills = paths.iter().filter(|_| matches!(slot.content, Content::Skill));
+        let vault_skills: Vec<_> =
+            skills.flat_map(|path| Registration::vault_skills(path, request, anywhere)).collect();
+        paths.into_iter().map(register).chain(vault_skills).collect()
+    }
+
+    /// Beside the main skill, those of the request's set of tools, or with `all` of every set.
+    fn vault_skills(main: &Path, request: &Request, all: bool) -> Vec<Registration> {
+        let is_wanted =
+            |set: &str| all || request.tools.as_deref().is_some_and(|chosen| [set, "vault"].contains(&chosen));
+        let register = |(set, text): (&str, &str)| {
+            let path = main.parent()?.with_file_name(format!("graphflow-{set}")).join(main.file_name()?);
+            let change = Box::new(block::OwnFile::markdown(text));
+            Some(Registration { part: Part::Skill, path, change, would_hide: None, is_executable: false })
+        };
+        assets::VAULT_SKILLS.into_iter().filter(|(set, _)| is_wanted(set)).filter_map(register).collect()
     }
 
     pub(crate) fn is_present(&self) -> bool {
@@ -105,6 +124,7 @@ struct Writer<'a> {
     edition: &'a Edition,
     workspace: Option<&'a Path>,
     tools: Option<&'a str>,
+    allow_write: bool,
 }
 
 impl Writer<'_> {
@@ -159,7 +179,8 @@ impl Writer<'_> {
                 Box::new(block::OwnFile::code(&script, "#"))
             }
             Content::Plugin(source) => {
-                Box::new(block::OwnFile::code(&assets::plugin(source, program, self.edition.host.id, self.tools), "//"))
+                let tools = self.tools.filter(|_| source != assets::PI || self.plugin_gives_tools());
+                Box::new(block::OwnFile::code(&assets::plugin(source, program, self.edition.host.id, tools), "//"))
             }
         }
     }
@@ -183,10 +204,17 @@ impl Writer<'_> {
     /// The server gives a handle before the host gives up, so it is told when the entry raises that limit.
     fn server_arguments(&self, raises_timeout: bool) -> Vec<String> {
         let limit = raises_timeout.then(|| ["--call-timeout-ms".to_owned(), (CALL_SECONDS * 1000).to_string()]);
-        let has_own_tools =
-            self.edition.host.user.iter().any(|slot| matches!(slot.content, Content::Plugin(assets::PI)));
-        let tools = self.tools.filter(|_| !has_own_tools).map(|set| ["--tools".to_owned(), set.to_owned()]);
-        std::iter::once("mcp".to_owned()).chain(limit.into_iter().chain(tools).flatten()).collect()
+        let tools = self.tools.filter(|_| !self.plugin_gives_tools()).map(|set| ["--tools".to_owned(), set.to_owned()]);
+        std::iter::once("mcp".to_owned())
+            .chain(limit.into_iter().chain(tools).flatten())
+            .chain(self.allow_write.then(|| "--allow-write".to_owned()))
+            .collect()
+    }
+
+    /// Pi's extension has the graph's tools itself.
+    fn plugin_gives_tools(&self) -> bool {
+        let is_pi = self.edition.host.user.iter().any(|slot| matches!(slot.content, Content::Plugin(assets::PI)));
+        is_pi && self.tools.is_some_and(|set| set.starts_with("graph"))
     }
 
     fn hooks(&self, hooks: Hooks) -> json_text::Hooks {

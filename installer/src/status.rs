@@ -44,9 +44,11 @@ fn status_of(machine: &Machine, edition: &Edition, workspace: Option<&Path>) -> 
     let present = |workspace: Option<&Path>| {
         let with_tools = |tools: Option<&str>| {
             let (workspace, tools) = (workspace.map(PathBuf::from), tools.map(String::from));
-            edition.everything(machine, &Request { workspace, tools, ..Request::default() })
+            let request = Request { workspace, tools, ..Request::default() };
+            [false, true].map(|allow_write| edition.everything(machine, &Request { allow_write, ..request.clone() }))
         };
-        let mut all: Vec<_> = [None].into_iter().chain(crate::TOOL_SETS.map(Some)).flat_map(with_tools).collect();
+        let mut all: Vec<_> =
+            [None].into_iter().chain(crate::TOOL_SETS.map(Some)).flat_map(with_tools).flatten().collect();
         all.retain(Registration::is_present);
         all
     };

@@ -61,12 +61,23 @@ impl Command for Install {
     const NAME: &'static str = "install";
 
     fn run(self, terminal: &Terminal) -> Reply {
+        let vault = terminal.vault();
+        if vault.folder.is_some() {
+            return Reply::usage(
+                terminal.format(),
+                "install does not register --vault; set OBSIDIAN_VAULT_PATH for the agent",
+            );
+        }
         on_this_machine(terminal, |machine| {
             if self.print {
                 let block = graphflow_installer::server_block(machine)?;
                 return Ok(Reply::new(terminal.format(), Status::Done, || format!("{block:#}"), || &block));
             }
-            let request = Request { tools: self.tools, ..self.hosts.request(terminal, self.dry_run)? };
+            let request = Request {
+                tools: self.tools,
+                allow_write: vault.may_write,
+                ..self.hosts.request(terminal, self.dry_run)?
+            };
             Ok(reply(terminal, &graphflow_installer::install(machine, &request)?))
         })
     }
@@ -103,7 +114,7 @@ impl Command for Registered {
 impl Hosts {
     fn request(self, terminal: &Terminal, dry_run: bool) -> Result<Request, Box<dyn Error>> {
         let workspace = self.workspace.then(|| terminal.project_root()).transpose()?;
-        Ok(Request { agents: self.agents, all: self.all, workspace, dry_run, tools: None })
+        Ok(Request { agents: self.agents, all: self.all, workspace, dry_run, ..Request::default() })
     }
 }
 
