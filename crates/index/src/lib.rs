@@ -34,7 +34,7 @@ pub use workspace::Workspace;
 
 /// Where the graph is exported. It is never listed, so that the graph does not describe itself.
 pub const EXPORT_FOLDER: &str = "graphify-out";
-/// A folder of this name that holds [`CODE_NOTES_INDEX`] is the graph as notes, which a project does not list either.
+/// In a folder of this name that holds [`CODE_NOTES_INDEX`], the Markdown is the graph as notes, and is not listed either.
 pub const CODE_NOTES_FOLDER: &str = "Code";
 pub const CODE_NOTES_INDEX: &str = "graph-index.md";
 

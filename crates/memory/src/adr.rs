@@ -202,9 +202,13 @@ fn first_word(text: &str) -> Option<Range<usize>> {
     Some(start..text[start..].find(|letter: char| !letter.is_alphabetic()).map_or(text.len(), |length| start + length))
 }
 
-/// The front matter holds the status. A template's own status line is the author's text, and stays.
+/// The status is changed where the note keeps it.
 fn with_status(note: &Note, status: Status) -> Result<Note> {
-    if Status::of(note) == Some(status) { Ok(note.clone()) } else { note.with_field("status", &json!(status)) }
+    match status_in_body(note.body()).filter(|_| note.field("status").is_none() && Status::of(note).is_some()) {
+        _ if Status::of(note) == Some(status) => Ok(note.clone()),
+        Some(word) => Ok(note.with_body_text(word, &format!("{status:?}"))),
+        None => note.with_field("status", &json!(status)),
+    }
 }
 
 fn with_policies(note: &Note, revision: &Revision) -> Result<Note> {

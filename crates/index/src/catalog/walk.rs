@@ -19,6 +19,7 @@ use super::{Catalog, Draft, Folder, Stamp};
 use crate::content::Content;
 use crate::paths::is_dependency_folder;
 use crate::store::Shelf;
+use crate::{CODE_NOTES_FOLDER, CODE_NOTES_INDEX};
 
 const BOOKKEEPING: [&str; 6] = [".git", ".hg", ".svn", ".jj", FOLDER_NAME, crate::EXPORT_FOLDER];
 
@@ -86,7 +87,7 @@ impl Walk<'_> {
             }
             Vec::new()
         });
-        entries.retain(|entry| !self.is_of_notes || may_hold_notes(entry));
+        self.keep_listed(&on_disk, &mut entries);
         let mut rule_files = RuleFiles::default();
         let rules = self.rules_in(&folder, &entries, inherited, &mut rule_files);
         let add_entries =
@@ -99,15 +100,24 @@ impl Walk<'_> {
         inner_folders
     }
 
-    /// `None` for a worktree that would repeat the files of a checkout in the same workspace, and for the
-    /// notes generated from its code.
+    /// A project does not list the notes that were generated from its code.
+    fn keep_listed(&self, folder: &Path, entries: &mut Vec<Entry>) {
+        let is_markdown = |name: &OsString| name.as_encoded_bytes().ends_with(b".md");
+        if self.is_of_notes {
+            entries.retain(|(name, kind)| {
+                !name.as_encoded_bytes().starts_with(b".") && (kind.is_dir() || is_markdown(name))
+            });
+        } else if folder.ends_with(CODE_NOTES_FOLDER) && entries.iter().any(|(name, _)| name == CODE_NOTES_INDEX) {
+            entries.retain(|(name, _)| !is_markdown(name));
+        }
+    }
+
+    /// `None` for a worktree that would repeat the files of a checkout in the same workspace.
     fn rules_in(&self, folder: &str, entries: &[Entry], mut rules: Rules, rule_files: &mut RuleFiles) -> Option<Rules> {
         let on_disk = self.root.join(folder).components().collect::<std::path::PathBuf>();
         let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         if self.is_of_notes {
             return Some(rules);
-        } else if on_disk.ends_with(crate::CODE_NOTES_FOLDER) && holds(crate::CODE_NOTES_INDEX) {
-            return None;
         }
         if let Some(git) = holds(".git").then(|| GitFolders::of(&on_disk, rule_files)).flatten() {
             let repeats_another =
@@ -166,11 +176,6 @@ type Entry = (OsString, FileType);
 
 fn read_folder(folder: &Path) -> io::Result<Vec<Entry>> {
     folder.read_dir()?.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))).collect()
-}
-
-fn may_hold_notes((name, kind): &Entry) -> bool {
-    let name = name.as_encoded_bytes();
-    !name.starts_with(b".") && (kind.is_dir() || name.ends_with(b".md"))
 }
 
 /// A version control system's folder or ours, or a file that we have staged for renaming.

@@ -8,13 +8,13 @@ use graphflow_index::{Derived, FileId, Snapshot};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use self::names::Names;
+use self::names::{Entry, Names, Naming, key};
 use crate::error::Result;
 use crate::note::Link;
 use crate::{Found, MemoryError, Problem, Vault};
 
 /// To be raised whenever the same notes give other outlines or another web.
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 const CACHE: Derived = Derived { name: "note-links", version: VERSION };
 const MAX_CANDIDATES_NAMED: usize = 10;
 
@@ -40,6 +40,8 @@ pub(crate) enum NoteKind {
 struct Tables {
     fingerprint: u64,
     names: Names,
+    /// The names that are linked to and that no note bears.
+    wanted: Names,
     /// From a note to another, sorted and distinct.
     links: Vec<(u32, u32)>,
     kinds: Vec<NoteKind>,
@@ -47,11 +49,16 @@ struct Tables {
 }
 
 impl Vault {
-    /// The paths of the notes that link to one, in order.
+    /// The paths of the notes that link to one, in order. As in Obsidian, it need not have been written yet.
     pub fn backlinks(&self, target: &str) -> Result<Found<Vec<String>>> {
         self.with_web(|web| {
-            let target = web.find(target)?;
-            Ok(web.links().iter().filter(|link| link.1 == target).map(|link| web.path(link.0).to_owned()).collect())
+            let wanting: Vec<_> = web.tables.wanted.wanting(&Link::wiki(target)).collect();
+            let sources = match web.find(target) {
+                Ok(note) => web.links().iter().filter(|link| link.1 == note).map(|link| link.0).collect(),
+                Err(MemoryError::NoSuchNote(_)) if !wanting.is_empty() => wanting,
+                Err(error) => return Err(error),
+            };
+            Ok(sources.into_iter().map(|note| web.path(note).to_owned()).collect())
         })
     }
 
@@ -137,22 +144,33 @@ impl Tables {
             Names::keys_of_path(path).chain(outline.name_keys.iter().copied()).map(move |key| (key, note))
         });
         let names = Names::new(names.collect());
-        let links = notes.par_iter().flat_map_iter(|&(note, path, outline)| {
-            let candidates = outline.links.iter().map(|link| names.candidates(link, path));
-            let mut targets: Vec<_> = candidates.filter(|found| found.len() == 1).flatten().collect();
-            targets.sort_unstable();
-            targets.dedup();
-            targets.into_iter().filter(move |&target| target != note).map(move |target| (note, target))
-        });
-        let links: Vec<_> = links.collect();
+        let (links, wanted): (Vec<_>, Vec<_>) =
+            notes.par_iter().map(|&(note, path, outline)| resolve_all(&names, note, path, &outline.links)).unzip();
+        let (links, wanted) = (links.concat(), Names::new(wanted.concat()));
         let problems = notes.iter().filter_map(|&(note, path, outline)| {
             let is_astray = outline.has_rules && !vault.is_decision_path(path);
             let astray = is_astray.then(|| "its rules are not enforced, since it is not under ADRs/".to_owned());
             Some((note, outline.problem.clone().or(astray)?))
         });
         let kinds = with_retired(notes.iter().map(|(_, _, outline)| outline.kind).collect(), &links);
-        Tables { fingerprint, names, links, kinds, problems: problems.collect() }
+        Tables { fingerprint, names, wanted, links, kinds, problems: problems.collect() }
     }
+}
+
+/// One note's share of the links, and of the wanted names.
+fn resolve_all(names: &Names, note: u32, path: &str, written: &[Link]) -> (Vec<(u32, u32)>, Vec<Entry>) {
+    let (mut links, mut wanted) = (Vec::new(), Vec::new());
+    for link in written {
+        let candidates = names.candidates(link, path);
+        match candidates.len() {
+            0 => wanted.push((key(Naming::Wanted, link.name()), note)),
+            1 => links.extend(candidates.filter(|&target| target != note).map(|target| (note, target))),
+            _ => {}
+        }
+    }
+    links.sort_unstable();
+    links.dedup();
+    (links, wanted)
 }
 
 fn with_retired(mut kinds: Vec<NoteKind>, links: &[(u32, u32)]) -> Vec<NoteKind> {

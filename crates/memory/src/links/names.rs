@@ -16,14 +16,19 @@ pub(super) enum Naming {
     Alias,
     /// A person's note on `Cart` comes before the one generated for that class.
     GeneratedTitle,
+    /// It does not bear the name, but links to it though no note does.
+    Wanted,
 }
 
-/// The hash of each name with a note that bears it, sorted.
+/// The hash of a name, and a note that bears it.
+pub(super) type Entry = (u64, u32);
+
+/// Sorted.
 #[derive(Default, Encode, Decode)]
-pub(super) struct Names(Vec<(u64, u32)>);
+pub(super) struct Names(Vec<Entry>);
 
 impl Names {
-    pub(super) fn new(mut entries: Vec<(u64, u32)>) -> Names {
+    pub(super) fn new(mut entries: Vec<Entry>) -> Names {
         entries.sort_unstable();
         entries.dedup();
         Names(entries)
@@ -44,7 +49,12 @@ impl Names {
         found.unwrap_or_default().iter().map(|&(_, note)| note)
     }
 
-    fn bearers_of(&self, target: &str, folder: &str, starts_in_folder: bool) -> Option<&[(u64, u32)]> {
+    /// The notes that link to a name which no note bears.
+    pub(super) fn wanting(&self, link: &Link) -> impl Iterator<Item = u32> {
+        self.bearers(Naming::Wanted, link.name()).unwrap_or_default().iter().map(|&(_, note)| note)
+    }
+
+    fn bearers_of(&self, target: &str, folder: &str, starts_in_folder: bool) -> Option<&[Entry]> {
         let path = without_extension(target);
         let from = |folder: &str| self.bearers(Naming::Path, &join(folder, path)?);
         let (first, second) = if starts_in_folder && !path.starts_with('/') { (folder, "") } else { ("", folder) };
@@ -53,7 +63,7 @@ impl Names {
         from(first).or_else(|| from(second)).or_else(|| self.bearers(Naming::PathEnd, path)).or_else(by_title)
     }
 
-    fn bearers(&self, naming: Naming, name: &str) -> Option<&[(u64, u32)]> {
+    fn bearers(&self, naming: Naming, name: &str) -> Option<&[Entry]> {
         let wanted = key(naming, name);
         let rest = &self.0[self.0.partition_point(|&(key, _)| key < wanted)..];
         rest.chunk_by(|one, other| one.0 == other.0).next().filter(|run| run[0].0 == wanted)

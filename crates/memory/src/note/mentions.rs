@@ -46,6 +46,11 @@ impl Link {
         Link { target: target.to_owned(), is_markdown: false }
     }
 
+    /// Its target without a heading or an extension.
+    pub(crate) fn name(&self) -> &str {
+        super::without_extension(self.target.split('#').next().unwrap_or_default().trim_end())
+    }
+
     fn markdown(address: &str) -> Option<Link> {
         let target = percent_encoding::percent_decode_str(address.split('#').next()?).decode_utf8_lossy();
         (!target.is_empty() && !address.contains(':')).then(|| Link { target: target.into(), is_markdown: true })

@@ -49,7 +49,9 @@ impl Mode {
             Mode::Staged => self.differences(root, &["--cached"]),
             Mode::Base(base) => {
                 let start = answer(root, &["merge-base", "--end-of-options", base, "HEAD"]).map_err(|error| {
-                    MemoryError::Invalid(format!("`{base}` and HEAD have no commit in common here; in a shallow clone, fetch more history ({error})"))
+                    MemoryError::Invalid(format!(
+                        "cannot tell where HEAD left `{base}`; in a shallow clone, fetch more ({error})"
+                    ))
                 })?;
                 self.differences(root, &[&start, "HEAD"])
             }

@@ -50,6 +50,13 @@ fn a_name_that_two_notes_share_is_no_link_unless_one_is_beside_it() {
 }
 
 #[test]
+fn a_note_that_is_not_written_yet_has_backlinks() {
+    let project = Project::new("//- /notes/a.md\n[[Cart#Totals|it]] [[cart]]\n//- /notes/b.md\n[[Tax]]\n");
+    assert_eq!(project.vault().backlinks("Cart").unwrap().answer, ["a.md"]);
+    assert!(project.vault().backlinks("Till").is_err());
+}
+
+#[test]
 fn answers_follow_the_disk_whatever_git_ignores() {
     let project =
         Project::in_git("//- /notes/.gitignore\nDaily/\n//- /notes/a.md\n//- /notes/.trash/old.md\n[[a]] walrus\n");

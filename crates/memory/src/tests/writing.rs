@@ -104,6 +104,14 @@ fn a_revision_changes_only_its_own_lines() {
 }
 
 #[test]
+fn a_status_in_the_body_is_changed_there() {
+    let project = Project::new("//- /notes/ADRs/0002-redis.md\n# Redis\n\n## Status\n\nProposed\n");
+    let revision = Revision { adr: "Redis".into(), status: Some(Status::Accepted), ..Revision::default() };
+    project.vault().revise_adr(&revision).unwrap();
+    assert_eq!(project.note("ADRs/0002-redis.md"), "# Redis\n\n## Status\n\nAccepted\n");
+}
+
+#[test]
 fn a_rule_is_replaced_by_removing_and_adding_it() {
     let project = Project::new("//- /notes/ADRs/plain.md\n# No front matter\n");
     let revise = |add: Policy, remove: &[&str]| {
