@@ -9,7 +9,7 @@ use crate::error::{Result, check_count};
 use crate::links::Web;
 use crate::note::{Note, prose_of};
 use crate::search::shortened;
-use crate::{Found, MemoryError, Status, Vault};
+use crate::{Found, MemoryError, Vault};
 
 const HOPS: u8 = 2;
 const MAX_SEEDS: usize = 20;
@@ -153,7 +153,7 @@ impl<'s> Entry<'s> {
     fn of(web: &Web<'s>, position: u32, characters: usize) -> Entry<'s> {
         let path = web.path(position);
         let note = Note::parse(path, web.snapshot.text(web.files[position as usize]));
-        let status = Status::of(&note).map(|status| format!("Status: {status}\n")).unwrap_or_default();
+        let status = web.status(&note).map(|status| format!("Status: {status}\n")).unwrap_or_default();
         let heading = format!("\n## {}\nTitle: {}\n{status}", path.replace('\n', " "), shortened(&note.title(), 200));
         let quote = |line: &str| format!("> {line}\n");
         let quotation = excerpt(&note, characters).lines().map(quote).collect();

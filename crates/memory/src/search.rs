@@ -76,7 +76,7 @@ fn weight_of_kind(web: &Web, file: FileId) -> f32 {
 
 fn hit(web: &Web, ranking: &DocumentRanking, file: FileId) -> Option<(f32, Hit)> {
     let note = Note::parse(web.snapshot.path(file), web.snapshot.text(file));
-    let (title, prose, status) = (note.title(), note.prose(), Status::of(&note));
+    let (title, prose, status) = (note.title(), note.prose(), web.status(&note));
     let file_name = graphflow_index::name_of(crate::note::without_extension(&note.path));
     let is_named_apart = note.string("managed_by").is_none() && file_name != title;
     let names = [title.as_str()].into_iter().chain(is_named_apart.then_some(file_name));

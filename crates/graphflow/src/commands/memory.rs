@@ -34,7 +34,9 @@ pub(crate) struct Memory {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Find notes by a question, in English or Chinese
+    #[command(after_help = "Example:\n  graphflow memory search --query 'why no ORM in the domain' --prefix ADRs/")]
     Search {
+        /// A question or some words
         #[arg(long, short, value_name = "TEXT")]
         query: String,
         /// The most notes to list, up to 50
@@ -45,12 +47,14 @@ enum Action {
         prefix: Option<String>,
     },
     /// Record a decision
+    #[command(after_help = "Example:\n  graphflow memory adr --allow-write --input-json decision.json")]
     Adr {
         /// title, context, decision, consequences; optionally status, entities, policies, supersedes
         #[arg(long, value_name = "FILE|JSON|-")]
         input_json: String,
     },
     /// Change a decision's status or rules, or supersede it
+    #[command(after_help = "Example:\n  graphflow memory revise 'One HTTP client' --status accepted --allow-write")]
     Revise {
         /// Its path or title
         adr: String,
@@ -68,30 +72,41 @@ enum Action {
         remove_policy: Vec<String>,
     },
     /// Add facts and links to an entity's note, or remove them
+    #[command(
+        after_help = "Example:\n  graphflow memory entity --name Billing --fact 'Amounts are whole cents.' --allow-write"
+    )]
     Entity {
+        /// The component's name
         #[arg(long)]
         name: String,
+        /// A fact to add
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         fact: Vec<String>,
+        /// A note to link to
         #[arg(long, value_name = "NOTE")]
         related: Vec<String>,
+        /// A fact to take out, word for word
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         remove_fact: Vec<String>,
+        /// A link to take out
         #[arg(long, value_name = "NOTE")]
         remove_related: Vec<String>,
     },
     /// List the notes that link to one
+    #[command(after_help = "Example:\n  graphflow memory backlinks --target Billing")]
     Backlinks {
         /// Its path, name, title or alias
         #[arg(long, value_name = "NOTE")]
         target: String,
     },
     /// Write the code graph as notes
+    #[command(after_help = "Example:\n  graphflow memory graph src/billing --allow-write")]
     Graph {
         /// Only the code in these files and folders, from the root
         paths: Vec<String>,
     },
     /// Gather the notes within two links of some, in a budget of bytes
+    #[command(after_help = "Example:\n  graphflow memory prune --seed Billing --max-bytes 6000")]
     Prune {
         /// A start note's path, name, title or alias; up to 20
         #[arg(long, value_name = "NOTE", required = true)]
@@ -110,8 +125,9 @@ enum Action {
         markdown: bool,
     },
     /// Check changes against the rules of accepted decisions
+    #[command(after_help = "Example:\n  graphflow memory governance --mode base --base origin/main")]
     Governance {
-        /// [default: staged, or with --base, base]
+        /// Which changes [default: staged, or with --base, base]
         #[arg(long, value_enum)]
         mode: Option<Changes>,
         /// The revision that the branch left [default: HEAD]
@@ -122,12 +138,14 @@ enum Action {
         draft_rfc: bool,
     },
     /// Save a handoff in the day's note
+    #[command(after_help = "Example:\n  graphflow memory save --allow-write --input-json state.json")]
     Save {
         /// session_id, objective; optionally summary, decisions, tasks, next_actions
         #[arg(long, value_name = "FILE|JSON|-")]
         input_json: String,
     },
     /// Show a handoff, and how the checkout has moved since
+    #[command(after_help = "Example:\n  graphflow memory restore --note 2026-03-01")]
     Restore {
         /// A daily note or its date [default: the latest that has a handoff]
         #[arg(long)]
@@ -166,7 +184,7 @@ impl Command for Memory {
         // Standard output holds the answer alone, and an error is none.
         let is_error = reply.status.exit_code() > Status::Failed.exit_code();
         remark.iter().chain(is_error.then_some(&reply.body)).for_each(|text| drop(writeln!(io::stderr(), "{text}")));
-        if is_error { Reply { body: String::new(), ..reply } } else { reply }
+        if is_error { Reply { status: Status::Exit(reply.status.exit_code()), body: String::new() } } else { reply }
     }
 }
 

@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 const DELAY: Duration = Duration::from_millis(300);
 const FRAME: Duration = Duration::from_millis(100);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Meter(OnceLock<ProgressBar>);
 
 impl Meter {

@@ -10,8 +10,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::names::{Entry, Names, Naming, key};
 use crate::error::Result;
-use crate::note::Link;
-use crate::{Found, MemoryError, Problem, Vault};
+use crate::note::{Link, Note};
+use crate::{Found, MemoryError, Problem, Status, Vault};
 
 /// To be raised whenever the same notes give other outlines or another web.
 const VERSION: &str = "2";
@@ -20,6 +20,7 @@ const MAX_CANDIDATES_NAMED: usize = 10;
 
 /// A note is known by its position among the snapshot's files.
 pub(crate) struct Web<'s> {
+    vault: &'s Vault,
     pub(crate) snapshot: &'s Snapshot,
     pub(crate) files: Vec<FileId>,
     tables: Tables,
@@ -80,7 +81,7 @@ impl Vault {
 }
 
 impl<'s> Web<'s> {
-    fn of(vault: &Vault, snapshot: &'s Snapshot) -> Web<'s> {
+    fn of(vault: &'s Vault, snapshot: &'s Snapshot) -> Web<'s> {
         let files: Vec<_> = snapshot.files().collect();
         let mix = |digest: u64, &file| {
             xxh3_64_with_seed(snapshot.path(file).as_bytes(), digest ^ snapshot.content_hash(file))
@@ -91,7 +92,7 @@ impl<'s> Web<'s> {
             keep(snapshot, &CACHE, &tables);
             tables
         });
-        Web { snapshot, files, tables }
+        Web { vault, snapshot, files, tables }
     }
 
     /// The note that a user names: as a link would, or by its location from the project or the file system's root.
@@ -112,6 +113,12 @@ impl<'s> Web<'s> {
 
     pub(crate) fn path(&self, note: u32) -> &'s str {
         self.snapshot.path(self.files[note as usize])
+    }
+
+    /// Of a decision or a request for one. Other notes use the word as they like.
+    pub(crate) fn status(&self, note: &Note) -> Option<Status> {
+        let has_status = self.vault.is_decision_path(&note.path) || matches!(note.string("type"), Some("adr" | "rfc"));
+        has_status.then(|| Status::of(note))?
     }
 
     pub(crate) fn kind(&self, note: u32) -> NoteKind {

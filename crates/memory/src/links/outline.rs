@@ -51,15 +51,24 @@ impl Outline {
             _ => NoteKind::Written,
         };
         let naming = if kind == NoteKind::Written { Naming::Title } else { Naming::GeneratedTitle };
-        let title = note.own_title().map(|title| key(naming, &title));
+        let titles = note.own_title().into_iter().chain(code_target(&note).filter(|_| kind == NoteKind::Code));
         let is_unsearched = snapshot.size(file) > MAX_PARSE_BYTES && kind == NoteKind::Written;
         let unsearched = is_unsearched.then(|| format!("it is over {} MB, and is not searched", MAX_PARSE_BYTES >> 20));
         Outline {
             kind,
-            name_keys: title.into_iter().chain(note.aliases().map(|alias| key(Naming::Alias, alias))).collect(),
+            name_keys: titles
+                .map(|title| key(naming, &title))
+                .chain(note.aliases().map(|alias| key(Naming::Alias, alias)))
+                .collect(),
             links: note.links(),
             has_rules: crate::rules::has_rules(&note),
             problem: note.problem().map(|problem| problem.cause).or(unsearched),
         }
     }
+}
+
+/// What a read calls the subject of a code note: `FILE` or `FILE#name`.
+fn code_target(note: &Note) -> Option<String> {
+    let (source, title) = note.string("source").zip(note.string("title"))?;
+    Some(if note.string("kind") == Some("module") { source.to_owned() } else { format!("{source}#{title}") })
 }

@@ -53,8 +53,13 @@ impl Note {
 
     fn read_front_matter(&mut self) -> Result<(), String> {
         let mut lines = lines_with_ranges(&self.text, self.body_start).skip_while(|(line, _)| line.is_empty());
-        let is_opening = |(line, _): &(&str, _)| line.split('\r').next() == Some(FENCE);
-        let Some((_, opening)) = lines.next().filter(is_opening) else { return Ok(()) };
+        let opening = match lines.next() {
+            Some((FENCE, opening)) => opening,
+            Some((line, _)) if line.starts_with("---\r") => {
+                return Err("its lines end in CR, not LF or CRLF".to_owned());
+            }
+            _ => return Ok(()),
+        };
         let closing = lines.find(|(line, _)| [FENCE, "..."].contains(line));
         let (_, closing) = closing.ok_or("its front matter has no closing `---` line")?;
         (self.front_matter, self.body_start) = (Some(opening.end..closing.start), closing.end);

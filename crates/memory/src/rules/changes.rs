@@ -5,6 +5,7 @@ use std::path::Path;
 
 use graphflow_base::git;
 use graphflow_edit::{Change, Version};
+use graphflow_index::name_of;
 
 use crate::error::Result;
 use crate::repository::{answer, is_in_repository};
@@ -25,7 +26,6 @@ pub enum Mode {
 }
 
 /// One path that differs. Each side is a path with the id of its object, or with none where it is on the disk.
-#[derive(Default)]
 pub(super) struct Entry {
     before: Option<(String, String)>,
     after: Option<(String, Option<String>)>,
@@ -96,9 +96,9 @@ impl Entry {
         self.after.as_ref().map(|(path, _)| path.as_str())
     }
 
-    pub(super) fn is_source(&self) -> bool {
-        let path = self.path().or(self.before.as_ref().map(|(path, _)| path.as_str()));
-        path.and_then(graphflow_syntax::Language::from_path).is_some()
+    /// Where it is, or else where it was.
+    pub(super) fn last_path(&self) -> &str {
+        self.path().or(self.before.as_ref().map(|(path, _)| path.as_str())).unwrap_or_default()
     }
 }
 
@@ -122,4 +122,21 @@ pub(super) fn read(root: &Path, entries: Vec<Entry>) -> Result<(Vec<Change>, Vec
         }
     }
     Ok((changes, problems))
+}
+
+/// Git sees a rename only once it is staged. Before that, a new file continues a deleted one of its bytes or its name.
+pub(super) fn with_unstaged_renames(changes: Vec<Change>) -> Vec<Change> {
+    let (mut deleted, others): (Vec<_>, Vec<_>) = changes.into_iter().partition(|change| change.after().is_none());
+    let mut continued = |change: Change| {
+        let is_copy = |old: &Change| old.old_bytes() == change.new_bytes();
+        let is_namesake = |old: &Change| name_of(old.path()) == name_of(change.path());
+        let origin = || deleted.iter().position(is_copy).or_else(|| deleted.iter().position(is_namesake));
+        match change.before().is_none().then(origin).flatten() {
+            Some(origin) => Change::new(deleted.remove(origin).before().cloned(), change.after().cloned()),
+            None => change,
+        }
+    };
+    let mut changes: Vec<_> = others.into_iter().map(&mut continued).collect();
+    changes.append(&mut deleted);
+    changes
 }

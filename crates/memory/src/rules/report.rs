@@ -1,6 +1,7 @@
 //! The governance check of a repository's changes, and the request for an exception that it can draft.
 
 use graphflow_index::Workspace;
+use graphflow_syntax::Language;
 use serde::Serialize;
 use serde_json::json;
 
@@ -49,8 +50,10 @@ impl Vault {
         let is_covered = |path: &str| self.note_at(path).is_none() && book.rules.iter().any(|rule| rule.covers(path));
         let is_any_covered = entries.iter().filter_map(Entry::path).any(is_covered);
         // Source that no rule covers may still be what an import leads to.
-        entries.retain(|entry| is_any_covered && (entry.is_source() || entry.path().is_some_and(is_covered)));
+        let is_wanted = |path: &str| Language::from_path(path).is_some() || is_covered(path);
+        entries.retain(|entry| is_any_covered && is_wanted(entry.last_path()));
         let (changes, unread) = changes::read(project.root(), entries)?;
+        let changes = if *mode == Mode::Worktree { changes::with_unstaged_renames(changes) } else { changes };
         let (violations, unchecked) = check::violations(project, &book.rules, &changes.iter().collect::<Vec<_>>())?;
         Ok(Report {
             mode: mode.name(),

@@ -69,6 +69,8 @@ fn a_note_has_the_documented_form_and_stays_out_of_the_projects_index() {
     .assert_eq(&project.note(&path_of("cart.py::Cart.total")));
     assert_eq!(notes.edges.iter().filter(|edge| edge.kind == "imports").count(), 1);
     assert_eq!((notes.written, generate(&project).written), (5, 0));
+    assert_eq!(project.vault().backlinks("tax.py#rate").unwrap().answer.len(), 3);
+    assert!(project.vault().backlinks("tax.py").unwrap().answer.contains(&path_of("cart.py::module")));
     let listed = project.workspace().with_snapshot(|snapshot| snapshot.files_under("notes/Code").count());
     assert_eq!(listed.unwrap(), 0);
 }

@@ -66,7 +66,8 @@ fn moving_reindenting_or_resaving_a_line_adds_nothing_but_moving_it_under_a_rule
     let files = "//- /src/a.py\nx = 1\neval(a)\n//- /src/b.py\neval(b)\n//- /tools/c.py\neval(c)\n";
     let project = Project::in_git(&(decision(&format!("{NO_EVAL}, paths: src")) + files));
     project.write("src/a.py", "\u{feff}if x:\r\n    eval(a)\r\nx = 1\r\neval(a)");
-    project.git(&["mv", "src/b.py", "src/renamed.py"]);
+    std::fs::rename(project.root.join("src/b.py"), project.root.join("src/renamed.py")).unwrap();
+    assert_eq!(violations(&project, Mode::Worktree), ["src/a.py:4"]);
     project.git(&["mv", "tools/c.py", "src/c.py"]);
     project.git(&["add", "--all"]);
     assert_eq!(violations(&project, Mode::Staged), ["src/a.py:4", "src/c.py:1"]);
