@@ -1,5 +1,5 @@
 // Uses the installed extension in code-server as a person would: `node drive.js CHROMIUM SCREENSHOT`, in the project.
-// real_hosts.py gives it a scratch home and a network of its own.
+// real_hosts.py gives it a scratch home, and a network and a process namespace of its own.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -13,14 +13,14 @@ const PATIENCE_MS = 120_000;
 const DISCOVERED = /Discovered\s4\stools/;
 const SETTINGS = { "workbench.startupEditor": "none", "chat.disableAIFeatures": false, "workbench.secondarySideBar.defaultVisibility": "hidden" };
 
-/** @returns {Promise<import("node:child_process").ChildProcess>} */
+/** @returns {Promise<void>} */
 async function startEditor() {
   const user = join(homedir(), ".local/share/code-server/User");
   mkdirSync(user, { recursive: true });
   writeFileSync(join(user, "settings.json"), JSON.stringify(SETTINGS));
   const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"];
   const editor = spawn("code-server", ["--auth", "none", "--bind-addr", ADDRESS, ...quiet, "."], { stdio: ["ignore", "pipe", "inherit"] });
-  for await (const line of createInterface({ input: editor.stdout })) if (line.includes("listening on")) return editor;
+  for await (const line of createInterface({ input: editor.stdout })) if (line.includes("listening on")) return;
   throw new Error("code-server ended before it listened");
 }
 
@@ -86,7 +86,7 @@ async function checkThatSettingsTakeOver() {
 }
 
 const [executablePath, screenshot] = process.argv.slice(2);
-const editor = await startEditor();
+await startEditor();
 const browser = await chromium.launch({ executablePath });
 const page = await browser.newPage({ viewport: { width: 1500, height: 950 } });
 page.setDefaultTimeout(PATIENCE_MS);
@@ -100,5 +100,6 @@ try {
 } finally {
   await page.screenshot({ path: screenshot });
   await browser.close();
-  editor.kill();
 }
+// The editor does not end on a signal while it waits for its window to come back, but it ends with the namespace.
+process.exit(0);
