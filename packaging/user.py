@@ -69,6 +69,7 @@ class User:
         expect(program == self.home / path, f"{path} to be registered, not {program}")
         expect(filecmp.cmp(program, release.program, shallow=False), f"{program} to be the native binary")
         self.works_with([program], [program, *entry["args"]])
+        self.run(program, "install", "--renew")
         self.run(program, "status", "--agents", "cursor")
         self.run(program, "uninstall")
         expect(not (self.home / ".cursor").exists() and not (self.home / COPY).exists(), "uninstall to leave nothing")

@@ -11,7 +11,7 @@ use graphflow_base::{IoContext, files};
 use serde::{Deserialize, Serialize};
 
 use crate::formats::Traces;
-use crate::{Error, Part};
+use crate::{Error, Machine, Part, Request};
 
 const VERSION: u32 = 1;
 
@@ -24,9 +24,24 @@ pub(crate) struct Ledger {
     pub(crate) users_of_copy: BTreeSet<(PathBuf, Part)>,
     /// Whether the copy's path went into a block that the user put somewhere.
     pub(crate) has_printed_copy: bool,
+    /// The last for each host and project, oldest first, for an upgrade to repeat.
+    pub(crate) installs: Vec<Request>,
 }
 
 impl Ledger {
+    pub(crate) fn path(machine: &Machine) -> PathBuf {
+        machine.state.join("installs.json")
+    }
+
+    pub(crate) fn remember(&mut self, host: &str, request: &Request) {
+        self.forget(host, request);
+        self.installs.push(Request { agents: vec![host.to_owned()], all: false, ..request.clone() });
+    }
+
+    pub(crate) fn forget(&mut self, host: &str, request: &Request) {
+        self.installs.retain(|old| old.agents != [host] || old.workspace != request.workspace);
+    }
+
     pub(crate) fn load(path: &Path) -> Result<Ledger, Error> {
         let unreadable = |reason: String| Error::Ledger { path: path.to_owned(), reason };
         let bytes = match std::fs::read(path) {

@@ -21,6 +21,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::hosts::{HOSTS, Host, Slot};
+use crate::ledger::Ledger;
 pub use crate::machine::{Machine, System};
 use crate::registration::Registration;
 pub use crate::status::{HostStatus, status};
@@ -32,6 +33,8 @@ pub enum Error {
     UnknownHost(String),
     #[error("found no agent on this machine; name some with --agents, or take the block of --print to any other")]
     NoHosts,
+    #[error("no earlier install is on record; run graphflow install")]
+    NothingToRenew,
     #[error("there is no home folder to find the agents in; set HOME")]
     NoHome,
     #[error("the path of the graphflow binary is unknown or is not UTF-8, so no settings file can name it")]
@@ -42,7 +45,7 @@ pub enum Error {
     Ledger { path: PathBuf, reason: String },
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     /// By id. With none, the hosts that are found on the machine.
     pub agents: Vec<String>,
@@ -106,12 +109,28 @@ pub fn install(machine: &Machine, request: &Request) -> Result<Report, Error> {
     if editions.is_empty() {
         return Err(Error::NoHosts);
     }
-    let (mut transaction, mut report) = (Transaction::begin(machine, request.dry_run)?, Report::default());
-    if editions.iter().any(|edition| !edition.slots(request.workspace.as_deref()).is_empty()) {
+    let work: Vec<_> = editions.into_iter().map(|edition| (edition, request)).collect();
+    register(machine, &work, request.dry_run)
+}
+
+/// Repeats each earlier install that still stands, in any project, with the choices that it was made with.
+pub fn renew(machine: &Machine, is_dry_run: bool) -> Result<Report, Error> {
+    let (ledger, mut work) = (Ledger::load(&Ledger::path(machine))?, Vec::new());
+    for request in &ledger.installs {
+        let standing = chosen(machine, request)?.into_iter().filter(|edition| edition.is_registered(machine, request));
+        work.extend(standing.map(|edition| (edition, request)));
+    }
+    if work.is_empty() { Err(Error::NothingToRenew) } else { register(machine, &work, is_dry_run) }
+}
+
+fn register(machine: &Machine, work: &[(Edition, &Request)], is_dry_run: bool) -> Result<Report, Error> {
+    let (mut transaction, mut report) = (Transaction::begin(machine, is_dry_run)?, Report::default());
+    if work.iter().any(|(edition, request)| !edition.slots(request.workspace.as_deref()).is_empty()) {
         report.note_copy(machine, transaction.add_copy()?);
     }
-    for edition in &editions {
+    for (edition, request) in work {
         let host = edition.host;
+        transaction.ledger.remember(host.id, request);
         let mut has_changed = false;
         let slots = edition.slots(request.workspace.as_deref());
         let wanted: Vec<_> =
@@ -141,14 +160,17 @@ pub fn install(machine: &Machine, request: &Request) -> Result<Report, Error> {
 /// Leaves what another host that stays registered also reads.
 pub fn uninstall(machine: &Machine, request: &Request) -> Result<Report, Error> {
     let everywhere = Request { agents: Vec::new(), all: true, ..request.clone() };
-    let leaving = chosen(machine, if request.agents.is_empty() { &everywhere } else { request })?;
+    let mut leaving = chosen(machine, if request.agents.is_empty() { &everywhere } else { request })?;
     let (mut transaction, mut report) = (Transaction::begin(machine, request.dry_run)?, Report::default());
+    // So that a file which several hosts share is reported under one that was registered.
+    leaving.sort_by_cached_key(|edition| !edition.is_registered(machine, request));
     let mut staying = chosen(machine, &everywhere)?;
     staying.retain(|other| leaving.iter().all(|edition| edition.host.id != other.host.id));
     let kept = staying.iter().filter(|other| other.is_registered(machine, request));
     let kept: Vec<_> =
         kept.flat_map(|other| other.everything(machine, request).into_iter().map(|it| (other.host, it))).collect();
     for edition in &leaving {
+        transaction.ledger.forget(edition.host.id, request);
         for registration in edition.everything(machine, request).into_iter().rev() {
             let user =
                 kept.iter().find(|(_, other)| (&other.path, other.part) == (&registration.path, registration.part));

@@ -36,7 +36,7 @@ pub fn status(machine: &Machine, request: &Request) -> Result<Vec<HostStatus>, E
 fn fault_of_copy(machine: &Machine) -> Option<String> {
     let (original, copy) = (machine.original.as_ref()?, Path::new(&machine.program));
     let fault = if copy.exists() { "is another build than this one" } else { "is missing" };
-    (!program::is_same(original, copy)).then(|| format!("{} {fault}; run graphflow install", copy.display()))
+    (!program::is_same(original, copy)).then(|| format!("{} {fault}; run graphflow install --renew", copy.display()))
 }
 
 fn status_of(machine: &Machine, edition: &Edition, workspace: Option<&Path>) -> HostStatus {
@@ -54,7 +54,9 @@ fn status_of(machine: &Machine, edition: &Edition, workspace: Option<&Path>) -> 
     };
     let (user, project) = (present(None), workspace.map(|root| present(Some(root))).unwrap_or_default());
     let mut problems = Vec::new();
-    for (registration, flag) in user.iter().map(|it| (it, "")).chain(project.iter().map(|it| (it, " --workspace"))) {
+    for (registration, flag) in
+        user.iter().map(|it| (it, " --renew")).chain(project.iter().map(|it| (it, " --workspace")))
+    {
         // One file may serve both scopes, and then fits either.
         let mut same_place =
             user.iter().chain(&project).filter(|it| (&it.path, it.part) == (&registration.path, registration.part));

@@ -22,7 +22,7 @@ const UP_TO_DATE: &str = "up to date";
 
 pub(crate) struct Transaction<'a> {
     machine: &'a Machine,
-    ledger: Ledger,
+    pub(crate) ledger: Ledger,
     ledger_path: PathBuf,
     /// For a dry run, each file as it is and as it would be.
     planned: Option<BTreeMap<PathBuf, (String, Option<String>)>>,
@@ -33,7 +33,7 @@ impl<'a> Transaction<'a> {
     pub(crate) fn begin(machine: &'a Machine, is_dry_run: bool) -> Result<Self, Error> {
         let lock =
             || state::create_folder(&machine.state).and_then(|()| Lock::acquire(&machine.state.join("installs.lock")));
-        let (_lock, ledger_path) = ((!is_dry_run).then(lock).transpose()?, machine.state.join("installs.json"));
+        let (_lock, ledger_path) = ((!is_dry_run).then(lock).transpose()?, Ledger::path(machine));
         Ok(Transaction {
             machine,
             ledger: Ledger::load(&ledger_path)?,

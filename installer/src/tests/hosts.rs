@@ -117,8 +117,8 @@ fn status_notices_a_moved_binary_and_a_double_registration() {
     home.install(&in_project);
     expect![[r#"
         Codex             [MCP ✓] [Skill ✓] [Rule ✓] [Hook ✓]
-          ! ~/.codex/config.toml names a graphflow binary that has moved, or another one; run graphflow install
-          ! ~/.codex/hooks.json names a graphflow binary that has moved, or another one; run graphflow install
+          ! ~/.codex/config.toml names a graphflow binary that has moved, or another one; run graphflow install --renew
+          ! ~/.codex/hooks.json names a graphflow binary that has moved, or another one; run graphflow install --renew
           ! registered twice, in ~/.codex/config.toml and ~/project/.codex/config.toml; uninstall one, with or without --workspace
           ! registered twice, in ~/.codex/hooks.json and ~/project/.codex/hooks.json; uninstall one, with or without --workspace
           If you have not yet: start it and trust the hooks when it asks; until then they do not run

@@ -60,6 +60,28 @@ fn an_upgrade_is_reported_and_changes_the_copy_alone() {
 }
 
 #[test]
+fn renewing_repeats_what_stands_and_adds_nothing() {
+    let mut home = home_with_cached_binary();
+    assert!(matches!(crate::renew(&home.machine, false), Err(crate::Error::NothingToRenew)));
+    home.install(&agents(&["cursor", "zed", "claude-desktop"]));
+    home.install(&Request { tools: Some("graph".to_owned()), ..agents(&["cursor"]) });
+    home.install(&Request { workspace: Some(home.path("project")), ..agents(&["gemini"]) });
+    home.uninstall(&agents(&["zed"]));
+    fs::remove_dir_all(home.path(".config")).unwrap();
+    home.write(".codex/config.toml", "");
+
+    home.run_from(".npm/_npx/2e/graphflow", "other");
+    let mut expected = home.contents();
+    expected.insert(home.machine.program.clone().into(), Some("other".to_owned()));
+    home.write(
+        "project/.gemini/settings.json",
+        &home.read("project/.gemini/settings.json").replace("\"mcp\"", "\"old\""),
+    );
+    crate::renew(&home.machine, false).unwrap();
+    assert_eq!(home.contents(), expected);
+}
+
+#[test]
 fn the_copy_goes_with_its_last_user() {
     let home = home_with_cached_binary();
     let in_project = Request { workspace: Some(home.path("project")), ..agents(&["gemini"]) };

@@ -23,7 +23,7 @@ export function activate(context: vscode.ExtensionContext): void {
     context.subscriptions.push(vscode.commands.registerCommand(`graphflow.${name}`, run));
   }
   provideServer(context, program);
-  void offerUpdate(context, program.version);
+  void offerUpdate(context, program);
 }
 
 async function inProject(act: (folder: vscode.WorkspaceFolder) => Promise<unknown>): Promise<void> {
@@ -33,11 +33,12 @@ async function inProject(act: (folder: vscode.WorkspaceFolder) => Promise<unknow
   if (folder) await act(folder);
 }
 
-/** VS Code upgrades the extension by itself, but other agents start a copy of the binary that only Install renews. */
-async function offerUpdate(context: vscode.ExtensionContext, version: string): Promise<void> {
+/** VS Code upgrades the extension by itself, but other agents start a copy of the binary that stays as it was. */
+async function offerUpdate(context: vscode.ExtensionContext, program: Program): Promise<void> {
+  const { version } = program;
   const installed = context.globalState.get<string>(INSTALLED_VERSION);
   if (installed === undefined || installed === version) return;
   await context.globalState.update(INSTALLED_VERSION, version);
   const choice = await vscode.window.showInformationMessage(`Update graphflow to ${version} in your other agents too?`, "Update");
-  if (choice) await vscode.commands.executeCommand("graphflow.installMcp");
+  if (choice) await program.run(["install", "--renew"]);
 }

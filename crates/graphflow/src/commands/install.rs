@@ -33,6 +33,9 @@ pub(crate) struct Install {
     /// Also register this set of tools
     #[arg(long, value_name = "SET", value_parser = graphflow_installer::TOOL_SETS)]
     tools: Option<String>,
+    /// After an upgrade: repeat your earlier installs, each with its own flags
+    #[arg(long, conflicts_with_all = ["agents", "all", "workspace", "tools", "print"])]
+    renew: bool,
     /// Print the mcpServers block for any other host
     #[arg(long, conflicts_with_all = ["agents", "all", "workspace", "dry_run", "tools"])]
     print: bool,
@@ -68,10 +71,19 @@ impl Command for Install {
                 "install does not register --vault; set OBSIDIAN_VAULT_PATH for the agent",
             );
         }
+        if self.renew && vault.may_write {
+            return Reply::usage(
+                terminal.format(),
+                "--renew keeps each install's own flags; use --allow-write without it",
+            );
+        }
         on_this_machine(terminal, |machine| {
             if self.print {
                 let block = graphflow_installer::server_block(machine)?;
                 return Ok(Reply::new(terminal.format(), Status::Done, || format!("{block:#}"), || &block));
+            }
+            if self.renew {
+                return Ok(reply(terminal, &graphflow_installer::renew(machine, self.dry_run)?));
             }
             let request = Request {
                 tools: self.tools,
