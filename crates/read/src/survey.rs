@@ -82,7 +82,7 @@ impl Subject<'_, '_> {
     fn types(&self, named: Vec<Symbol>, kin: &Kin) -> Vec<Symbol> {
         let size = |&twin: &Symbol| self.span(twin).map(|span| span.range().len());
         let types = named.into_iter().filter(|ty| !kin.bases.contains(ty));
-        self.worth_showing(types.map(|ty| self.resolver.twins(ty).into_iter().max_by_key(size).unwrap_or(ty)))
+        self.worth_showing(types.map(|ty| self.resolver.parts(ty).into_iter().max_by_key(size).unwrap_or(ty)))
     }
 
     fn callees(&self) -> Vec<Symbol> {

@@ -18,6 +18,7 @@ mod meaning;
 mod memo;
 mod references;
 mod related;
+mod shape;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -78,6 +79,11 @@ impl<'s> Resolver<'s> {
     /// All the declarations that are this one symbol, itself included: prototypes, stubs, twins behind build tags.
     pub fn twins(&self, symbol: Symbol) -> Vec<Symbol> {
         self.inference(symbol.file).map_or_else(|| vec![symbol], |cx| cx.twins(symbol).to_vec())
+    }
+
+    /// The declarations that together make a type. Unlike its twins, these leave out another platform's.
+    pub fn parts(&self, ty: Symbol) -> Vec<Symbol> {
+        self.inference(ty.file).map_or_else(|| vec![ty], |cx| cx.parts(ty).into_vec())
     }
 
     /// The type, `impl` block or object literal that a symbol is a member of.

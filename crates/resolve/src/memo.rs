@@ -34,7 +34,8 @@ pub(crate) enum Query {
     Member(Symbol, Key),
     Overrides(Symbol, Symbol),
     Satisfies(Symbol, Symbol),
-    Declared(Family, Key),
+    Declared(Family, &'static str, Key),
+    Holders(Family, Key),
     /// A question of one language's rules: a tag of their own, and what it is about.
     Rules(&'static str, FileId, Key),
 }

@@ -97,9 +97,10 @@ impl Resolver<'_> {
         let Some(cx) = self.inference(symbol.file) else { return Vec::new() };
         let called = self.used_by(&cx, symbol, |role| role == Role::Call).into_iter();
         let functions = called.filter(|&callee| cx.def(callee).extent.is_some() && !cx.def(callee).kind.is_type());
+        let is_defined = |&function: &Symbol| !cx.def(function).has(Flags::DECLARATION);
         let definition = |callee| {
-            let twins = cx.twins(callee);
-            twins.iter().copied().find(|&twin| !cx.def(twin).has(Flags::DECLARATION)).unwrap_or(callee)
+            let elsewhere = || cx.twins(callee).iter().copied().find(is_defined);
+            Some(callee).filter(is_defined).or_else(elsewhere).unwrap_or(callee)
         };
         distinct(functions.map(definition))
     }

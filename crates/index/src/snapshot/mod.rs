@@ -7,8 +7,10 @@ mod derived;
 mod ignored;
 mod lookup;
 mod moment;
+mod sifting;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
@@ -45,11 +47,13 @@ pub struct Snapshot {
 struct Slot {
     text: OnceLock<Bytes>,
     facts: OnceLock<Facts>,
+    /// Whether some thread has set about parsing it.
+    is_begun: AtomicBool,
 }
 
 impl Slot {
     fn holding(text: Bytes) -> Slot {
-        Slot { text: text.into(), facts: OnceLock::new() }
+        Slot { text: text.into(), ..Slot::default() }
     }
 }
 

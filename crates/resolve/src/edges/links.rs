@@ -14,6 +14,7 @@ use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Rest, Wanted};
 use crate::memo::Key;
+use crate::shape::Shape;
 use crate::types::{Place, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
@@ -145,7 +146,7 @@ impl Linker<'_> {
             return known.clone();
         }
         let is_required = |member: &Symbol| cx.parent(*member).is_some_and(|ty| cx.def(ty).kind == DefKind::Interface);
-        let members: Arc<[Symbol]> = cx.declared(name).iter().copied().filter(is_required).collect();
+        let members: Arc<[Symbol]> = cx.declared(name, Shape::ANY).iter().copied().filter(is_required).collect();
         self.interface_members.insert(key, members.clone());
         members
     }

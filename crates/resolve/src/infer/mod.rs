@@ -20,6 +20,7 @@ pub(crate) use self::overloads::Cost;
 use crate::languages::{Dialect, Rules};
 use crate::meaning::{Meaning, Wanted};
 use crate::memo::{Key, Memo, Query};
+use crate::shape::Shape;
 use crate::{Resolver, Symbol};
 
 /// One thread's view of one family of languages.
@@ -89,11 +90,24 @@ impl<'a> Inference<'a> {
         self.snapshot.language(file).is_some_and(|language| language.family() == self.family)
     }
 
-    /// Every symbol of this name in the workspace's files of this family.
-    pub(crate) fn declared(&self, name: &str) -> Arc<[Symbol]> {
-        self.memo.shared(Query::Declared(self.family, Key::name(name)), || {
-            let files = self.snapshot.files_defining(name).into_iter().filter(|&file| self.is_in_family(file));
-            let defs = files.flat_map(|file| self.bindings_of(file, name));
+    /// The listed files of this family that hold a word, in order.
+    pub(crate) fn files_with(&self, word: &str) -> Arc<[FileId]> {
+        self.memo.shared(Query::Holders(self.family, Key::name(word)), || {
+            self.snapshot.files_with_word(word).into_iter().filter(|&file| self.is_in_family(file)).collect()
+        })
+    }
+
+    /// Those of `files` in which a name stands in some shape, and perhaps others.
+    pub(crate) fn showing(&self, files: Vec<FileId>, name: &str, shape: Shape) -> Vec<FileId> {
+        self.snapshot.sift(files, |text| shape.is_in(text, name))
+    }
+
+    /// The symbols of this name in the workspace's files of this family: all that have the shape, and perhaps others.
+    pub(crate) fn declared(&self, name: &str, shape: Shape) -> Arc<[Symbol]> {
+        self.memo.shared(Query::Declared(self.family, shape.label, Key::name(name)), || {
+            let mut files = self.snapshot.files_defining(name);
+            files.retain(|&file| self.is_in_family(file));
+            let defs = self.showing(files, name, shape).into_iter().flat_map(|file| self.bindings_of(file, name));
             defs.filter(|&symbol| self.def(symbol).extent.is_some()).collect()
         })
     }

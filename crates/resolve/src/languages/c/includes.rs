@@ -3,20 +3,47 @@
 use std::sync::Arc;
 
 use graphflow_index::FileId;
+use graphflow_syntax::ScopeId;
 use rustc_hash::FxHashSet;
 
 use crate::infer::Inference;
 use crate::memo::{Key, Query};
+use crate::shape::{Shape, is_word_byte};
 use crate::types::{Place, Ty};
 
+/// They are read from the text, since a file may see thousands of headers and need a name from two.
 pub(super) fn direct(cx: &Inference, file: FileId) -> Arc<[FileId]> {
     cx.memo.shared(Query::Rules("includes", file, Key::name("")), || {
-        let included = cx.facts(file).modules().iter().filter_map(|&module| match cx.module(file, module) {
+        let locate = |specifier| match cx.rules.module(cx, file, ScopeId::FILE, specifier) {
             Ty::Module(Place::Scope(included, _)) => Some(included),
             _ => None,
-        });
-        included.collect()
+        };
+        specifiers(&cx.snapshot.text_in_passing(file).unwrap_or_default()).filter_map(locate).collect()
     })
+}
+
+/// As the facts give them: that of `<path>` keeps its opening bracket.
+fn specifiers(text: &[u8]) -> impl Iterator<Item = &str> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    memchr::memchr_iter(b'#', text).filter_map(move |at| {
+        let directive = text[at + 1..].trim_ascii_start();
+        let mut keywords = ["include_next", "include", "import"].iter();
+        let operand = keywords.find_map(|keyword| directive.strip_prefix(keyword.as_bytes()))?.trim_ascii_start();
+        let lead = text[..at].rsplit(|byte| b"\r\n".contains(byte)).next()?.trim_ascii();
+        let path = operand.strip_prefix(b"\"").or(operand.starts_with(b"<").then_some(operand))?;
+        let is_directive = lead.is_empty() || lead.ends_with(b"*/");
+        str::from_utf8(&path[..memchr::memchr3(b'"', b'>', b'\n', path)?]).ok().filter(|_| is_directive)
+    })
+}
+
+/// The files in sight of one that hold a word in some shape, and perhaps others; the nearest first.
+pub(super) fn showing(cx: &Inference, from: FileId, name: &str, shape: Shape) -> Vec<FileId> {
+    // An operator may be spelled with spaces.
+    let is_operator = name.starts_with("operator") && !name.bytes().all(is_word_byte);
+    let holders = cx.files_with(if is_operator { "operator" } else { name });
+    let may_hold =
+        |&file: &FileId| file == from || !cx.snapshot.is_listed(file) || holders.binary_search(&file).is_ok();
+    cx.showing(closure(cx, from).iter().copied().filter(may_hold).collect(), name, shape)
 }
 
 /// The file, then all that it includes at any depth, the nearest first.

@@ -6,8 +6,8 @@ use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, Expr, Flags, ScopeId, Space};
 
 use super::super::namespaces::{path_around, path_of_scope};
-use super::includes;
 use super::paths::{are_same, namespace_of, visible};
+use super::{includes, shapes};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Wanted};
@@ -66,7 +66,10 @@ fn select(cx: &Inference, mut symbols: Vec<Symbol>, wanted: Wanted) -> Meaning {
 fn used_namespaces(cx: &Inference, path: &str, from: FileId) -> Arc<[Ty]> {
     cx.memo.shared(Query::Rules("used namespaces", from, Key::name(path)), || {
         let blocks: Vec<(FileId, ScopeId)> = match path {
-            "" => includes::closure(cx, from).iter().map(|&file| (file, ScopeId::FILE)).collect(),
+            "" => includes::showing(cx, from, "using", shapes::USING)
+                .into_iter()
+                .map(|file| (file, ScopeId::FILE))
+                .collect(),
             _ => blocks_of(cx, path, from)
                 .into_iter()
                 .filter_map(|block| Some((block.file, cx.def(block).inner?)))
@@ -144,7 +147,9 @@ fn not_included(cx: &Inference, from: FileId, wanted: Wanted, is_in_reach: impl 
     // `struct s` in a header declares it, for the one source file that defines it and for all that do not.
     let is_declared_by_mention = |symbol: Symbol| {
         let mentions_it = |&header: &FileId| {
-            cx.facts(header).name_id(wanted.name).is_some() && includes::sees(cx, symbol.file, header)
+            let may_mention =
+                !cx.snapshot.is_listed(header) || cx.files_with(wanted.name).binary_search(&header).is_ok();
+            may_mention && includes::sees(cx, symbol.file, header) && cx.facts(header).name_id(wanted.name).is_some()
         };
         wanted.space == Space::Tag && in_sight.iter().any(mentions_it)
     };
@@ -153,7 +158,8 @@ fn not_included(cx: &Inference, from: FileId, wanted: Wanted, is_in_reach: impl 
             && namespace_of(cx, *symbol).is_some_and(|path| is_in_reach(&path))
             && (may_reach(cx, *symbol, from) || is_declared_by_mention(*symbol))
     };
-    let found = select(cx, cx.declared(wanted.name).iter().copied().filter(is_candidate).collect(), wanted);
+    let declared = cx.declared(wanted.name, if wanted.space == Space::Tag { shapes::TAG } else { shapes::OUTERMOST });
+    let found = select(cx, declared.iter().copied().filter(is_candidate).collect(), wanted);
     let Some(first) = found.symbols().next() else { return found };
     let twins = cx.twins(first);
     let is_overload = |symbol: Symbol| cx.def(symbol).kind.is_callable() && symbol.file == first.file;

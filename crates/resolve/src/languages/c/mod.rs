@@ -6,6 +6,7 @@ mod includes;
 mod lookup;
 mod modules;
 mod paths;
+mod shapes;
 #[cfg(test)]
 mod tests;
 mod twins;

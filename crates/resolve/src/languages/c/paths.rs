@@ -9,7 +9,7 @@ use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, Flags};
 
 use super::super::namespaces::path_of_scope;
-use super::includes;
+use super::{includes, shapes};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::memo::{Key, Query};
@@ -18,9 +18,9 @@ use crate::memo::{Key, Query};
 pub(super) fn visible(cx: &Inference, from: FileId, name: &str) -> Arc<[Symbol]> {
     cx.memo.shared(Query::Rules("visible", from, Key::name(name)), || {
         let is_in_namespace = |symbol: &Symbol| namespace_of(cx, *symbol).is_some();
-        includes::closure(cx, from)
-            .iter()
-            .flat_map(|&file| cx.bindings_of(file, name))
+        includes::showing(cx, from, name, shapes::OUTERMOST)
+            .into_iter()
+            .flat_map(|file| cx.bindings_of(file, name))
             .filter(is_in_namespace)
             .collect()
     })

@@ -4,13 +4,18 @@
 //! belongs to the definitions that are compiled with it, or failing those to all; definitions are one symbol if they
 //! share a header's declaration, or are alternatives for different platforms.
 
+use std::collections::BTreeSet;
+
+use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, Expr, ExprId, Flags, Language};
 
 use super::super::namespaces::path_around;
 use super::includes::{are_alternatives, is_header, sees, share_a_unit};
 use super::paths::are_same;
+use super::shapes;
 use crate::Symbol;
 use crate::infer::Inference;
+use crate::shape::Shape;
 
 pub(super) fn of(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
     let def = cx.def(symbol);
@@ -18,12 +23,8 @@ pub(super) fn of(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
     if !cx.is_ours(symbol) || def.extent.is_none() || def.kind == DefKind::Test {
         return Vec::new();
     }
-    let mut namesakes = cx.declared(cx.name_of(symbol)).to_vec();
-    if !cx.snapshot.is_listed(symbol.file) {
-        namesakes.extend(cx.bindings_of(symbol.file, cx.name_of(symbol)));
-    }
-    namesakes.retain(|&other| sort_of(cx.def(other).kind) == sort_of(def.kind));
     if let Some(path) = path_around(cx, symbol) {
+        let mut namesakes = namesakes(cx, symbol, shapes::OUTERMOST);
         namesakes.retain(|&other| {
             path_around(cx, other).is_some_and(|theirs| are_same(cx, &path, &theirs, &[symbol.file, other.file]))
         });
@@ -34,6 +35,11 @@ pub(super) fn of(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
         };
     }
     let classes = cx.container(symbol).map(|class| alternatives(cx, class)).unwrap_or_default();
+    let is_instance_field = def.kind == DefKind::Field && !def.has(Flags::STATIC) && !def.owner.is_known();
+    let mut namesakes = match is_instance_field {
+        true => alike(cx, symbol, classes.iter().map(|class| class.file).chain([symbol.file]).collect()),
+        false => namesakes(cx, symbol, Shape::ANY),
+    };
     let is_in_class =
         |other: Symbol| !classes.is_empty() && cx.container(other).is_some_and(|class| classes.contains(&class));
     namesakes.retain(|&other| {
@@ -41,6 +47,23 @@ pub(super) fn of(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
         is_beside && !def.owner.is_known() && !cx.def(other).owner.is_known() || is_in_class(other)
     });
     same_overload(cx, symbol, namesakes)
+}
+
+/// Those of the same sort in the whole workspace. `otherwise` fits them unless they are functions or tags.
+fn namesakes(cx: &Inference, symbol: Symbol, otherwise: Shape) -> Vec<Symbol> {
+    let shape = match cx.def(symbol).kind {
+        kind if kind.is_callable() => shapes::FUNCTION,
+        kind if kind.is_nominal() => shapes::TAG,
+        _ => otherwise,
+    };
+    let declared = cx.declared(cx.name_of(symbol), shape);
+    alike(cx, symbol, declared.iter().map(|other| other.file).chain([symbol.file]).collect())
+}
+
+fn alike(cx: &Inference, symbol: Symbol, files: BTreeSet<FileId>) -> Vec<Symbol> {
+    let is_alike =
+        |&other: &Symbol| cx.def(other).extent.is_some() && sort_of(cx.def(other).kind) == sort_of(cx.def(symbol).kind);
+    files.into_iter().flat_map(|file| cx.bindings_of(file, cx.name_of(symbol))).filter(is_alike).collect()
 }
 
 /// The definitions of a class for each platform. A specialization shares only its name with the others.

@@ -11,6 +11,7 @@ use crate::infer::{Cost, Inference};
 use crate::languages::namespaces;
 use crate::meaning::{Hit, Meaning, Rest, Wanted};
 use crate::memo::{Key, Query};
+use crate::shape::Shape;
 use crate::types::Ty;
 
 pub(super) fn extend(cx: &Inference, mut found: Meaning, object: &Ty, from: FileId, wanted: Wanted) -> Meaning {
@@ -67,7 +68,7 @@ fn extensions_for(cx: &Inference, object: &Ty, from: FileId, name: &str) -> (Vec
 
 fn extensions_named(cx: &Inference, name: &str) -> Arc<[Symbol]> {
     cx.memo.shared(Query::Rules("extensions", cx.prelude_file(), Key::name(name)), || {
-        let declared = cx.declared(name);
+        let declared = cx.declared(name, super::shapes::EXTENSION);
         let all = declared.iter().copied().chain(cx.bindings_of(cx.prelude_file(), name));
         all.filter(|&method| cx.receiver_parameter(method).is_some()).collect()
     })
@@ -101,7 +102,8 @@ pub(super) fn twins(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
         let is_same_project = projects::project_of(cx, other.file) == projects::project_of(cx, symbol.file);
         (def.kind == DefKind::Namespace || is_same_project) && outer_names(cx, *other).eq(outer_names(cx, symbol))
     };
-    cx.declared(name).iter().copied().filter(is_alike).filter(is_part).collect()
+    let shape = if def.kind.is_type() { super::shapes::TYPE_OR_NAMESPACE } else { Shape::ANY };
+    cx.declared(name, shape).iter().copied().filter(is_alike).filter(is_part).collect()
 }
 
 fn outer_names<'a>(cx: &Inference<'a>, symbol: Symbol) -> impl Iterator<Item = &'a str> {

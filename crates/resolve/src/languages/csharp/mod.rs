@@ -5,6 +5,7 @@ mod libraries;
 mod members;
 mod names;
 mod projects;
+mod shapes;
 #[cfg(test)]
 mod tests;
 

@@ -81,7 +81,10 @@ pub(super) fn in_namespaces(
 fn top_level(cx: &Inference, name: &str) -> Arc<[Symbol]> {
     cx.memo.shared(Query::Rules("top level", cx.prelude_file(), Key::name(name)), || {
         let (mut symbols, mut namespaces_seen) = (Vec::new(), Vec::new());
-        for &symbol in cx.declared(name).iter() {
+        let is_sought = |kind: DefKind| kind.is_type() || kind == DefKind::Namespace;
+        for &symbol in
+            cx.declared(name, super::shapes::TYPE_OR_NAMESPACE).iter().filter(|it| is_sought(cx.def(**it).kind))
+        {
             let Some(path) = namespaces::path_around(cx, symbol) else { continue };
             if cx.def(symbol).kind != DefKind::Namespace {
                 symbols.extend((cx.canonical(symbol) == symbol).then_some(symbol));

@@ -6,6 +6,7 @@ use graphflow_syntax::{DefKind, Flags, ScopeId};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Wanted};
+use crate::shape::Shape;
 use crate::types::{Place, Ty};
 
 /// What browsers, Node and test runners provide, and that holds none of a project's objects.
@@ -54,7 +55,7 @@ fn of_language(cx: &Inference, wanted: Wanted) -> Meaning {
 }
 
 fn of_project(cx: &Inference, wanted: Wanted) -> Meaning {
-    let declared = cx.declared(wanted.name);
+    let declared = cx.declared(wanted.name, Shape::ANY);
     let found = cx.select(declared.iter().copied().filter(|&symbol| is_global(cx, symbol)), wanted);
     // Scripts that each define the name are not loaded together, and nothing says which one is.
     let merges = |symbol| matches!(cx.def(symbol).kind, DefKind::Interface | DefKind::Namespace);

@@ -10,6 +10,7 @@ use super::globals::is_global;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Wanted};
 use crate::memo::{Key, Query};
+use crate::shape::Shape;
 use crate::types::Place;
 use crate::{Located, Symbol};
 
@@ -74,7 +75,12 @@ fn augmentations(cx: &Inference, ty: Symbol) -> Vec<Symbol> {
         let merges = |other: Symbol| {
             other.file == ty.file || cx.def(other).kind != DefKind::Class || cx.def(ty).kind != DefKind::Class
         };
-        return cx.declared(name).iter().copied().filter(|&other| is_global(cx, other) && merges(other)).collect();
+        return cx
+            .declared(name, Shape::ANY)
+            .iter()
+            .copied()
+            .filter(|&other| is_global(cx, other) && merges(other))
+            .collect();
     }
     let augmenters = augmenting_files(cx);
     if augmenters.is_empty() || !cx.def(ty).has(Flags::EXPORTED) {

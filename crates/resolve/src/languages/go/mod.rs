@@ -3,6 +3,7 @@
 mod manifest;
 mod modules;
 mod packages;
+mod shapes;
 #[cfg(test)]
 mod tests;
 

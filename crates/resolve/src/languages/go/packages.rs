@@ -3,17 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use graphflow_index::{FileId, folder_of, word_offsets};
+use graphflow_index::{FileId, folder_of};
 use graphflow_syntax::{DefKind, Flags, ScopeId};
 
+use super::shapes;
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::Meaning;
 use crate::memo::{Key, Query};
 use crate::types::{Place, Ty};
-
-/// With no more files than this that may define a name, their facts are asked without a look at their text.
-const FEW_FILES: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Hash)]
 enum Sought {
@@ -135,11 +133,9 @@ fn in_folder(cx: &Inference, folder: &str, name: &str, sought: Sought) -> Arc<[S
                 cx.snapshot.files_defining(name).into()
             });
         let may_define = |file: &FileId| !cx.snapshot.is_listed(*file) || defining.binary_search(file).is_ok();
-        let mut files: Vec<_> = files(cx, folder).iter().copied().filter(may_define).collect();
-        if files.len() > FEW_FILES {
-            files.retain(|&file| may_declare(cx.snapshot.text(file), name, sought));
-        }
-        files.into_iter().flat_map(|file| in_file(cx, file, name, sought)).collect()
+        let files = files(cx, folder).iter().copied().filter(may_define).collect();
+        let shape = if sought == Sought::Method { shapes::METHOD } else { shapes::PACKAGE_LEVEL };
+        cx.showing(files, name, shape).into_iter().flat_map(|file| in_file(cx, file, name, sought)).collect()
     })
 }
 
@@ -164,40 +160,4 @@ fn files(cx: &Inference, folder: &str) -> Arc<[FileId]> {
         }
         files.into_iter().filter(|&file| cx.is_in_family(file)).collect()
     })
-}
-
-/// Spares parsing the many files of a package that only use a name. It errs only towards true.
-fn may_declare(text: &[u8], name: &str, sought: Sought) -> bool {
-    word_offsets(text, name).any(|at| {
-        let (before, after) = text.split_at(at as usize);
-        let (before, next) = (before.trim_ascii_end(), after[name.len()..].trim_ascii_start().first());
-        let starts_line = text[before.len()..at as usize].contains(&b'\n');
-        let follows = |ends: &[&str]| ends.iter().any(|end| before.ends_with(end.as_bytes()));
-        match sought {
-            Sought::Method => follows(&[")", "*/"]) && matches!(next, Some(b'(' | b'[' | b'/')),
-            Sought::Name if follows(&["func", "type", "var", "const", "*/"]) => true,
-            // In a list or a group, where nothing but a function's name is followed by a parenthesis.
-            Sought::Name => {
-                let is_used = matches!(after[name.len()..].first(), Some(b'(' | b'.' | b'{' | b':'));
-                !is_used && (starts_line || follows(&[";"]) || continues_declaration(before))
-            }
-        }
-    })
-}
-
-/// Whether the end of `text` is a keyword and a parenthesis, or a list of bare names with its comma.
-fn continues_declaration(text: &[u8]) -> bool {
-    let is_in_list = |byte: &u8| byte.is_ascii_alphanumeric() || b"_, \t".contains(byte) || !byte.is_ascii();
-    let head = match text.last() {
-        Some(b',') => &text[..text.iter().rposition(|byte| !is_in_list(byte)).map_or(0, |last| last + 1)],
-        Some(b'(') => text,
-        _ => return false,
-    };
-    match head.split_last() {
-        Some((b'(', start)) => {
-            ["type", "var", "const"].iter().any(|word| start.trim_ascii_end().ends_with(word.as_bytes()))
-        }
-        Some((last, _)) => b"\n;/".contains(last),
-        None => true,
-    }
 }

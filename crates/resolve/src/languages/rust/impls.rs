@@ -8,9 +8,11 @@ use std::sync::Arc;
 use graphflow_index::FileId;
 use graphflow_syntax::DefKind;
 
+use super::shapes::IMPL_HEADER;
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::memo::{Key, Query};
+use crate::shape::Shape;
 use crate::types::{Bindings, Ty};
 
 /// An `impl` block with what its parameters are for one type.
@@ -28,24 +30,18 @@ impl Applied {
     }
 }
 
-pub(super) fn files_with(cx: &Inference, word: &str) -> Arc<[FileId]> {
-    cx.memo.shared(Query::Rules("files with", cx.prelude_file(), Key::name(word)), || {
-        cx.snapshot.files_with_word(word).into_iter().filter(|&file| cx.is_in_family(file)).collect()
-    })
-}
-
-/// The files that may define `name` and have `word`, with the prelude.
-pub(super) fn files_defining(cx: &Inference, name: &str, word: &str) -> Vec<FileId> {
-    let (mut files, with_word) = (cx.snapshot.files_defining(name), files_with(cx, word));
+/// The files that may define `name` in some shape and have `word`, with the prelude.
+pub(super) fn files_defining(cx: &Inference, name: &str, shape: Shape, word: &str) -> Vec<FileId> {
+    let (mut files, with_word) = (cx.snapshot.files_defining(name), cx.files_with(word));
     files.retain(|file| with_word.binary_search(file).is_ok());
-    files.push(cx.prelude_file());
-    files
+    [cx.showing(files, name, shape), vec![cx.prelude_file()]].concat()
 }
 
 /// The blocks for a named type, in the files that also have `word`.
 pub(super) fn of_type(cx: &Inference, ty: Symbol, word: &str) -> Vec<Symbol> {
     let name = cx.name_of(ty);
-    let mut files = files_defining(cx, name, word);
+    let is_spelled = !["slice", "tuple"].contains(&name);
+    let mut files = files_defining(cx, name, if is_spelled { IMPL_HEADER } else { Shape::ANY }, word);
     if !files.contains(&ty.file) && !cx.snapshot.is_listed(ty.file) {
         files.push(ty.file);
     }
@@ -82,7 +78,7 @@ fn of_trait(cx: &Inference, interface: Symbol) -> Arc<[Symbol]> {
             let symbols = if facts.name_id(name).is_some() { facts.symbols() } else { &[] };
             symbols.iter().map(move |&def| Symbol { file, def })
         };
-        let files = files_with(cx, name);
+        let files = cx.showing(cx.files_with(name).to_vec(), name, IMPL_HEADER);
         let unlisted = (!cx.snapshot.is_listed(interface.file)).then_some(interface.file);
         let symbols = files.iter().copied().chain(unlisted).flat_map(in_file);
         symbols.filter(|&block| cx.def(block).kind == DefKind::Impl && implements(cx, block, interface)).collect()

@@ -210,7 +210,8 @@ fn provided_by(cx: &Inference, applied: &Applied, interface: Symbol, wanted: Wan
 
 fn traits_declaring(cx: &Inference, name: &str) -> Arc<[Symbol]> {
     cx.memo.shared(Query::Rules("traits declaring", cx.prelude_file(), Key::name(name)), || {
-        let members = impls::files_defining(cx, name, "trait").into_iter().flat_map(|file| cx.bindings_of(file, name));
+        let files = impls::files_defining(cx, name, super::shapes::TRAIT_MEMBER, "trait");
+        let members = files.into_iter().flat_map(|file| cx.bindings_of(file, name));
         let containers = members.filter_map(|member| cx.container(member));
         containers.filter(|&container| cx.def(container).kind == DefKind::Interface).collect()
     })
@@ -220,7 +221,7 @@ fn traits_declaring(cx: &Inference, name: &str) -> Arc<[Symbol]> {
 fn under_another_name(cx: &Inference, found: &Meaning, object: &Ty, wanted: Wanted) -> Meaning {
     let is_sought = |ty: &Symbol| cx.is_ours(*ty) && found.hits.is_empty() && wanted.space != Space::Type;
     let Some(ty) = object.nominal().filter(is_sought) else { return Meaning::default() };
-    let declared = cx.declared(wanted.name);
+    let declared = cx.declared(wanted.name, super::shapes::MEMBER);
     let blocks = declared.iter().filter_map(|&member| cx.container(member));
     let is_aliased = |block: &Symbol| cx.def(*block).kind == DefKind::Impl && cx.name_of(*block) != cx.name_of(ty);
     let applied = blocks.filter(is_aliased).filter(|&block| impls::is_for(cx, block, ty));

@@ -6,6 +6,7 @@ mod libraries;
 mod members;
 mod modules;
 mod names;
+mod shapes;
 #[cfg(test)]
 mod tests;
 

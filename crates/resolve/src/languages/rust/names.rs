@@ -49,7 +49,7 @@ impl Rust {
 
     /// A `macro_rules!` is seen by the order of the text, across modules. The nearest of the name is taken.
     pub(super) fn macro_named(&self, cx: &Inference, file: FileId, name: &str) -> Meaning {
-        let declared = cx.declared(name);
+        let declared = cx.declared(name, super::shapes::MACRO);
         let root = |file| self.modules.crate_root(cx.snapshot, file);
         let distance = |symbol: Symbol| match cx.def(symbol) {
             def if def.kind != DefKind::Macro => None,
