@@ -9,13 +9,17 @@ use crate::paged::{Paged, push_u32, read_u32};
 /// Differs whenever the same source could give other bytes: a digest of this crate's code and its grammars' versions.
 pub const FORMAT_VERSION: &str = env!("SOURCE_DIGEST");
 
+const EXPRS_IN_A_PAGE: usize = 32;
+
 pub struct Facts {
     blob: Bytes,
     /// The sorted spellings: their count, their ends, then their text.
     name_count: usize,
     defs: Paged<Def, 16>,
     scopes: Paged<Scope, 8>,
-    exprs: Paged<Expr, 32>,
+    exprs: Paged<Expr, EXPRS_IN_A_PAGE>,
+    /// For each page of `exprs`, the offsets between which its tokens start.
+    reaches: Paged<Span, 256>,
     bindings: Paged<Vec<(ScopeId, DefId)>, 8>,
     uses: Paged<Vec<ExprId>, 8>,
     summary: Paged<Summary, 1>,
@@ -51,6 +55,7 @@ impl Facts {
             defs: Paged::open(&blob, offset),
             scopes: Paged::open(&blob, offset),
             exprs: Paged::open(&blob, offset),
+            reaches: Paged::open(&blob, offset),
             bindings: Paged::open(&blob, offset),
             uses: Paged::open(&blob, offset),
             summary: Paged::open(&blob, offset),
@@ -70,7 +75,8 @@ impl Facts {
         tables.names.iter().for_each(|name| blob.extend_from_slice(name.as_bytes()));
         Paged::<_, 16>::write(&mut blob, tables.defs);
         Paged::<_, 8>::write(&mut blob, tables.scopes);
-        Paged::<_, 32>::write(&mut blob, tables.exprs);
+        Paged::<_, EXPRS_IN_A_PAGE>::write(&mut blob, tables.exprs);
+        Paged::<_, 256>::write(&mut blob, &tables.exprs.chunks(EXPRS_IN_A_PAGE).map(reach).collect::<Vec<_>>());
         Paged::<_, 8>::write(&mut blob, &tables.bindings);
         Paged::<_, 8>::write(&mut blob, &tables.uses);
         Paged::<_, 1>::write(&mut blob, &[tables.summary]);
@@ -156,7 +162,13 @@ impl Facts {
 
     /// The uses whose tokens lie in a span.
     pub fn uses_within(&self, span: Span) -> impl Iterator<Item = (ExprId, &Use)> {
-        let tokens = self.exprs().filter_map(|expr| Some((expr, self.expr(expr).token()?)));
+        let overlaps = move |&page: &usize| {
+            let reach = self.reaches.get(&self.blob, page);
+            reach.start < span.end && span.start < reach.end
+        };
+        let pages = (0..self.reaches.len()).filter(overlaps);
+        let indexes = pages.flat_map(|page| page * EXPRS_IN_A_PAGE..self.exprs.len().min((page + 1) * EXPRS_IN_A_PAGE));
+        let tokens = indexes.map(|index| ExprId(index as u32)).filter_map(|expr| Some((expr, self.expr(expr).token()?)));
         tokens.filter(move |(_, token)| token.at.is_some_and(|at| span.contains(at)))
     }
 
@@ -200,4 +212,9 @@ impl Facts {
     fn name_bytes(&self, index: usize) -> &[u8] {
         &self.blob[read_u32(&self.blob, 4 + 4 * index)..read_u32(&self.blob, 8 + 4 * index)]
     }
+}
+
+fn reach(exprs: &[Expr]) -> Span {
+    let starts = exprs.iter().filter_map(|expr| expr.token()?.at);
+    Span::new(starts.clone().min().unwrap_or(0), starts.max().map_or(0, |last| last + 1))
 }

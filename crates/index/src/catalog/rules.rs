@@ -66,6 +66,13 @@ impl Rules {
         self.add(folder, &rule_files.read(folder.join(".gitignore")));
     }
 
+    /// Outside a checkout nothing says which ignored files were tracked, so a rule against all of them would leave none.
+    pub(super) fn add_root_ignore_file(&mut self, root: &Path, rule_files: &mut RuleFiles) {
+        let text = rule_files.read(root.join(".gitignore"));
+        let applies = |line: &&[u8]| self.checkout.is_some() || !matches!(line.trim_ascii(), b"*" | b"/*" | b"**");
+        self.add(root, &text.split_inclusive(|&byte| byte == b'\n').filter(applies).collect::<Vec<_>>().concat());
+    }
+
     /// Whether these are the rules of another worktree of the same repository.
     pub(super) fn share_repository(&self, git: &GitFolders) -> bool {
         self.checkout.as_ref().is_some_and(|checkout| checkout.common_folder == git.common)

@@ -129,7 +129,9 @@ impl Walk<'_> {
         } else if folder.is_empty() {
             rules = Rules::above(self.root, self.shelf, rule_files);
         }
-        if holds(".gitignore") {
+        if holds(".gitignore") && folder.is_empty() {
+            rules.add_root_ignore_file(&on_disk, rule_files);
+        } else if holds(".gitignore") {
             rules.add_ignore_file(&on_disk, rule_files);
         }
         Some(rules)

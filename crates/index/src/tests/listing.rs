@@ -150,3 +150,12 @@ fn too_many_files_are_refused_whether_or_not_they_are_cached() {
     project.settle();
     assert!(matches!(count(2), Err(IndexError::TooManyFiles { limit: 2, .. })));
 }
+
+#[test]
+fn an_archive_that_ignores_all_of_itself_is_listed() {
+    let rules = "*.o\n/*\n!/debian/\n";
+    let project = Project::new(&[(".gitignore", rules), ("fs/a.c", ""), ("fs/a.o", ""), ("env/.gitignore", "*")]);
+    assert_eq!(project.listed(), ".gitignore fs/a.c");
+    project.git("init -q");
+    assert_eq!(project.listed(), "");
+}
