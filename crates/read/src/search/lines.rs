@@ -44,19 +44,21 @@ trait Finder: Fn(&[u8], usize) -> Option<Range<usize>> + Sync {}
 impl<F: Fn(&[u8], usize) -> Option<Range<usize>> + Sync> Finder for F {}
 
 impl Matches {
-    fn among(snapshot: &Snapshot, query: &str, mut files: Vec<FileId>, find: impl Finder) -> Option<Matches> {
-        files.sort_by_cached_key(|&file| {
-            let path = snapshot.path(file);
+    fn among(snapshot: &Snapshot, query: &str, files: Vec<FileId>, find: impl Finder) -> Option<Matches> {
+        let by_file = files.into_par_iter().with_max_len(64).map(|file| matches_in(snapshot, file, &find));
+        let mut by_file: Vec<_> = by_file.filter(|matches| !matches.is_empty()).collect();
+        by_file.sort_by_cached_key(|matches| {
+            let (file, path) = (matches[0].file, snapshot.path(matches[0].file));
             (is_vendored(path), snapshot.language(file).is_none(), is_test_path(path))
         });
-        let lines: Vec<_> = files.into_par_iter().flat_map_iter(|file| matches_in(snapshot, file, &find)).collect();
+        let lines = by_file.concat();
         (!lines.is_empty()).then(|| Matches { query: query.to_owned(), lines })
     }
 }
 
 fn matches_in(snapshot: &Snapshot, file: FileId, find: &impl Finder) -> Vec<Reference> {
     // With a byte order mark before it, the first line would not start at `^`.
-    let whole = snapshot.text(file);
+    let whole = &*snapshot.text_in_passing(file).unwrap_or_default();
     let text = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole);
     let offset = |at: usize| (whole.len() - text.len() + at) as u32;
     let (mut matches, mut from) = (Vec::new(), 0);
