@@ -21,6 +21,8 @@ pub(crate) const MAX_BYTES: u64 = 512 << 10;
 const RECENT_BYTES: u64 = 32 << 10;
 /// Of a command, a target or one side of a rewrite.
 pub(crate) const MAX_TEXT_BYTES: usize = 600;
+/// How many other events may come between two reads that belong together.
+const NEIGHBOURS: usize = 8;
 const MAX_ITEMS: usize = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -112,6 +114,19 @@ impl Habits {
             files::publish(&path, tail(&path, MAX_BYTES / 2)?.as_bytes())?;
         }
         Ok(event)
+    }
+
+    /// The last events of every worktree that a read of `target` could repeat: each such read with the events around it.
+    pub(crate) fn recent_events_around(&self, target: &str) -> Result<Vec<Event>, PathError> {
+        let (text, quoted) =
+            (tail(&self.folder.join(FILE), RECENT_BYTES)?, serde_json::Value::from(target).to_string());
+        let lines: Vec<_> = text.lines().collect();
+        let mut hits = (0..lines.len()).filter(|&index| lines[index].contains(&quoted)).peekable();
+        let is_near = |&index: &usize| {
+            while hits.next_if(|hit| hit + NEIGHBOURS < index).is_some() {}
+            hits.peek().is_some_and(|&hit| hit <= index + NEIGHBOURS)
+        };
+        Ok((0..lines.len()).filter(is_near).filter_map(|index| parse(lines[index])).collect())
     }
 
     /// The last events of every worktree, oldest first.

@@ -19,7 +19,10 @@ impl Habits {
         if matches!(&event.action, Action::Run(run) if !is_minable(run)) {
             return Ok(Vec::new());
         }
-        let mut events = self.recent_events()?;
+        let mut events = match &event.action {
+            Action::Read(targets) if !targets.is_empty() => self.recent_events_around(&targets[0])?,
+            _ => self.recent_events()?,
+        };
         // Others may have appended since.
         let own = events.iter().rposition(|other| other.at == event.at && other.tree == event.tree);
         events.truncate(own.map_or(0, |own| own + 1));

@@ -52,8 +52,12 @@ impl Shards {
         self.store.writer()
     }
 
+    pub(crate) fn listing(&self) -> &Arc<Listing> {
+        self.packs.get_or_init(|| self.store.listing())
+    }
+
     fn packs(&self) -> &[Segment] {
-        &self.packs.get_or_init(|| self.store.listing()).segments
+        &self.listing().segments
     }
 
     fn parsed(&self) -> MutexGuard<'_, FxHashMap<u64, Bytes>> {

@@ -3,7 +3,7 @@
 use globset::GlobBuilder;
 use graphflow_index::{FileId, Kind, MAX_TEXT_BYTES, Snapshot, is_test_path};
 use graphflow_resolve::{Resolver, Symbol};
-use graphflow_syntax::{DefKind, Lines};
+use graphflow_syntax::DefKind;
 use rayon::prelude::*;
 
 use crate::document::sections_linked_as;
@@ -132,7 +132,7 @@ fn matches_in(resolver: &Resolver, file: FileId, name: &SymbolName) -> Vec<Match
     let named = spellings.flat_map(|spelling| facts.bindings(spelling)).map(|&(_, def)| Symbol { file, def });
     let mut symbols: Vec<_> = named.filter(|symbol| facts.def(symbol.def).extent.is_some()).collect();
     if let Some(line) = name.line.filter(|_| !symbols.is_empty()) {
-        let lines = Lines::new(snapshot.text(file));
+        let lines = snapshot.lines(file);
         symbols.retain(|symbol| lines.line_of(name_offset(facts, symbol.def)) == line);
     }
     symbols.sort_by_key(|symbol| name_offset(facts, symbol.def));
@@ -218,7 +218,7 @@ fn find_glob(snapshot: &Snapshot, pattern: &str) -> Result<Found, Miss> {
 }
 
 fn find_lines(snapshot: &Snapshot, file: FileId, first: u32, last: Option<u32>) -> Result<Found, Miss> {
-    let count = Lines::new(snapshot.text(file)).count();
+    let count = snapshot.lines(file).count();
     let (first, last) = (first.max(1), last.unwrap_or(first.saturating_add(LINES_AFTER_LONE_START)));
     match count {
         0 => Ok(Found::File(file)),

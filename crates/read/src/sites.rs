@@ -2,8 +2,11 @@
 
 use graphflow_index::{FileId, Snapshot};
 use graphflow_resolve::{Certainty, Reference, Symbol};
-use graphflow_syntax::{DefKind, Lines, Role, Span};
+use graphflow_syntax::{DefKind, Role, Span};
 use rayon::prelude::*;
+
+/// Fewer take less time than waking a thread.
+const FILES_PER_JOB: usize = 16;
 
 /// A reference as a reader sees it.
 #[derive(Clone, Debug)]
@@ -20,15 +23,17 @@ pub struct Site {
 
 /// One site for each reference, in the same order.
 pub fn sites_of(snapshot: &Snapshot, references: &[Reference]) -> Vec<Site> {
-    let runs = references.par_chunk_by(|left, right| left.file == right.file);
-    runs.flat_map_iter(|run| {
-        let lines = Lines::new(snapshot.text(run[0].file));
-        run.iter().map(move |&Reference { file, token, role, certainty, .. }| {
-            let (line, caller) = (lines.line_of(token.start), enclosing_symbol(snapshot, file, token.start));
-            Site { file, line, line_span: lines.span(line, line), token, role, certainty, caller }
+    let runs: Vec<_> = references.chunk_by(|left, right| left.file == right.file).collect();
+    runs.into_par_iter()
+        .with_min_len(FILES_PER_JOB)
+        .flat_map_iter(|run| {
+            let lines = snapshot.lines(run[0].file);
+            run.iter().map(move |&Reference { file, token, role, certainty, .. }| {
+                let (line, caller) = (lines.line_of(token.start), enclosing_symbol(snapshot, file, token.start));
+                Site { file, line, line_span: lines.span(line, line), token, role, certainty, caller }
+            })
         })
-    })
-    .collect()
+        .collect()
 }
 
 /// The innermost named definition around an offset, other than a namespace. A field that a method assigns yields to that method.

@@ -119,7 +119,7 @@ struct Source<'s> {
     snapshot: &'s Snapshot,
     file: FileId,
     facts: &'s Facts,
-    lines: Lines,
+    lines: &'s Lines,
 }
 
 struct Entry {
@@ -131,7 +131,7 @@ struct Entry {
 
 impl<'s> Source<'s> {
     fn new(snapshot: &'s Snapshot, file: FileId) -> Source<'s> {
-        Source { snapshot, file, facts: snapshot.facts(file), lines: Lines::new(snapshot.text(file)) }
+        Source { snapshot, file, facts: snapshot.facts(file), lines: snapshot.lines(file) }
     }
 
     fn entry(&self, def: DefId, depth: usize) -> Entry {

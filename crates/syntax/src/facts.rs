@@ -168,7 +168,8 @@ impl Facts {
         };
         let pages = (0..self.reaches.len()).filter(overlaps);
         let indexes = pages.flat_map(|page| page * EXPRS_IN_A_PAGE..self.exprs.len().min((page + 1) * EXPRS_IN_A_PAGE));
-        let tokens = indexes.map(|index| ExprId(index as u32)).filter_map(|expr| Some((expr, self.expr(expr).token()?)));
+        let tokens =
+            indexes.map(|index| ExprId(index as u32)).filter_map(|expr| Some((expr, self.expr(expr).token()?)));
         tokens.filter(move |(_, token)| token.at.is_some_and(|at| span.contains(at)))
     }
 

@@ -5,7 +5,6 @@ use graphflow_read::skeleton::signature;
 use graphflow_read::tree::{self, ENTRIES_AT_A_GLANCE, Entry};
 use graphflow_read::{Matches, target_of};
 use graphflow_resolve::Symbol;
-use graphflow_syntax::Lines;
 use rayon::prelude::*;
 
 use super::page::{Page, up_to_about};
@@ -95,7 +94,7 @@ impl Writer<'_, '_> {
             Entry::Folder { files, .. } => format!(" {name}/ {}", counted(files, "file")),
             Entry::File(file) if !self.snapshot.has_symbols(file) => format!(" {name}"),
             Entry::File(file) => {
-                let lines = Lines::new(self.snapshot.text(file)).count();
+                let lines = self.snapshot.lines(file).count();
                 let symbols = first_few(&tree::main_symbols(self.snapshot, file), MAIN_SYMBOLS);
                 format!(" {name} {lines}L {symbols}").trim_end().to_owned()
             }

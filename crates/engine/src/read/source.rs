@@ -5,7 +5,7 @@ use graphflow_read::skeleton::{Detail, Row, Skeleton, children, is_container};
 use graphflow_read::snippet::{clip, line_text};
 use graphflow_read::{place_of, short_hash, target_of};
 use graphflow_resolve::Symbol;
-use graphflow_syntax::{Lines, Span};
+use graphflow_syntax::Span;
 
 use super::page::Page;
 use super::text::Writer;
@@ -46,7 +46,7 @@ impl Writer<'_, '_> {
 
     pub(super) fn file(&self, page: &mut Page, file: FileId) {
         let (text, path) = (self.snapshot.text(file), self.snapshot.path(file));
-        let (span, count) = (Span::new(0, text.len() as u32), Lines::new(text).count());
+        let (span, count) = (Span::new(0, text.len() as u32), self.snapshot.lines(file).count());
         self.heading(page, file, &format!("{path} {}", counted(count as usize, "line")));
         if self.folds(page, span, count, WHOLE_FILE_LINES) && !self.snapshot.facts(file).symbols().is_empty() {
             self.skeleton(page, file, span);
@@ -57,7 +57,7 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn lines(&self, page: &mut Page, file: FileId, first: u32, last: u32) {
-        let lines = Lines::new(self.snapshot.text(file));
+        let lines = self.snapshot.lines(file);
         self.heading(page, file, &format!("{}:{first}-{last} of {}", self.snapshot.path(file), lines.count()));
         if self.request.skeleton && !self.snapshot.facts(file).symbols().is_empty() {
             self.skeleton(page, file, lines.span(first, last));
@@ -76,7 +76,7 @@ impl Writer<'_, '_> {
     /// The lines of `span`, each after its number.
     pub(super) fn numbered(&self, page: &mut Page, file: FileId, span: Span) {
         let (text, path) = (self.snapshot.text(file), self.snapshot.path(file));
-        let (first, last) = Lines::new(text).lines_of(span);
+        let (first, last) = self.snapshot.lines(file).lines_of(span);
         let limit = (page.room() / LONG_LINE_SHARE).max(SHORT_LINE_BYTES);
         for (line, number) in text[span.range()].split_inclusive(|&byte| byte == b'\n').zip(first..) {
             let line = line_text(line);
@@ -94,7 +94,7 @@ impl Writer<'_, '_> {
 
     /// `span` grown to whole lines, unless those are minified.
     pub(super) fn with_rest_of_lines(&self, file: FileId, span: Span) -> Span {
-        let lines = Lines::new(self.snapshot.text(file));
+        let lines = self.snapshot.lines(file);
         let (first, last) = lines.lines_of(span);
         let whole = lines.span(first, last);
         if whole.range().len() > span.range().len() + SHORT_LINE_BYTES { span } else { whole }
@@ -119,7 +119,7 @@ impl Writer<'_, '_> {
             Detail::Names => "Names only; read FILE#name or FILE:lines for bodies, or set a budget for signatures",
         });
         if let Some(row) = skeleton.rows.iter().find(|row| !page.offer(row_text(row))) {
-            let (path, last) = (self.snapshot.path(file), Lines::new(self.snapshot.text(file)).lines_of(span).1);
+            let (path, last) = (self.snapshot.path(file), self.snapshot.lines(file).lines_of(span).1);
             page.cut(format!("over budget; read {path}:{}-{last} with skeleton for the rest", row.line));
         }
     }
@@ -130,7 +130,7 @@ impl Writer<'_, '_> {
         if errors.is_empty() {
             return;
         }
-        let lines = Lines::new(self.snapshot.text(file));
+        let lines = self.snapshot.lines(file);
         let mut ranges: Vec<_> =
             errors.iter().map(|&&error| lines.lines_of(error)).map(|(a, b)| line_range(a, b)).collect();
         ranges.dedup();

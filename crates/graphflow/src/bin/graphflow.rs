@@ -1,5 +1,5 @@
 //! The terminal command.
 
 fn main() {
-    graphflow::run(std::env::args_os())
+    graphflow::run(None)
 }

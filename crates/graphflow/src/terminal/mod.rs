@@ -45,11 +45,13 @@ pub(crate) struct Terminal {
     meter: Meter,
 }
 
-/// The whole of `main`: runs one command line and ends the process, leaving memory for the system to reclaim.
-pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ! {
+/// The whole of `main`: runs the command line, under `command` if that is given, and ends the process. Memory is left
+/// for the system to reclaim.
+pub fn run(command: Option<&str>) -> ! {
     // SAFETY: this is the first thing that either `main` does.
-    unsafe { allocator::share_with_tree_sitter() };
-    let arguments: Vec<_> = arguments.into_iter().collect();
+    unsafe { allocator::set_up() };
+    let leading = ["graphflow"].into_iter().chain(command).map(OsString::from);
+    let arguments: Vec<_> = leading.chain(std::env::args_os().skip(1)).collect();
     let is_hook = commands::hook::is_called_by(&arguments);
     let entries = commands::ALL.iter().filter(|entry| !is_hook || entry.name == commands::hook::NAME);
     let parser = Terminal::command().subcommands(entries.map(|entry| (entry.definition)()));

@@ -7,6 +7,7 @@ mod derived;
 mod ignored;
 mod lookup;
 mod moment;
+mod recent;
 mod sifting;
 
 use std::path::{Path, PathBuf};
@@ -14,7 +15,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
-use graphflow_syntax::{Facts, Language};
+use graphflow_syntax::{Facts, Language, Lines};
 use rustc_hash::FxHashMap;
 
 use crate::catalog::Catalog;
@@ -25,6 +26,8 @@ use crate::workspace::start_workers;
 use crate::{FileId, Settings, words};
 pub use derived::Derived;
 pub(crate) use moment::{Moment, Overlay};
+use recent::Loaded;
+pub(crate) use recent::Recent;
 
 /// Paths are relative to the root, with `/`; the root folder is `""`.
 ///
@@ -45,15 +48,16 @@ pub struct Snapshot {
 
 #[derive(Default)]
 struct Slot {
-    text: OnceLock<Bytes>,
-    facts: OnceLock<Facts>,
+    loaded: Loaded,
+    /// What other questions share, if this is a server's and the file is as the catalog says.
+    shared: OnceLock<Option<Arc<Loaded>>>,
     /// Whether some thread has set about parsing it.
     is_begun: AtomicBool,
 }
 
 impl Slot {
     fn holding(text: Bytes) -> Slot {
-        Slot { text: text.into(), ..Slot::default() }
+        Slot { loaded: Loaded { text: text.into(), ..Loaded::default() }, ..Slot::default() }
     }
 }
 
@@ -178,7 +182,11 @@ impl Snapshot {
     pub fn text(&self, file: FileId) -> &[u8] {
         // An answer that saw the blanks is thrown away; they only keep its offsets in range until then.
         let blanks = || vec![b' '; self.size(file) as usize].into();
-        self.slot(file).text.get_or_init(|| self.read(file).unwrap_or_else(blanks))
+        self.load::<Bytes>(file, |loaded| &loaded.text, || self.read(file).unwrap_or_else(blanks))
+    }
+
+    pub fn lines(&self, file: FileId) -> &Lines {
+        self.load::<Arc<Lines>>(file, |loaded| &loaded.lines, || Arc::new(Lines::new(self.text(file))))
     }
 
     /// Whether it is source or Markdown that can be parsed.
@@ -193,7 +201,7 @@ impl Snapshot {
         let load = |language: Language| {
             let (shards, content) = (&self.moment.shards, self.content(file));
             // A write through a memory map or a new hard link raises no event, but reading the text notices it.
-            if self.moment.cache.settings.watch && !content.stamp.holds_for(&self.root().join(self.path(file))) {
+            if self.moment.cache.settings.watch && self.shared(file).is_none() && !self.has_its_stamp(file) {
                 self.text(file);
             }
             shards.get(content.key()).unwrap_or_else(|| {
@@ -205,12 +213,12 @@ impl Snapshot {
                 facts
             })
         };
-        let slot = &self.slot(file).facts;
-        slot.get().unwrap_or_else(|| match self.language(file) {
-            Some(language) => slot.get_or_init(|| load(language)),
-            None if self.has_symbols(file) => slot.get_or_init(|| Facts::of_markdown(self.text(file))),
+        let open = || Arc::new(self.language(file).map_or_else(|| Facts::of_markdown(self.text(file)), load));
+        match self.slot(file).loaded.facts.get() {
+            Some(facts) => facts,
+            None if self.has_symbols(file) => self.load::<Arc<Facts>>(file, |loaded| &loaded.facts, open),
             None => EMPTY.get_or_init(Facts::empty),
-        })
+        }
     }
 
     /// The listed files that look like source or text but were not searched or not parsed: too large, unreadable, or
@@ -222,7 +230,7 @@ impl Snapshot {
     /// The text without keeping it, for a pass over many files. `None` if the file has changed.
     pub fn text_in_passing(&self, file: FileId) -> Option<Bytes> {
         let slot = self.unlisted(file).map(|unlisted| &unlisted.2);
-        match slot.or_else(|| self.slots[file.index()].get().map(Arc::as_ref)).and_then(|slot| slot.text.get()) {
+        match slot.or_else(|| self.slots[file.index()].get().map(Arc::as_ref)).and_then(|slot| slot.loaded.text.get()) {
             Some(text) => self.content(file).describes(text).then(|| text.clone()),
             None => self.read(file),
         }
@@ -230,6 +238,28 @@ impl Snapshot {
 
     pub(crate) fn content(&self, file: FileId) -> Content {
         self.unlisted(file).map_or_else(|| self.catalog.files.record(file.index()), |unlisted| unlisted.1)
+    }
+
+    /// One part of a file: this snapshot's own, or else an earlier question's, or else a new one.
+    fn load<T: Clone>(&self, file: FileId, part: impl Fn(&Loaded) -> &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+        part(&self.slot(file).loaded).get_or_init(|| {
+            let Some(shared) = self.shared(file).map(&part) else { return make() };
+            shared.get().cloned().unwrap_or_else(|| {
+                let made = make();
+                if self.moment.has_surprises() { made } else { shared.get_or_init(|| made).clone() }
+            })
+        })
+    }
+
+    fn shared(&self, file: FileId) -> Option<&Loaded> {
+        let find = || {
+            self.moment.recent().filter(|_| !self.is_listed(file) || self.has_its_stamp(file))?.of(&self.content(file))
+        };
+        self.slot(file).shared.get_or_init(find).as_deref()
+    }
+
+    fn has_its_stamp(&self, file: FileId) -> bool {
+        self.content(file).stamp.holds_for(&self.root().join(self.path(file)))
     }
 
     fn read(&self, file: FileId) -> Option<Bytes> {

@@ -1,10 +1,11 @@
 //! What the snapshots of one question share: the caches, and whatever turned out not to be as the catalog said.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use bytes::Bytes;
 
+use super::Recent;
 use crate::content::Content;
 use crate::shards::Shards;
 use crate::store::Cache;
@@ -15,12 +16,22 @@ pub(crate) type Overlay = BTreeMap<String, Option<(Content, Bytes)>>;
 pub(crate) struct Moment {
     pub(crate) cache: Arc<Cache>,
     pub(crate) shards: Shards,
+    recent: OnceLock<Arc<Recent>>,
     surprises: Mutex<Option<Overlay>>,
 }
 
 impl Moment {
     pub(crate) fn new(cache: Arc<Cache>) -> Moment {
-        Moment { shards: Shards::new(&cache), cache, surprises: Mutex::default() }
+        Moment { shards: Shards::new(&cache), cache, recent: OnceLock::new(), surprises: Mutex::default() }
+    }
+
+    /// `None` unless this is a server's question.
+    pub(super) fn recent(&self) -> Option<&Recent> {
+        let resume = || {
+            let packs = self.shards.listing();
+            Recent::resume(&mut crate::lock(&self.cache.recent), packs)
+        };
+        self.cache.keeps_open().then(|| &**self.recent.get_or_init(resume))
     }
 
     /// A lookup may have missed files.

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::snapshot::Recent;
 use crate::terms::Coverage;
 use crate::{Settings, lock};
 pub(crate) use segment::{Document, Layout, Segment};
@@ -35,6 +36,7 @@ pub(crate) struct Cache {
     pub(crate) settings: Settings,
     /// Present if the root is a folder of notes, not a project.
     pub(crate) notes: Option<Notes>,
+    pub(crate) recent: Mutex<Option<Arc<Recent>>>,
     stores: Mutex<FxHashMap<&'static str, Arc<Store>>>,
 }
 
@@ -46,7 +48,7 @@ pub(crate) struct Notes {
 
 impl Cache {
     pub(crate) fn new(root: PathBuf, settings: Settings) -> Cache {
-        Cache { root, settings, notes: None, stores: Mutex::default() }
+        Cache { root, settings, notes: None, recent: Mutex::default(), stores: Mutex::default() }
     }
 
     pub(crate) fn of_notes(root: PathBuf, settings: Settings, notes: Notes) -> Cache {
@@ -55,6 +57,11 @@ impl Cache {
 
     pub(crate) fn is_on_disk(&self) -> bool {
         !self.root.as_os_str().is_empty()
+    }
+
+    /// Windows can neither replace nor remove a file that some process has mapped.
+    pub(crate) fn keeps_open(&self) -> bool {
+        self.settings.watch && cfg!(unix)
     }
 
     pub(crate) fn shelf(&self, area: &Area) -> Arc<Shelf> {
@@ -68,14 +75,14 @@ impl Cache {
             // Keys depend on the table of languages, so every area shares the version of the facts.
             let release = [env!("CARGO_PKG_VERSION"), graphflow_syntax::FORMAT_VERSION].concat();
             let shelf = Arc::new(Shelf::new(root, area.name, xxh3_64_with_seed(release.as_bytes(), area.version)));
-            // Windows can neither replace nor remove a file that some process has mapped.
-            Arc::new(Store { shelf, keeps_open: self.settings.watch && cfg!(unix), open: Mutex::default() })
+            Arc::new(Store { shelf, keeps_open: self.keeps_open(), open: Mutex::default() })
         };
         lock(&self.stores).entry(area.name).or_insert_with(open).clone()
     }
 
     /// Unmaps every segment that no question is using.
     pub(crate) fn close(&self) {
+        lock(&self.recent).take();
         lock(&self.stores).values().for_each(|store| *lock(&store.open) = None);
     }
 }
