@@ -23,11 +23,9 @@ impl Trace<'_> {
     pub(super) fn follow_strings(&mut self, source: Source, symbol: Symbol, usage: Usage) {
         let project = self.project;
         let mut sites = project.strings_with_path_of(symbol);
-        if usage != Usage::Product {
-            sites.extend(project.strings_with_name_of(symbol, usage));
-            if project.is_module_member(symbol) {
-                self.reach(source, Via::Same, Node::ByName(symbol.file));
-            }
+        sites.extend(project.strings_with_name_of(symbol, usage));
+        if usage != Usage::Product && project.is_module_member(symbol) {
+            self.reach(source, Via::Same, Node::ByName(symbol.file));
         }
         self.reach_sites(source, symbol.file, sites);
     }
@@ -60,7 +58,7 @@ impl Trace<'_> {
         }
         for folder in ancestors(folder_of(project.path(file))).take_while(|folder| !folder.is_empty()).take(2) {
             let parts: Vec<_> = folder.split('/').collect();
-            let mut sites = project.strings_naming(&parts, project.read(folder, "__init__.py").is_some());
+            let mut sites = project.strings_naming(&parts, project.file_in(folder, "__init__.py").is_some());
             sites.extend(project.strings_naming(&[&parts[..], &["apps"]].concat(), false));
             self.reach_sites(source, file, sites);
         }
@@ -92,23 +90,29 @@ impl<'a> Project<'a> {
 
     /// The name itself, or how it starts, as in `"visit_" + kind`. Too many strings are words to ask this of all code.
     fn strings_with_name_of(&self, symbol: Symbol, usage: Usage) -> Vec<Site> {
-        let name = self.name(symbol);
-        if !self.def(symbol).kind.is_callable() && !self.def(symbol).kind.is_nominal() {
+        let (name, kind) = (self.name(symbol), self.def(symbol).kind);
+        let is_python = self.family(symbol.file) == Some(Family::Python);
+        if !(kind.is_callable() || kind.is_nominal()) || usage == Usage::Product && !is_python {
             return Vec::new();
         }
-        let starts = name.match_indices('_').map(|(at, _)| &name[..=at]).filter(|start| !start.starts_with("__"));
-        let mut found = self.strings.being(name);
-        found.retain(|(file, _)| {
-            usage == Usage::None || self.has_tests_by_name(*file) && is_test_path(self.path(*file))
-        });
-        found.extend(starts.filter(|start| start.len() > 1).flat_map(|start| self.strings.being(start)));
+        let counts = |file: FileId| match usage {
+            Usage::None => true,
+            _ if !self.has_tests_by_name(file) || !is_test_path(self.path(file)) => false,
+            Usage::Tests => true,
+            // A test of several methods takes their names as its parameter.
+            Usage::Product => ["parametrize", "getattr"].iter().all(|word| self.facts(file).name_id(word).is_some()),
+        };
+        let mut found = self.strings.being(name, counts);
+        let starts = name.match_indices('_').map(|(at, _)| &name[..=at]).filter(|_| usage != Usage::Product);
+        let starts = starts.filter(|start| start.len() > 1 && !start.starts_with("__"));
+        found.extend(starts.flat_map(|start| self.strings.being(start, |_| true)));
         found.into_iter().filter(|(_, literal)| !literal.is_path).map(site).collect()
     }
 
     /// The strings that spell the end of a module's path, or something in that module.
     fn strings_naming(&self, module: &[&str], takes_words: bool) -> Vec<Site> {
         let Some((last, outer)) = module.split_last() else { return Vec::new() };
-        let mut found = self.strings.being(last);
+        let mut found = self.strings.being(last, |_| true);
         found.retain(|(file, literal)| {
             let is_ours = is_test_path(self.path(*file)) || !is_test_path(&format!("{}/", outer.join("/")));
             is_ours && (takes_words || literal.is_path && self.may_mean(*file, literal, outer))

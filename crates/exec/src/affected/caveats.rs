@@ -41,7 +41,7 @@ fn conditional(project: &Project, symbol: Symbol) -> Option<String> {
 
 /// A package under `src/` is imported from wherever the environment says, which may be another checkout or a copy.
 fn python_installed_elsewhere(project: &Project, path: &str) -> Option<String> {
-    let is_package = |folder: &&str| project.read(folder, "__init__.py").is_some();
+    let is_package = |folder: &&str| project.file_in(folder, "__init__.py").is_some();
     let package = ancestors(folder_of(path)).take_while(is_package).last().filter(|_| !is_test_path(path))?;
     let (root, name) = (project.snapshot.root(), name_of(package));
     let is_on_path =

@@ -68,9 +68,13 @@ impl<'a> Project<'a> {
         before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..].trim_ascii_start()
     }
 
-    /// The text of a file in a folder, if it is there.
+    /// A file in a folder, listed or not.
+    pub(super) fn file_in(&self, folder: &str, name: &str) -> Option<FileId> {
+        self.snapshot.any_file(&graphflow_index::join(folder, name)?)
+    }
+
     pub(super) fn read(&self, folder: &str, name: &str) -> Option<std::borrow::Cow<'a, str>> {
-        self.snapshot.any_file(&graphflow_index::join(folder, name)?).map(|file| self.text(file))
+        self.file_in(folder, name).map(|file| self.text(file))
     }
 
     /// The nearest folder at or above `folder` with a listed file of one of the names.

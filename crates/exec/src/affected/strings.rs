@@ -48,8 +48,8 @@ pub(super) struct Literal<'a> {
 pub(super) struct Strings<'a> {
     snapshot: &'a Snapshot,
     terms: Terms,
-    /// By term, since many symbols ask for the same.
-    known: RefCell<FxHashMap<String, Vec<(FileId, Literal<'a>)>>>,
+    /// The strings of a file that hold a word, since many symbols ask for the same.
+    known: RefCell<FxHashMap<(FileId, String), Vec<Literal<'a>>>>,
 }
 
 impl<'a> Strings<'a> {
@@ -57,14 +57,15 @@ impl<'a> Strings<'a> {
         Strings { snapshot, terms: snapshot.terms(&TABLE), known: RefCell::default() }
     }
 
-    /// The strings that have just this one part.
-    pub(super) fn being(&self, word: &str) -> Vec<(FileId, Literal<'a>)> {
-        self.matching(word, word, |parts| parts == [word])
+    /// The strings that have just this one part, in the files that `counts` accepts.
+    pub(super) fn being(&self, word: &str, counts: impl Fn(FileId) -> bool) -> Vec<(FileId, Literal<'a>)> {
+        self.matching(self.sources_with(word).filter(|&file| counts(file)), word, |parts| parts == [word])
     }
 
     /// The strings in which `outer` and `inner` are the last two parts, or the two before the last.
     pub(super) fn with_pair(&self, outer: &str, inner: &str) -> Vec<(FileId, Literal<'a>)> {
-        self.matching(&[outer, inner].join("."), inner, |parts| last_pairs(parts).any(|pair| pair == [outer, inner]))
+        let files = self.sources_with(&[outer, inner].join("."));
+        self.matching(files, inner, |parts| last_pairs(parts).any(|pair| pair == [outer, inner]))
     }
 
     /// The files that load modules by computed names.
@@ -72,19 +73,20 @@ impl<'a> Strings<'a> {
         self.sources_with(LOADER_TERM)
     }
 
-    fn matching(&self, term: &str, word: &str, fits: impl Fn(&[&str]) -> bool) -> Vec<(FileId, Literal<'a>)> {
-        if let Some(found) = self.known.borrow().get(term) {
-            return found.clone();
-        }
-        let mut found = Vec::new();
-        for file in self.sources_with(term) {
-            let text = self.snapshot.text(file);
-            let quotes = memchr::memmem::find_iter(text, word).filter_map(|at| opening_quote(text, at));
-            let literals = quotes.flat_map(|quote| literals_at(text, quote));
-            found.extend(literals.filter(|literal| fits(&literal.parts)).map(|literal| (file, literal)));
-        }
-        if !found.is_empty() {
-            self.known.borrow_mut().insert(term.to_owned(), found.clone());
+    fn matching(
+        &self,
+        files: impl Iterator<Item = FileId>,
+        word: &str,
+        fits: impl Fn(&[&str]) -> bool,
+    ) -> Vec<(FileId, Literal<'a>)> {
+        let (mut known, mut found) = (self.known.borrow_mut(), Vec::new());
+        for file in files {
+            let literals = known.entry((file, word.to_owned())).or_insert_with(|| {
+                let text = self.snapshot.text(file);
+                let quotes = memchr::memmem::find_iter(text, word).filter_map(|at| opening_quote(text, at));
+                quotes.flat_map(|quote| literals_at(text, quote)).collect()
+            });
+            found.extend(literals.iter().filter(|literal| fits(&literal.parts)).map(|literal| (file, literal.clone())));
         }
         found
     }

@@ -145,7 +145,7 @@ fn target(project: &Project, package: &str, manifest: &DocumentMut, path: &str) 
         ["tests", _] | ["tests", _, "main.rs"] => format!("--test {name}"),
         ["examples", _] | ["examples", _, "main.rs"] => format!("--example {name}"),
         // A file that a macro or `include!` brings in.
-        ["src", ..] if project.read(package, "src/lib.rs").is_some() => "--lib".into(),
+        ["src", ..] if project.file_in(package, "src/lib.rs").is_some() => "--lib".into(),
         ["src" | "tests", ..] => "--tests".into(),
         _ => return None,
     })

@@ -14,7 +14,7 @@ const BUILD_FOLDER_DEPTH: usize = 3;
 
 pub(super) fn invocation(project: &Project, tests: Tests) -> Option<Invocation> {
     let (root, path) = (project.snapshot.root(), project.path(tests.file));
-    let top = ancestors(folder_of(path)).filter(|folder| project.read(folder, "CMakeLists.txt").is_some()).last()?;
+    let top = ancestors(folder_of(path)).filter(|folder| project.file_in(folder, "CMakeLists.txt").is_some()).last()?;
     let build = build_folder(&root.join(top))?;
     let relative = operand(&build.strip_prefix(root.join(top)).ok()?.to_string_lossy());
     let folder = quote(if relative.is_empty() { "." } else { &relative });

@@ -54,7 +54,7 @@ pub(super) fn invocation(project: &Project, tests: Tests) -> Option<Invocation> 
 fn in_package(project: &Project, folder: &str, path: &str) -> Option<Invocation> {
     let manifest: Value =
         serde_json::from_str(project.read(folder, "package.json")?.trim_start_matches('\u{feff}')).ok()?;
-    let has_lock = |above: &str, lock: &str| project.read(above, lock).is_some();
+    let has_lock = |above: &str, lock: &str| project.file_in(above, lock).is_some();
     let manager = ancestors(folder).find_map(|above| MANAGERS.iter().find(|manager| has_lock(above, manager.0)));
     let (_, run_script, run_program) = manager.unwrap_or(&NPM);
     let files = vec![operand(relative(folder, path))];

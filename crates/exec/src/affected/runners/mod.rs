@@ -81,7 +81,7 @@ impl Invocation {
 /// The commands of all the stages in order, and the files that no runner was found for.
 pub(super) fn steps(project: &Project, config: &Config, stages: &[Stage], trace: &Trace) -> (Vec<Step>, Vec<String>) {
     let (mut commands, mut without_runner) = (Vec::<(Invocation, Vec<String>)>::new(), BTreeSet::new());
-    let mut python = python::Projects::default();
+    let (mut python, mut planned) = (python::Projects::default(), BTreeSet::new());
     for stage in stages {
         let mut open = BTreeMap::new();
         for (&file, defs) in stage {
@@ -95,6 +95,8 @@ pub(super) fn steps(project: &Project, config: &Config, stages: &[Stage], trace:
                 Family::CSharp => dotnet::invocation(project, tests),
             });
             match found {
+                // A file whose tests cannot be named has run whole in an earlier stage.
+                Some(invocation) if !planned.insert((file, invocation.operands.clone(), invocation.names.clone())) => {}
                 Some(invocation) => add(&mut commands, &mut open, invocation, path),
                 None => drop(without_runner.insert(path)),
             }

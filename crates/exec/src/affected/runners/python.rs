@@ -33,8 +33,8 @@ impl Projects {
             module => tests.symbols().map(|symbol| format!("{module}.{}", nested_name(project, symbol, "."))).collect(),
         };
         let script = project.folder_with(folder_of(path), &["runtests.py"]).filter(|top| top.len() >= folder.len());
-        let script =
-            script.filter(|top| project.read(top, "runtests.py").is_some_and(|text| text.contains("get_runner")));
+        let runs_django = |file| memchr::memmem::find(project.snapshot.text(file), b"get_runner").is_some();
+        let script = script.filter(|top| project.file_in(top, "runtests.py").is_some_and(runs_django));
         let facts = project.facts(tests.file);
         let needs_pytest = || {
             facts.name_id("pytest").is_some()
@@ -47,9 +47,9 @@ impl Projects {
         if let Some(top) = script.filter(|_| !*has_pytest) {
             let script = format!("{}/runtests.py", relative(folder, top));
             // Labels start at the script's folder, unless that is a package itself.
-            let top = if project.read(top, "__init__.py").is_some() && top != folder { folder_of(top) } else { top };
+            let top = if project.file_in(top, "__init__.py").is_some() && top != folder { folder_of(top) } else { top };
             Invocation::new(folder, format!("{python} {}", quote(script.trim_start_matches('/'))), labels(top))
-        } else if !*has_pytest && project.read(folder, "manage.py").is_some() {
+        } else if !*has_pytest && project.file_in(folder, "manage.py").is_some() {
             Invocation::new(folder, format!("{python} manage.py test"), labels(folder))
         } else if !*has_pytest && !needs_pytest() {
             Invocation::new(folder, format!("{python} -m unittest"), labels(folder))

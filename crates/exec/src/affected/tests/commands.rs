@@ -137,3 +137,16 @@ fn unittest_is_not_given_a_name_that_its_loader_would_trip_on() {
         "#]],
     );
 }
+
+#[test]
+fn a_file_that_runs_whole_is_in_one_stage() {
+    let tests =
+        |call: &str| (0..50).map(|number| format!("def test_{call}{number}():\n    {call}()\n")).collect::<String>();
+    let fixture = format!(
+        "//- pytest.ini\n[pytest]\n//- tax.py\ndef tax():\n    return «1→2»\ndef total():\n    tax()\n\
+         //- test_all.py\nfrom tax import *\npytest.importorskip('a')\n{}{}",
+        tests("tax"),
+        tests("total")
+    );
+    assert_eq!(select_in(&fixture, &[], None).unwrap().steps.len(), 1);
+}

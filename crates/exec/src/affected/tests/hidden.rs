@@ -112,6 +112,14 @@ fn a_decorator_that_only_wraps_widens_nothing() {
 }
 
 #[test]
+fn a_test_that_takes_names_as_its_parameter() {
+    let test = "import shop.engine\n@pytest.mark.parametrize('name', ['tax'])\ndef test_it(name):\n    getattr(shop.engine, name)()\n";
+    let engine = "from shop.tax import tax\ndef total():\n    tax()\n";
+    let fixture = PYTHON.split("//- tests/test_far").next().unwrap();
+    check(&format!("{fixture}//- shop/engine.py\n{engine}//- tests/test_far.py\n{test}"));
+}
+
+#[test]
 fn a_view_that_only_settings_lead_to() {
     let site = "
 //- web/views.py
