@@ -132,8 +132,12 @@ fn list<'a>(tests: &[&'a String], limit: usize, mut previous: &'a str) -> String
     tests.iter().take(limit).map(short).collect::<Vec<_>>().join(", ") + &rest(tests.len(), limit)
 }
 
-/// Without the whole scope of the name before it, or else without its file.
+/// Without the test that it is a case of, the whole scope or else the file, if the name before it has the same.
 fn without_scope<'a>(test: &'a str, previous: &str) -> &'a str {
+    let parent = previous.rsplit_once('/').filter(|(_, case)| !case.contains(['.', ':', '>', ']']));
+    if let Some(case) = parent.and_then(|(parent, _)| test.strip_prefix(parent)).filter(|case| case.starts_with('/')) {
+        return case;
+    }
     let separators = [" > ", "::", "."].iter().flat_map(|separator| previous.match_indices(separator));
     let is_scope =
         |scope: &&str| !scope.contains(['[', '(']) && (!scope.ends_with('.') || !previous.contains([':', '>', '/']));

@@ -92,7 +92,10 @@ pub(super) fn failure(lines: &[&str]) -> Failure {
         .copied()
         .filter(|line| !matches!(*line, "stderr:") && !line.starts_with("Test executable failed"))
         .collect();
-    Failure::new(rest.iter().copied().filter(|line| !is_noise(line)), frames).printing(&printed)
+    let is_unmet = |line: &str| line.starts_with("note: test did not panic");
+    let message = rest.iter().copied().filter(|line| !is_noise(line));
+    let message = message.map(|line| line.split_once(" at ").filter(|_| is_unmet(line)).map_or(line, |(note, _)| note));
+    Failure::new(message, frames).printing(&printed)
 }
 
 fn arguments(tests: &[&Test]) -> Vec<String> {

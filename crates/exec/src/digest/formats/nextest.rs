@@ -41,7 +41,8 @@ fn parse(lines: &[&str]) -> Report {
 /// What the test printed, without the indentation and the harness's own lines.
 fn own_output<'a>(body: &'a [&'a str]) -> Vec<&'a str> {
     let is_harness = |line: &&str| {
-        line.ends_with("───") || ["---", "running ", "test ", "failures:"].iter().any(|start| line.starts_with(start))
+        line.ends_with("───")
+            || ["---", "running ", "test ", "(test aborted ", "failures:"].iter().any(|start| line.starts_with(start))
     };
     let lines: Vec<_> = body.iter().map(|line| line.strip_prefix("    ").unwrap_or(line)).collect();
     let parts = lines.split(|line| line.starts_with("test result: "));
