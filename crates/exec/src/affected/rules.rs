@@ -17,8 +17,11 @@ impl Trace<'_> {
         let (project, def) = (self.project, self.project.def(symbol));
         let Some(family) = project.family(symbol.file) else { return };
         if project.has_tests_by_name(symbol.file) && family == Family::EcmaScript {
-            // These run by the file, so which of its tests it is does not matter.
+            // These run by the file, so which of its tests it is does not matter, and no other file has its names.
             self.reach(source, Via::Same, Node::Tests(symbol.file));
+            if project.edges.importers(symbol.file).next().is_none() && project.has_tests(symbol.file) {
+                return;
+            }
         }
         if def.kind == DefKind::Test {
             return;

@@ -405,6 +405,17 @@ test('name', () => cart.name());
 }
 
 #[test]
+fn the_names_of_a_test_file_mean_nothing_elsewhere() {
+    let other = "//- b.test.js\ntest('b', () => load().cart);\n";
+    check(
+        &format!("//- a.test.js\nconst cart = «1→2»;\ntest('a', () => cart);\n{other}"),
+        expect![[r#"
+            a.test.js: edited
+        "#]],
+    );
+}
+
+#[test]
 fn go_packages() {
     let fixture = r#"
 //- go.mod
