@@ -137,15 +137,16 @@ impl<'a> Subject<'a> {
 
     /// The earlier side is parsed only if the later one may break a rule.
     fn read_imports(&mut self) {
-        let parse =
-            |version: &Version| Language::from_path(&version.path).map(|language| imports_in(language, &version.bytes));
-        let mut after = parse(self.after).unwrap_or_default();
-        let rules = &self.import_rules;
-        let is_suspect = |import: &Import| rules.iter().any(|(_, it)| it.matches(import) || it.needs_place_of(import));
-        after.retain(is_suspect);
-        let mut before = self.change.before().filter(|_| !after.is_empty()).and_then(parse).unwrap_or_default();
-        before.retain(is_suspect);
-        self.imports = [before, after];
+        let suspects = |version: &Version| {
+            let Version { path, bytes } = version;
+            let mut imports = Language::from_path(path).map(|language| imports_in(language, bytes)).unwrap_or_default();
+            imports.retain(|import| {
+                self.import_rules.iter().any(|(_, it)| it.matches(import) || it.needs_place_of(import, path))
+            });
+            imports
+        };
+        let after = suspects(self.after);
+        self.imports = [self.change.before().filter(|_| !after.is_empty()).map(suspects).unwrap_or_default(), after];
     }
 
     fn needs_places(&self) -> bool {
@@ -153,7 +154,9 @@ impl<'a> Subject<'a> {
         let mut new = self.imports[1]
             .iter()
             .filter(|import| self.change.moved_from().is_some() || !cancel(&mut old, &import.name()));
-        new.any(|import| self.import_rules.iter().any(|(_, forbidden)| forbidden.needs_place_of(import)))
+        new.any(|import| {
+            self.import_rules.iter().any(|(_, forbidden)| forbidden.needs_place_of(import, &self.after.path))
+        })
     }
 
     fn violations(&self) -> Vec<Violation> {

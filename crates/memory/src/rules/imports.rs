@@ -2,7 +2,7 @@
 //!
 //! A name is compared with its parts joined by dots, whichever of `.`, `/` and `::` its language writes.
 
-use graphflow_index::{FileId, Snapshot, folder_of};
+use graphflow_index::{FileId, Snapshot, folder_of, word_offsets};
 use graphflow_resolve::{Located, Resolver, Target};
 use graphflow_syntax::{Access, DefKind, Expr, ExprId, Facts, Family, Language, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -140,16 +140,18 @@ impl Forbidden {
         Forbidden { name: dotted(value), place: top.map(|_| stem(path).to_owned()) }
     }
 
-    /// Whether a file could import it, by its text alone: it, or the folder that a relative import starts in, has to
-    /// spell the last word of the name. An alias for a path need not.
+    /// Whether a file could import it, by its text alone. The text has to spell each part of the name, unless the
+    /// path does, where a relative import starts. An alias for a path need not.
     pub(super) fn may_be_in(&self, path: &str, text: &[u8]) -> bool {
-        let word = self.name.rsplit(['.', '-', '_']).next().unwrap_or_default();
-        self.place.is_some() || path.contains(word) || memchr::memmem::find(text, word.as_bytes()).is_some()
+        let is_spelled =
+            |word: &str| [path.as_bytes(), text].iter().any(|text| word_offsets(text, word).next().is_some());
+        let mut parts = self.name.split('.').filter(|part| !["", "crate"].contains(part));
+        self.place.is_some() || parts.all(|part| is_spelled(part) || is_spelled(&part.replace('-', "_")))
     }
 
-    /// Whether only the resolver can tell if an import is of this.
-    pub(super) fn needs_place_of(&self, import: &Import) -> bool {
-        self.place.is_some() || import.is_relative()
+    /// Whether only the resolver can tell if an import in the file at `path` is of this.
+    pub(super) fn needs_place_of(&self, import: &Import, path: &str) -> bool {
+        self.place.is_some() || (import.is_relative() && self.may_be_in(path, import.name().as_bytes()))
     }
 
     pub(super) fn matches(&self, import: &Import) -> bool {
