@@ -152,11 +152,18 @@ def staged_check(program: Path, rounds: int) -> list[list[str]]:
         git("init", "--quiet")
         git("add", "--all")
         git("commit", "--quiet", "--allow-empty", "--message=start")
-        return [
+        rows = [
             measure("ten staged files", STAGED, "\n\ndef added():\n    return 1\n", 0),
             measure("and a forbidden import", STAGED[-1:], "import flask\n", 1),
             measure("and a relative one, which is resolved", STAGED[-2:-1], "from ..contrib import gis\n", 1),
         ]
+        layering = {
+            "kind": "forbidden_import",
+            "value": "django/contrib/admin",
+            "paths": ["django/utils", "django/http"],
+        }
+        write(root / "docs/decisions/ADRs/layers.md", decision("Layers", "As decided.", layering))
+        return [*rows, measure("and a rule on a path", STAGED[-2:-1], "from django.contrib import admin\n", 1)]
 
 
 def main() -> None:

@@ -93,5 +93,12 @@ fn scalar(value: &Value) -> String {
             && text.chars().all(|letter| letter.is_alphanumeric() || " _-./".contains(letter))
             && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text))
     };
-    value.as_str().filter(is_plain).map_or_else(|| value.to_string(), str::to_owned)
+    value.as_str().filter(is_plain).map_or_else(|| value.to_string().chars().map(escaped).collect(), str::to_owned)
+}
+
+/// JSON leaves some characters as they are that YAML forbids, or takes for line ends.
+fn escaped(letter: char) -> String {
+    let is_special =
+        letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    if is_special { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() }
 }

@@ -122,7 +122,9 @@ impl<'a> Subject<'a> {
         for (rule, forbidden) in covering {
             match forbidden {
                 None => subject.text_rules.push(rule),
-                Some(forbidden) if forbidden.may_be_in(path, bytes) => subject.import_rules.push((rule, forbidden)),
+                Some(forbidden) if !forbidden.holds(path) && forbidden.may_be_in(path, bytes) => {
+                    subject.import_rules.push((rule, forbidden))
+                }
                 Some(_) => {}
             }
         }

@@ -140,6 +140,11 @@ impl Forbidden {
         Forbidden { name: dotted(value), place: top.map(|_| stem(path).to_owned()) }
     }
 
+    /// Whether it is a path that holds the file. A folder's files may import each other.
+    pub(super) fn holds(&self, path: &str) -> bool {
+        self.place.as_ref().is_some_and(|place| starts(stem(path), place, '/'))
+    }
+
     /// Whether a file could import it, by its text alone. The text has to spell each part of the name, unless the
     /// path does, where a relative import starts. An alias for a path need not.
     pub(super) fn may_be_in(&self, path: &str, text: &[u8]) -> bool {

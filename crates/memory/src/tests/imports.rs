@@ -62,6 +62,7 @@ fn go() {
     let fixture = "//- /go.mod\nmodule example.com/shop\n//- /internal/db/db.go\npackage db\n//- /web/x.go\npackage web\n\
         import \"example.com/shop/internal/db\" // BAD\n";
     check("internal/db", fixture);
+    check("internal", &fixture.replace("web/x.go", "internal/web/x.go").replace("BAD", ""));
 }
 
 #[test]

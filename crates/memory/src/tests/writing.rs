@@ -76,6 +76,17 @@ fn a_decision_is_made_once_and_never_overwritten() {
 }
 
 #[test]
+fn any_text_is_read_back_from_front_matter_as_it_was_given() {
+    for text in
+        ["a: #b", "null", "1e3", "- x", " lead", "'\"\\", "\u{7f}\u{85}\u{2028}é😀", "one\n---\ntwo", "*a", "{{date}}"]
+    {
+        let note = crate::note::Note::new("a.md", &json!({"key": text}), "");
+        assert_eq!(note.string("key"), Some(text));
+        assert!(!note.text().contains(['\u{7f}', '\u{85}', '\u{2028}']));
+    }
+}
+
+#[test]
 fn the_platforms_note_of_a_chinese_title_is_found_and_not_doubled() {
     let path = format!("Entities/note-{}.md", note_id("订单服务").rsplit('-').next().unwrap());
     let block = "<!-- graph-engineering:memory -->\n- 旧\n<!-- /graph-engineering:memory -->";
