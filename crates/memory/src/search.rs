@@ -51,15 +51,20 @@ impl Vault {
         check_count("limit", search.limit, 1..=MAX_LIMIT)?;
         self.with_web(|web| {
             let ranking = DocumentRanking::new(web.snapshot, &search.query);
-            let likeliest = likeliest(web, &ranking, &search.prefix);
-            let mut hits: Vec<_> = likeliest.par_iter().filter_map(|&(file, _)| hit(web, &ranking, file)).collect();
+            let mut named = web.bearers(&search.query);
+            named.retain(|&note| web.offers(note, &search.prefix));
+            let named: Vec<_> = named.into_iter().take(NOTES_READ).map(|note| web.files[note as usize]).collect();
+            let mut files = likeliest(web, &ranking, &search.prefix);
+            files.retain(|file| !named.contains(file));
+            let files = named.par_iter().chain(&files);
+            let mut hits: Vec<_> = files.filter_map(|&file| hit(web, &ranking, file, named.contains(&file))).collect();
             hits.sort_by(|(one, hit), (other, next)| other.total_cmp(one).then_with(|| hit.path.cmp(&next.path)));
             Ok(hits.into_iter().take(search.limit).map(|(_, hit)| hit).collect())
         })
     }
 }
 
-fn likeliest(web: &Web, ranking: &DocumentRanking, prefix: &str) -> Vec<(FileId, f32)> {
+fn likeliest(web: &Web, ranking: &DocumentRanking, prefix: &str) -> Vec<FileId> {
     let scope: Vec<_> = web.files.iter().copied().filter(|file| web.offers(file.index() as u32, prefix)).collect();
     let mut estimates = ranking.estimates(&scope);
     estimates.iter_mut().for_each(|(file, estimate)| *estimate *= weight_of_kind(web, *file));
@@ -67,14 +72,15 @@ fn likeliest(web: &Web, ranking: &DocumentRanking, prefix: &str) -> Vec<(FileId,
         estimates.select_nth_unstable_by(NOTES_READ, |one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
         estimates.truncate(NOTES_READ);
     }
-    estimates
+    estimates.into_iter().map(|(file, _)| file).collect()
 }
 
 fn weight_of_kind(web: &Web, file: FileId) -> f32 {
     if web.kind(file.index() as u32) == NoteKind::Code { CODE_WEIGHT } else { 1.0 }
 }
 
-fn hit(web: &Web, ranking: &DocumentRanking, file: FileId) -> Option<(f32, Hit)> {
+/// A note whose very name is the query `is_named`, and gains half of what it lacks of a full score.
+fn hit(web: &Web, ranking: &DocumentRanking, file: FileId, is_named: bool) -> Option<(f32, Hit)> {
     let note = Note::parse(web.snapshot.path(file), web.snapshot.text(file));
     let (title, prose, status) = (note.title(), note.prose(), web.status(&note));
     let file_name = graphflow_index::name_of(crate::note::without_extension(&note.path));
@@ -83,7 +89,8 @@ fn hit(web: &Web, ranking: &DocumentRanking, file: FileId) -> Option<(f32, Hit)>
     let names: Vec<_> = names.chain(note.aliases()).chain(note.strings("tags")).collect();
     let found = ranking.score(&names.join("\n"), &[prose.as_str(), &properties(&note)].join("\n"));
     let lapse = if matches!(status, Some(Status::Superseded | Status::Rejected)) { LAPSED_WEIGHT } else { 1.0 };
-    let score = Some(found.score * weight_of_kind(web, file) * lapse).filter(|&score| score > 0.0)?;
+    let relevance = if is_named { found.score.midpoint(1.0) } else { found.score };
+    let score = Some(relevance * weight_of_kind(web, file) * lapse).filter(|&score| score > 0.0)?;
     let excerpt = excerpt(&prose, found.passage.filter(|&at| at < prose.len()).unwrap_or(0));
     Some((score, Hit { path: note.path, title, score: (score * 1000.0).ceil() as u32, excerpt, status }))
 }

@@ -100,8 +100,7 @@ impl<'s> Web<'s> {
         let root = self.snapshot.root();
         let starts = name.match_indices('/').filter(|&(slash, _)| slash > 0 && root.ends_with(&name[..slash]));
         let mut spellings = std::iter::once(name).chain(starts.map(|(slash, _)| &name[slash + 1..]));
-        let candidates = |name| self.tables.names.candidates(&Link::wiki(name), "").collect::<Vec<_>>();
-        match spellings.find_map(|name| Some(candidates(name)).filter(|found| !found.is_empty())).as_deref() {
+        match spellings.find_map(|name| Some(self.bearers(name)).filter(|found| !found.is_empty())).as_deref() {
             None => Err(MemoryError::NoSuchNote(name.to_owned())),
             Some(&[only]) => Ok(only),
             Some(several) => {
@@ -109,6 +108,11 @@ impl<'s> Web<'s> {
                 Err(MemoryError::Ambiguous { name: name.to_owned(), paths: paths.collect() })
             }
         }
+    }
+
+    /// The notes that a link to a name could mean.
+    pub(crate) fn bearers(&self, name: &str) -> Vec<u32> {
+        self.tables.names.candidates(&Link::wiki(name), "").collect()
     }
 
     pub(crate) fn path(&self, note: u32) -> &'s str {

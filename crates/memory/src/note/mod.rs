@@ -4,6 +4,7 @@ mod editing;
 mod mentions;
 mod yaml;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use graphflow_index::name_of;
@@ -158,7 +159,13 @@ pub(crate) fn without_extension(path: &str) -> &str {
 pub(crate) fn prose_of(markdown: &str) -> String {
     let is_comment = |line: &str| line.starts_with("<!--") && line.ends_with("-->");
     let lines = markdown.split(['\n', '\r']).map(str::trim_end).filter(|line| !line.is_empty() && !is_comment(line));
-    lines.collect::<Vec<_>>().join("\n")
+    lines.map(without_code_id).collect::<Vec<_>>().join("\n")
+}
+
+/// A link to a code note is shown by its label, since the id only repeats it at length.
+fn without_code_id(line: &str) -> Cow<'_, str> {
+    let label = line.strip_prefix("- [[Code/").and_then(|link| link.split_once('|'));
+    label.map_or(line.into(), |(_, label)| format!("- [[{label}").into())
 }
 
 /// With each run of white space as one space.

@@ -119,6 +119,13 @@ fn search_ranks_titles_first_and_crosses_languages() {
 }
 
 #[test]
+fn the_note_of_that_very_name_comes_first() {
+    let project =
+        Project::new("//- /notes/a.md\n# Slug tests\nslug slug slug slug slug\n//- /notes/b.md\n# Slug\nText.\n");
+    assert_eq!(search(&project, "slug"), ["b.md", "a.md"]);
+}
+
+#[test]
 fn an_excerpt_starts_near_the_words() {
     let project =
         Project::new(&format!("//- /notes/a.md\n{}the walrus sleeps {}", "填充 ".repeat(400), "word ".repeat(400)));
