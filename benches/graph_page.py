@@ -112,7 +112,7 @@ def use(page: Page, pictures: Path) -> None:
 
 
 def check_names_stay_text(page: Page) -> None:
-    search = SEARCH.format(json.dumps("onerror"))
+    search = SEARCH.format(json.dumps("onerror="))
     shown = page.evaluate(f"{search} {OPEN_FIRST} return document.querySelector('h2').textContent")
     if shown != HOSTILE or page.evaluate("return document.images.length") != "0":
         sys.exit(f"a name did not stay text: {shown}")

@@ -280,7 +280,9 @@ class GraphMap {
     if (level !== "community") return [level === "symbol" ? label.replace(/^\S*\./, "") : label];
     const [folder, ...names] = label.split(": ");
     const place = folder.split("/").slice(-2).join("/");
-    return radius > 24 ? [place, ...names.map((both) => (radius > 60 ? both : both.split(", ")[0]))] : [place];
+    // A second line that reached far out of its circle would cost a neighbour its label.
+    const fitting = names.flatMap((both) => [both, both.split(", ")[0]]).find((text) => text.length * 2.6 < radius);
+    return fitting ? [place, fitting] : [place];
   }
 
   /**
