@@ -6,7 +6,6 @@
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use crate::files::{IoContext, PathError, publish};
 
@@ -59,13 +58,21 @@ fn create_private_folder(path: &Path) -> io::Result<()> {
 }
 
 fn stamp(path: &Path) -> Result<String, PathError> {
-    let folder = real_folder(path)?;
-    #[cfg(unix)]
-    let inode = std::os::unix::fs::MetadataExt::ino(&folder);
-    #[cfg(windows)]
-    let inode = crate::windows::identity(path).at(path)?.file_index();
-    let birth = folder.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-    Ok(format!("{:016x}", xxhash_rust::xxh3::xxh3_64_with_seed(&birth.as_nanos().to_le_bytes(), inode)))
+    let (number, salt) = identity(path, &real_folder(path)?).at(path)?;
+    Ok(format!("{:016x}", xxhash_rust::xxh3::xxh3_64_with_seed(&salt.to_le_bytes(), number)))
+}
+
+/// The folder's number on its disk, and something harder to guess.
+#[cfg(unix)]
+fn identity(_: &Path, folder: &Metadata) -> io::Result<(u64, u128)> {
+    let birth = folder.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    Ok((std::os::unix::fs::MetadataExt::ino(folder), birth.unwrap_or_default().as_nanos()))
+}
+
+/// An archive can set the time of birth here, so the volume's random number takes its place.
+#[cfg(windows)]
+fn identity(path: &Path, _: &Metadata) -> io::Result<(u64, u128)> {
+    crate::windows::identity(path).map(|folder| (folder.file_index(), folder.volume_serial_number().into()))
 }
 
 #[cfg(test)]

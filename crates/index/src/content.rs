@@ -52,7 +52,7 @@ impl Content {
         text.clear();
         let mut file = File::open(root.join(path))?;
         let metadata = file.metadata()?;
-        let (stamp, size, is_linked) = (Stamp::of(&metadata), metadata.len(), has_other_links(&metadata).into());
+        let (stamp, size, is_linked) = (Stamp::of(&file, &metadata), metadata.len(), has_other_links(&metadata).into());
         fill(&mut file, text, size.min(HEAD_BYTES as u64) as usize)?;
         if size > HEAD_BYTES as u64 {
             let kind = kind_of(path, text, size);

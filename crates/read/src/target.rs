@@ -40,7 +40,9 @@ impl Target {
             |(path, rest): &(&str, &str)| path.len() == 1 && (rest.starts_with(":\\") || rest.starts_with(":/"));
         let cuts = text.match_indices(['#', ':']).map(|(at, _)| text.split_at(at)).filter(|cut| !is_drive(cut));
         // In `shop::tax::net`, `shop` is a module even if there is a folder of that name.
-        let is_path = |(path, rest): &(&str, &str)| !path.is_empty() && !rest.starts_with("::") && exists(path);
+        // And `C#/` is a folder even if `C` is another.
+        let may_end_path = |rest: &str| !rest.starts_with("::") && !rest.starts_with("#/");
+        let is_path = |(path, rest): &(&str, &str)| !path.is_empty() && may_end_path(rest) && exists(path);
         let reads_as_path = |(path, rest): &(&str, &str)| {
             looks_like_path(path)
                 || (rest.starts_with('#') && !path.ends_with('.'))

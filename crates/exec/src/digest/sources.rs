@@ -64,7 +64,12 @@ impl<'a> Sources<'a> {
 
     /// The text with the project's files named as from the folder of the command.
     pub(super) fn shorten(&self, text: &str) -> String {
-        text.replace(&format!("{}{}", self.folder.display(), std::path::MAIN_SEPARATOR), "")
+        let text = text.replace(&format!("{}{}", self.folder.display(), std::path::MAIN_SEPARATOR), "");
+        // Some tools print `/` on every system.
+        match with_slashes(self.folder).filter(|_| cfg!(windows)) {
+            Some(folder) => text.replace(&format!("{folder}/"), ""),
+            None => text,
+        }
     }
 
     fn locate(&self, path: &str, folder_hint: &str) -> Option<String> {

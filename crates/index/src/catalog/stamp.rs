@@ -1,6 +1,6 @@
 //! A digest of a file's status that changes whenever the file does.
 
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -26,8 +26,8 @@ impl Stamp {
 
     /// The stamp to record for a file that is about to be read. As in git, a file written within the present tick of
     /// the clock could be written again without a trace, so it is not trusted yet.
-    pub(crate) fn of(metadata: &Metadata) -> Stamp {
-        Status::of(metadata).stamp_at(nanoseconds(SystemTime::now()))
+    pub(crate) fn of(file: &File, metadata: &Metadata) -> Stamp {
+        Status::of_open(file, metadata).stamp_at(nanoseconds(SystemTime::now()))
     }
 
     /// Whether a file is as it was when it got this stamp.
@@ -36,7 +36,7 @@ impl Stamp {
     }
 
     pub(crate) fn of_path(path: &Path) -> Stamp {
-        path.metadata().map_or(Stamp::ABSENT, |metadata| Stamp::of(&metadata))
+        Status::at(path).map_or(Stamp::ABSENT, |status| status.stamp_at(nanoseconds(SystemTime::now())))
     }
 }
 
@@ -49,21 +49,39 @@ struct Status {
     changed: i64,
 }
 
+#[cfg(unix)]
 impl Status {
-    #[cfg(unix)]
+    fn at(path: &Path) -> Option<Status> {
+        path.metadata().ok().as_ref().map(Status::of)
+    }
+
+    fn of_open(_: &File, metadata: &Metadata) -> Status {
+        Status::of(metadata)
+    }
+
     fn of(metadata: &Metadata) -> Status {
         use std::os::unix::fs::MetadataExt;
         let modified = join_time(metadata.mtime(), metadata.mtime_nsec());
         let changed = join_time(metadata.ctime(), metadata.ctime_nsec());
         Status { size: metadata.len(), inode: metadata.ino(), modified, changed }
     }
+}
 
-    #[cfg(not(unix))]
-    fn of(metadata: &Metadata) -> Status {
-        let [modified, changed] = [metadata.modified(), metadata.created()].map(|time| time.map_or(0, nanoseconds));
-        Status { size: metadata.len(), inode: 0, modified, changed }
+/// Only an open file tells when it last changed.
+#[cfg(windows)]
+impl Status {
+    fn at(path: &Path) -> Option<Status> {
+        let file = graphflow_base::windows::open_for_status(path).ok()?;
+        Some(Status::of_open(&file, &file.metadata().ok()?))
     }
 
+    fn of_open(file: &File, metadata: &Metadata) -> Status {
+        let changed = graphflow_base::windows::change_time(file).unwrap_or_default();
+        Status { size: metadata.len(), inode: 0, modified: metadata.modified().map_or(0, nanoseconds), changed }
+    }
+}
+
+impl Status {
     fn stamp(&self) -> Stamp {
         Stamp(xxh3_64(self.as_bytes()))
     }
@@ -88,12 +106,12 @@ fn join_time(seconds: i64, nanoseconds: i64) -> i64 {
 
 /// An open folder, from which the kernel has fewer components to look up.
 #[cfg(unix)]
-pub(super) struct Anchor(Option<std::fs::File>);
+pub(super) struct Anchor(Option<File>);
 
 #[cfg(unix)]
 impl Anchor {
     pub(super) fn open(folder: &Path) -> Anchor {
-        Anchor(std::fs::File::open(folder).ok())
+        Anchor(File::open(folder).ok())
     }
 
     /// The stamp to compare with a recorded one.
@@ -118,7 +136,7 @@ impl Anchor {
     }
 
     pub(super) fn stamp(&self, path: &str) -> Stamp {
-        self.0.join(path).metadata().map_or(Stamp::ABSENT, |metadata| Status::of(&metadata).stamp())
+        Status::at(&self.0.join(path)).map_or(Stamp::ABSENT, |status| status.stamp())
     }
 }
 
