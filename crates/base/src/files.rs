@@ -5,8 +5,13 @@ use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
+
+/// How long Windows may refuse to replace a file. Our own are read in a moment, or else mapped for long.
+const OWN_FILE_PATIENCE: Duration = Duration::from_millis(100);
+const USER_FILE_PATIENCE: Duration = Duration::from_secs(1);
 
 /// An I/O error with the path that it concerns.
 #[derive(Debug, thiserror::Error)]
@@ -30,7 +35,7 @@ impl<T> IoContext<T> for io::Result<T> {
 pub fn publish(path: &Path, bytes: &[u8]) -> Result<(), PathError> {
     // Not `persist`, which on Windows fails while anyone reads the old file.
     let (_, staged) = stage(path, bytes)?.keep().map_err(|failure| failure.error).at(path)?;
-    fs::rename(&staged, path).inspect_err(|_| drop(fs::remove_file(&staged))).at(path)
+    rename_over(&staged, path, OWN_FILE_PATIENCE).inspect_err(|_| drop(fs::remove_file(&staged))).at(path)
 }
 
 /// Gives a file new bytes that survive a crash, keeping what [`Replacement`] keeps.
@@ -77,7 +82,7 @@ impl<'a> Replacement<'a> {
 
     pub fn apply(self) -> Result<(), PathError> {
         if let Some(temporary) = self.temporary {
-            return rename_over(temporary, self.path).at(self.path);
+            return rename_over(temporary, self.path, USER_FILE_PATIENCE).at(self.path);
         }
         // Cutting the length last means that an interruption leaves a start of the new bytes over the old ones.
         let mut file = File::options().write(true).open(self.path).at(self.path)?;
@@ -86,10 +91,10 @@ impl<'a> Replacement<'a> {
     }
 }
 
-fn rename_over(new: &Path, old: &Path) -> io::Result<()> {
+fn rename_over(new: &Path, old: &Path, patience: Duration) -> io::Result<()> {
     cfg_select! {
-        windows => crate::windows::when_not_in_use(|| fs::rename(new, old)),
-        _ => fs::rename(new, old),
+        windows => crate::windows::when_not_in_use(patience, || fs::rename(new, old)),
+        _ => { let _ = patience; fs::rename(new, old) }
     }
 }
 

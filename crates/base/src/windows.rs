@@ -7,7 +7,7 @@ use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use winapi_util::file::{Information, information};
 use windows_sys::Win32::Foundation::{
@@ -20,8 +20,7 @@ use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_
 
 const NANOSECONDS_PER_TICK: i64 = 100;
 const TICKS_BEFORE_1970: i64 = 116_444_736_000_000_000;
-/// About a second in all.
-const PAUSES_IN_MILLISECONDS: [u64; 6] = [10, 30, 60, 100, 300, 500];
+const RETRY_PAUSE: Duration = Duration::from_millis(3);
 
 /// Makes a command fit to outlive this process: neither Ctrl+C nor the closing of this console will reach it.
 pub fn detach(command: &mut Command) {
@@ -57,16 +56,16 @@ pub fn change_time(file: &File) -> Option<i64> {
     (found != 0).then(|| (times.ChangeTime - TICKS_BEFORE_1970).saturating_mul(NANOSECONDS_PER_TICK))
 }
 
-/// A file cannot be replaced while a virus scanner or an indexer has it open, which they do just after it is written.
-pub(crate) fn when_not_in_use(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+/// A file cannot be replaced while a reader has it open, as a virus scanner does just after it is written.
+pub(crate) fn when_not_in_use(patience: Duration, mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     let is_in_use = |code: i32| [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION].contains(&code.cast_unsigned());
-    for pause in PAUSES_IN_MILLISECONDS {
+    let started = Instant::now();
+    loop {
         match change() {
-            Err(error) if error.raw_os_error().is_some_and(is_in_use) => {
-                std::thread::sleep(Duration::from_millis(pause))
+            Err(error) if error.raw_os_error().is_some_and(is_in_use) && started.elapsed() < patience => {
+                std::thread::sleep(RETRY_PAUSE);
             }
             done => return done,
         }
     }
-    change()
 }
