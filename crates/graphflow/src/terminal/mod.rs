@@ -53,7 +53,10 @@ pub fn run(command: Option<&str>) -> ! {
     let leading = ["graphflow"].into_iter().chain(command).map(OsString::from);
     let arguments: Vec<_> = leading.chain(std::env::args_os().skip(1)).collect();
     let is_hook = commands::hook::is_called_by(&arguments);
-    let entries = commands::ALL.iter().filter(|entry| !is_hook || entry.name == commands::hook::NAME);
+    // Defining every command would be a good part of the start-up, so one that is plainly named stands alone.
+    let first_word = if is_hook { Some(commands::hook::NAME) } else { arguments.get(1).and_then(|word| word.to_str()) };
+    let named = commands::ALL.iter().find(|entry| Some(entry.name) == first_word);
+    let entries = named.map_or(commands::ALL, std::slice::from_ref).iter();
     let parser = Terminal::command().subcommands(entries.map(|entry| (entry.definition)()));
     let matches = match parser.try_get_matches_from(arguments) {
         // To several hosts, the usual status of a bad flag would mean "block this prompt".
@@ -73,7 +76,12 @@ impl Terminal {
     }
 
     pub(crate) fn context(&self) -> Context {
-        Context { format: self.format(), session: session(), on_progress: self.meter.observer(), ..Context::default() }
+        Context {
+            format: self.format(),
+            session: session(),
+            on_progress: self.meter.observer().map(|observer| Box::new(observer) as _),
+            ..Context::default()
+        }
     }
 
     /// Replies with the engine of the chosen root, or with why there is none.

@@ -30,15 +30,15 @@ impl Meter {
     }
 
     /// What takes the work's reports; `None` where nothing is drawn.
-    pub(super) fn observer(&self) -> Option<Box<dyn Fn(Progress) + Send + Sync>> {
+    pub(super) fn observer(&self) -> Option<impl Fn(Progress) + Send + Sync + use<>> {
         let bar = self.0.get()?.clone();
-        Some(Box::new(move |Progress { done, total, message }| {
+        Some(move |Progress { done, total, message }: Progress| {
             if bar.length() != total || bar.message() != message {
                 bar.update(|state| total.into_iter().for_each(|total| state.set_len(total)));
                 bar.set_message(message.to_owned());
             }
             bar.set_position(done);
-        }))
+        })
     }
 }
 
