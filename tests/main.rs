@@ -11,6 +11,7 @@ mod http;
 mod install;
 #[cfg(unix)]
 mod macros;
+mod manual;
 mod mcp;
 mod memory;
 mod support;
