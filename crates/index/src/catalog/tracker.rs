@@ -13,7 +13,7 @@ use crate::snapshot::Overlay;
 use crate::store::Cache;
 
 /// Sweeping fewer files takes no longer than a question to the kernel's queue, of which a user has only so many.
-const MIN_WATCHED_FILES: usize = if cfg!(test) { 0 } else { 200 };
+const MIN_WATCHED_FILES: usize = if cfg!(test) { 1 } else { 200 };
 
 pub(crate) struct Tracker {
     /// With when it was known to hold.
