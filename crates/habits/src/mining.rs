@@ -101,17 +101,22 @@ fn read_together(events: &[Event]) -> Option<BTreeSet<&String>> {
     Some(together).filter(|together| BUNDLE_TARGETS.contains(&together.len()))
 }
 
-fn bundle(events: &[Event]) -> Option<Recipe> {
+fn repeated_read(events: &[Event]) -> Option<BTreeSet<&String>> {
     let together = read_together(events)?;
     // In "a, b, a" the two pairs share a read, and so are one occasion.
-    let is_one_read = matches!(&events.last()?.action, Action::Read(targets) if targets.len() > 1);
-    let end = events.len() - if is_one_read { 1 } else { 2 };
-    let is_repeat = (1..=end).any(|end| read_together(&events[..end]).as_ref() == Some(&together));
-    is_repeat.then(|| Recipe {
-        kind: Kind::Bundle,
-        steps: together.into_iter().cloned().collect(),
-        ..Recipe::default()
-    })
+    let end = events.len() - if is_one_read(events) { 1 } else { 2 };
+    (1..=end).any(|end| read_together(&events[..end]).as_ref() == Some(&together)).then_some(together)
+}
+
+fn is_one_read(events: &[Event]) -> bool {
+    matches!(events.last(), Some(Event { action: Action::Read(targets), .. }) if targets.len() > 1)
+}
+
+fn bundle(events: &[Event]) -> Option<Recipe> {
+    let steps = repeated_read(events)?.into_iter().cloned().collect();
+    // Going over a long series again would otherwise give a macro for each step.
+    let is_within_series = !is_one_read(events) && repeated_read(&events[..events.len() - 1]).is_some();
+    (!is_within_series).then(|| Recipe { kind: Kind::Bundle, steps, ..Recipe::default() })
 }
 
 fn run_in_a_row(events: &[Event]) -> Option<[&Run; 2]> {

@@ -108,7 +108,10 @@ pub(crate) fn symbols_anywhere(resolver: &Resolver, name: &SymbolName) -> Vec<Sy
     let snapshot = resolver.snapshot();
     let mut files = snapshot.files_defining(name.last());
     files.retain(|&file| snapshot.language(file).is_some());
-    let matches = files.into_par_iter().flat_map_iter(|file| matches_in(resolver, file, name));
+    let matches = files
+        .into_par_iter()
+        .with_min_len(snapshot.files_per_job())
+        .flat_map_iter(|file| matches_in(resolver, file, name));
     let mut symbols: Vec<_> = matches.map(|found| found.symbol).collect();
     prefer_types(snapshot, &mut symbols);
     symbols.sort_by_cached_key(|symbol| {

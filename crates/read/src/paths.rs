@@ -93,7 +93,12 @@ pub(crate) fn relative(snapshot: &Snapshot, path: &str) -> Option<String> {
 
 /// Where in the root a path really is.
 fn behind_links(snapshot: &Snapshot, path: &str) -> Option<String> {
-    relative(snapshot, real_path(snapshot.root().join(path)).ok()?.to_str()?)
+    // Resolving asks after every component, and most paths are listed or are no paths at all.
+    if snapshot.file(path).is_some() {
+        return Some(path.to_owned());
+    }
+    let on_disk = Some(snapshot.root().join(path)).filter(|on_disk| on_disk.exists())?;
+    relative(snapshot, real_path(on_disk).ok()?.to_str()?)
 }
 
 /// A link stands for the listed file that it leads to, since that is the one which other files are known to use.

@@ -5,9 +5,6 @@ use graphflow_resolve::{Certainty, Reference, Symbol};
 use graphflow_syntax::{DefKind, Role, Span};
 use rayon::prelude::*;
 
-/// Fewer take less time than waking a thread.
-const FILES_PER_JOB: usize = 16;
-
 /// A reference as a reader sees it.
 #[derive(Clone, Debug)]
 pub struct Site {
@@ -25,7 +22,7 @@ pub struct Site {
 pub fn sites_of(snapshot: &Snapshot, references: &[Reference]) -> Vec<Site> {
     let runs: Vec<_> = references.chunk_by(|left, right| left.file == right.file).collect();
     runs.into_par_iter()
-        .with_min_len(FILES_PER_JOB)
+        .with_min_len(2 * snapshot.files_per_job())
         .flat_map_iter(|run| {
             let lines = snapshot.lines(run[0].file);
             run.iter().map(move |&Reference { file, token, role, certainty, .. }| {

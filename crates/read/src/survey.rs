@@ -40,10 +40,12 @@ impl Survey {
 
     fn new(resolver: &Resolver, symbols: Vec<Symbol>, twins: Vec<Symbol>) -> Survey {
         let subject = Subject { resolver, snapshot: resolver.snapshot(), symbols: &symbols };
-        let (references, (members, types, callees)) = rayon::join(
-            || resolver.references(symbols[0]),
-            || (subject.members(), subject.types_named(), subject.callees()),
-        );
+        let uses = || resolver.references(symbols[0]);
+        let surroundings = || (subject.members(), subject.types_named(), subject.callees());
+        let (references, (members, types, callees)) = match subject.snapshot.shares_what_it_loads() {
+            true => (uses(), surroundings()),
+            false => rayon::join(uses, surroundings),
+        };
         let kin = subject.kin(&references);
         let types = subject.types(types, &kin);
         let own = symbols.iter().chain(&members).filter_map(|&symbol| Some((symbol.file, subject.span(symbol)?)));

@@ -44,7 +44,8 @@ impl Resolver<'_> {
             namesakes.map(relation).collect::<Vec<_>>()
         };
         let mut kin = Kin::default();
-        for (other, is_base, is_override) in files.par_iter().with_min_len(4).flat_map_iter(in_file).collect::<Vec<_>>()
+        for (other, is_base, is_override) in
+            files.par_iter().with_min_len(self.snapshot.files_per_job()).flat_map_iter(in_file).collect::<Vec<_>>()
         {
             kin.bases.extend(is_base.then_some(other));
             kin.overrides.extend((is_override && !is_base).then_some(other));

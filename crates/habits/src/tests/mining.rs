@@ -44,6 +44,7 @@ fn looking_around_failures_and_secrets_are_never_mined() {
 
 #[test]
 fn targets_read_together_twice_are_a_bundle() {
+    check_reads(&[&["a"], &["b"], &["c"], &["a"], &["b"], &["c"]], &[&["a", "b"]]);
     check_reads(&[&["a", "b"], &["b", "a"]], &[&["a", "b"]]);
     check_reads(&[&["a"], &["b"], &["c"], &["a"], &["b"]], &[&["a", "b"]]);
     check_reads(&[&["a"], &["b"], &["a"]], &[]);

@@ -107,7 +107,19 @@ impl Snapshot {
     /// answer need not wait for.
     pub(crate) fn retire(self) {
         self.moment.shards.publish(&self.catalog);
-        rayon::spawn(move || drop(self));
+        if !self.shares_what_it_loads() {
+            rayon::spawn(move || drop(self));
+        }
+    }
+
+    /// Whether most files are decoded already, as in a server. A few of them then take less time than waking a thread.
+    pub fn shares_what_it_loads(&self) -> bool {
+        self.moment.cache.keeps_open()
+    }
+
+    /// The fewest files that are worth a job of their own.
+    pub fn files_per_job(&self) -> usize {
+        if self.shares_what_it_loads() { 8 } else { 1 }
     }
 
     pub fn root(&self) -> &Path {

@@ -70,7 +70,8 @@ impl Resolver<'_> {
             work.retain(|&(file, word)| searched.insert((file, word.map(str::to_owned))));
             let search =
                 |&(file, word): &(FileId, Option<&str>)| search_file(&Inference::new(self, family), &goal, file, word);
-            let findings: Vec<Findings> = work.par_iter().map(search).collect();
+            let findings: Vec<Findings> =
+                work.par_iter().with_min_len(self.snapshot.files_per_job()).map(search).collect();
             let aliases = findings.iter().flat_map(|findings| &findings.aliases);
             let next: FxHashSet<Search> = aliases.flat_map(|&alias| searches_for(&cx, alias)).collect();
             pending = next.into_iter().collect();
