@@ -123,15 +123,13 @@ fn a_refusal_and_a_wrong_call_write_nothing() {
         &project,
         &["tax.py", "--old", "return 7", "--new", "return 7 7", "--force"],
         expect![[r#"
-        OK (forced) edited tax.py:2 hash=73f6ae
-        -2:     return 7
-        +2:     return 7 7
-        forced past [syntax-error] tax.py:2 would not parse: Simple statements must be separated by newlines or semicolons
-        1: def rate():
-        2:     return 7 7
-        3: 
-        4: 
-        exit 0"#]],
+            OK (forced) edited tax.py:2 hash=73f6ae
+            forced past [syntax-error] tax.py:2 would not parse: Simple statements must be separated by newlines or semicolons
+            1: def rate():
+            2:     return 7 7
+            3: 
+            4: 
+            exit 0"#]],
     );
 }
 
@@ -292,4 +290,38 @@ fn a_read_first_rolls_back_an_edit_that_was_cut_short() {
     fs::rename(journal.join("done-0"), journal.join("pending")).unwrap();
     let read = project.run(&["read", "tax.py"]).stdout;
     assert!(read.contains("return 7") && read.ends_with("has been rolled back: tax.py\n"), "{read}");
+}
+
+#[test]
+fn replies_show_wrapped_calls_and_leave_out_what_the_caller_knows() {
+    let notes = "rate\n".repeat(9);
+    let project = Project::new(&[("a.py", "def rate(a): pass\nrate(\n    1,\n)\n"), ("notes.txt", &notes)]);
+    check(
+        &project,
+        &["a.py", "--old", "(a)", "--new", "(a, b)"],
+        expect![[r#"
+        REJECTED [caller-mismatch] nothing written; force overrides
+        [caller-mismatch] these calls do not fit `def rate(a, b):`
+          a.py:2: rate(
+          3:     1,
+          4: )
+        hint: mend these in the same edit with --batch, or write it as it is with --force
+        exit 1"#]],
+    );
+    check(
+        &project,
+        &["a.py", "--old", "1", "--new", "2"],
+        expect![[r#"
+        OK edited a.py:3 hash=4538a5
+        exit 0"#]],
+    );
+    check(
+        &project,
+        &["--symbol", "rate", "--rename", "toll"],
+        expect![[r#"
+        OK renamed `rate` to `toll` in 2 places, 1 file
+        a.py:1-2 hash=9b53f9
+        note: mentions of `rate` in comments, strings and other text were left alone: 9 lines in notes.txt
+        exit 0"#]],
+    );
 }

@@ -168,3 +168,16 @@ fn the_brief_has_hubs_changes_the_last_run_and_macros() {
     }
     assert_eq!(project.run(&["brief", "--json"]).json()["uncommitted"], json!(["cart.py"]));
 }
+
+#[test]
+fn an_edit_that_leaves_nothing_to_repeat_announces_no_codemod() {
+    let project = Project::new(&[
+        ("a.py", "log(a)\nx = 1\nlog(b + 1)\n"),
+        ("b.py", "def f(a): pass\nx = 1\nf(x)\ny = 1\nf(y + 1)\n"),
+        ("c.py", "def f(a): pass\nf(1)\n"),
+    ]);
+    let everywhere = ["edit", "a.py", "--old", "log(", "--new", "log.info(", "--count", "2"];
+    assert!(!succeed(&project, &everywhere).contains("New macro"));
+    let signature = ["edit", "b.py", "--old", "f(", "--new", "f(x, ", "--count", "3"];
+    assert!(!succeed(&project, &signature).contains("New macro"));
+}

@@ -18,7 +18,7 @@ pub enum EditError {
     #[error("oldCode is not in {within}{}", closest.as_ref().map_or(String::new(), |text| format!("; the closest is:\n{text}")))]
     TextNotFound { within: String, closest: Option<String> },
     #[error(
-        "oldCode occurs {} times in {within}, not {expected}; add context or a symbol, or set count to change all:{}",
+        "oldCode occurs {} times in {within}, not {expected}; add context, startLine or a symbol, or set count to change all:{}",
         places.len(), listed(places)
     )]
     TextCount { within: String, expected: u32, places: Vec<String> },
@@ -26,7 +26,9 @@ pub enum EditError {
     NoSuchLines { path: String, first: u32, last: u32, count: u32 },
     #[error("{path} has changed since it was read: its hash is now {hash}")]
     StaleHash { path: String, hash: String },
-    #[error("lines {first}-{last} of {path} are not oldCode, which must be their whole text; they are:\n{found}")]
+    #[error(
+        "lines {first}-{last} of {path} are not oldCode, which with endLine must be their whole text; they are:\n{found}"
+    )]
     StaleLines { path: String, first: u32, last: u32, found: String },
     #[error("it overlaps edit {other} at {path}:{line}; positions refer to the file before the batch")]
     Overlap { other: usize, path: String, line: u32 },

@@ -33,6 +33,7 @@ pub struct Site {
     pub line: u32,
     /// Its path and number before the edit, unless the edit writes it.
     pub was: Option<(String, u32)>,
+    /// For a wrapped call, its [`crate::continuation`] follows.
     pub code: String,
 }
 

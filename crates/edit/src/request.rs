@@ -33,9 +33,9 @@ pub enum Operation {
         old: Option<String>,
         code: String,
     },
-    /// `count` is how often `old` must occur, in the symbol or else in the file.
+    /// `count` is how often `old` must occur.
     ReplaceText {
-        symbol: Option<String>,
+        within: Anchor,
         old: String,
         code: String,
         count: u32,
@@ -68,10 +68,15 @@ pub enum Operation {
 }
 
 impl Operation {
+    pub(crate) fn spells_out_its_change(&self) -> bool {
+        use Operation::{Rename, ReplaceLines, ReplaceText};
+        matches!(self, ReplaceText { .. } | ReplaceLines { old: Some(_), .. } | Rename { .. })
+    }
+
     pub(crate) fn symbol(&self) -> Option<&str> {
         match self {
             Operation::ReplaceSymbol { symbol, .. }
-            | Operation::ReplaceText { symbol: Some(symbol), .. }
+            | Operation::ReplaceText { within: Anchor::Symbol(symbol), .. }
             | Operation::Insert { anchor: Anchor::Symbol(symbol), .. }
             | Operation::DeleteSymbol { symbol }
             | Operation::Rename { symbol, .. }
@@ -87,6 +92,7 @@ pub enum Side {
     After,
 }
 
+/// What new code stands beside, or where old text begins.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Anchor {
     Symbol(String),
@@ -212,16 +218,17 @@ impl Fields {
             });
         }
         let code = self.new_code.take().ok_or(NEW)?;
-        if self.start_line.is_some() {
+        if let Some(old) = self.old_code.take_if(|old| !old.is_empty() && self.end_line.is_none()) {
+            let (within, count) = (self.take_anchor(), self.count.take().unwrap_or(1));
+            return Ok(Operation::ReplaceText { within, old, code, count });
+        }
+        if self.start_line.is_some() || self.end_line.is_some() {
             return self.take_lines(code);
         }
-        match (self.symbol.take(), self.old_code.take().filter(|old| !old.is_empty())) {
-            (symbol, Some(old)) => {
-                Ok(Operation::ReplaceText { symbol, old, code, count: self.count.take().unwrap_or(1) })
-            }
-            (Some(_), None) if code.trim().is_empty() => Err("some newCode, or action delete (--delete)"),
-            (Some(symbol), None) => Ok(Operation::ReplaceSymbol { symbol, code }),
-            (None, None) => Err("symbol, oldCode (--old) or startLine (--lines), or action create (--create)"),
+        match self.symbol.take() {
+            Some(_) if code.trim().is_empty() => Err("some newCode, or action delete (--delete)"),
+            Some(symbol) => Ok(Operation::ReplaceSymbol { symbol, code }),
+            None => Err("symbol, oldCode (--old) or startLine (--lines), or action create (--create)"),
         }
     }
 
@@ -235,11 +242,14 @@ impl Fields {
             Action::Insert(side) => {
                 let code = self.new_code.take().filter(|code| !code.trim().is_empty()).ok_or(NEW)?;
                 self.end_line.take_if(|last| Some(*last) == self.start_line);
-                let anchor =
-                    self.symbol.take().map(Anchor::Symbol).or_else(|| self.start_line.take().map(Anchor::Line));
-                Ok(Operation::Insert { side, anchor: anchor.unwrap_or(Anchor::File), code })
+                Ok(Operation::Insert { side, anchor: self.take_anchor(), code })
             }
         }
+    }
+
+    fn take_anchor(&mut self) -> Anchor {
+        let anchor = self.symbol.take().map(Anchor::Symbol).or_else(|| self.start_line.take().map(Anchor::Line));
+        anchor.unwrap_or(Anchor::File)
     }
 
     fn take_lines(&mut self, code: String) -> Result<Operation, &'static str> {

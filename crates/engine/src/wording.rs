@@ -16,6 +16,12 @@ pub(crate) fn first_few(names: &[impl AsRef<str>], limit: usize) -> String {
     if names.len() > limit { format!("{shown} +{}", names.len() - limit) } else { shown }
 }
 
+/// The lines that follow line `first`, each after a line break and its number.
+pub(crate) fn further_lines(margin: &str, first: u32, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let numbered = lines.into_iter().zip(first + 1..);
+    numbered.map(|(line, number)| format!("\n{margin}{number}: {}", line.as_ref()).trim_end().to_owned()).collect()
+}
+
 /// `40s ago`, `3h ago`.
 pub(crate) fn ago(age: std::time::Duration) -> String {
     let units = [(86_400, 'd'), (3_600, 'h'), (60, 'm')];

@@ -8,6 +8,7 @@ use graphflow_syntax::{DefKind, Expr, ExprId, Facts, Family, Flags, Role, ScopeI
 
 use super::arguments;
 use super::comparison::{ChangedFile, Comparison, Occurrence};
+use crate::lookup::{definition, parameters, uses_named};
 use crate::modules;
 
 /// Why a use is looked at. Of several reasons the greatest counts.
@@ -30,6 +31,8 @@ pub(super) struct Affected {
     pub(super) uses: BTreeMap<Occurrence, Cause>,
     pub(super) modules: BTreeSet<Occurrence>,
     pub(super) removed_names: Vec<String>,
+    /// In the workspace before it: the declarations of each name whose flags or parameters change.
+    pub(super) reshaped: Vec<Symbol>,
 }
 
 /// A file's symbols by their qualified names. Overloads and twins share one.
@@ -77,10 +80,8 @@ impl Affected {
             .change
             .moved_from()
             .is_some_and(|from| from.ends_with(".go") && folder_of(from) != folder_of(file.change.path()));
-        let successors_of = |name: &str| {
-            let renamed = || name.split('.').map(|part| comparison.renamed(part)).collect::<Vec<_>>().join(".");
-            new.get(name).or_else(|| new.get(&renamed())).filter(|_| !leaves_package)
-        };
+        let successors_of =
+            |name: &str| new.get(name).or_else(|| new.get(&comparison.requalified(name))).filter(|_| !leaves_package);
         let is_gone = |name: &str| old.contains_key(name) && successors_of(name).is_none();
         for (name, symbols) in &old {
             let goes_with_container = || {
@@ -95,6 +96,7 @@ impl Affected {
                     self.add_references(comparison, symbols, |reference| Cause::Removed(reference.certainty));
                 }
                 Some(successors) if shapes(before, symbols) != shapes(after, successors) => {
+                    self.reshaped.extend(symbols);
                     self.add_uses_of_reshaped(comparison, symbols, successors);
                 }
                 Some(_) => {}
@@ -135,7 +137,9 @@ impl Affected {
                         Cause::Hidden
                     }
                     Certainty::Resolved
-                        if shifted.is_some_and(|position| arguments::still_passes(comparison, old, new, position)) =>
+                        if shifted.is_some_and(|position| {
+                            arguments::still_passes(comparison, (old, new), successor, position)
+                        }) =>
                     {
                         Cause::Shifted(successor)
                     }
@@ -157,7 +161,7 @@ impl Affected {
         let old_facts = before.snapshot().facts(old);
         let named = |file: FileId, name: &str| {
             let facts = after.facts(file);
-            occurrences(facts, file, facts.name_id(name).map_or(&[][..], |name| facts.uses(name)).iter().copied())
+            occurrences(facts, file, uses_named(facts, name).iter().copied())
         };
         for name_id in old_facts.names() {
             let (name, bindings) = (old_facts.name(name_id), old_facts.bindings(name_id));
@@ -235,7 +239,7 @@ fn references(resolver: &Resolver, symbols: &[Symbol]) -> Vec<(Occurrence, Refer
     found
 }
 
-fn declarations(resolver: &Resolver, file: Option<FileId>) -> Declarations {
+pub(super) fn declarations(resolver: &Resolver, file: Option<FileId>) -> Declarations {
     let mut declarations = Declarations::new();
     for symbol in file
         .into_iter()
@@ -249,14 +253,14 @@ fn declarations(resolver: &Resolver, file: Option<FileId>) -> Declarations {
 }
 
 fn kind_of(resolver: &Resolver, symbol: Symbol) -> DefKind {
-    resolver.snapshot().facts(symbol.file).def(symbol.def).kind
+    definition(resolver.snapshot(), symbol).kind
 }
 
 /// All that users of a name rely on, types aside: the flags of each declaration, and its parameters.
 fn shapes<'s>(resolver: &Resolver<'s>, symbols: &[Symbol]) -> HashSet<Vec<(&'s str, u32)>> {
     let shape = |symbol: &Symbol| {
         let facts = resolver.snapshot().facts(symbol.file);
-        let defs = std::iter::once(symbol.def).chain(arguments::parameters(facts, symbol.def));
+        let defs = std::iter::once(symbol.def).chain(parameters(facts, symbol.def));
         defs.map(|def| (if def == symbol.def { "" } else { facts.def_name(def) }, facts.def(def).flags.bits()))
             .collect()
     };

@@ -1,20 +1,11 @@
 //! Whether a call is wrong, beyond the count of its arguments: they may go to other parameters, or be allowed anyway.
 
-use graphflow_index::word_offsets;
 use graphflow_resolve::{Resolver, Symbol, Target};
-use graphflow_syntax::{ArgumentKind, DefId, DefKind, Expr, ExprId, Facts, Family, Flags, Language, Parent};
+use graphflow_syntax::{ArgumentKind, DefId, DefKind, Expr, ExprId, Family, Flags, Language, Parent};
 
 use super::comparison::{Comparison, Occurrence};
-
-/// Those of a function, or of the closure that a variable holds.
-pub(super) fn parameters(facts: &Facts, symbol: DefId) -> impl Iterator<Item = DefId> {
-    let function = match facts.expr(facts.def(symbol).value) {
-        Expr::Def(closure) if !facts.def(symbol).kind.is_callable() => *closure,
-        _ => symbol,
-    };
-    let inner = facts.def(function).inner.map_or(&[][..], |inner| &facts.scope(inner).defs);
-    inner.iter().copied().filter(|&def| facts.def(def).kind == DefKind::Parameter)
-}
+use crate::lists::list_after;
+use crate::lookup::{definition, parameters};
 
 /// The first position whose parameter has moved to another. One that was merely renamed has not.
 pub(super) fn first_shifted(comparison: &Comparison, old: Symbol, new: Symbol) -> Option<usize> {
@@ -30,27 +21,36 @@ pub(super) fn first_shifted(comparison: &Comparison, old: Symbol, new: Symbol) -
     old.iter().enumerate().position(has_moved)
 }
 
-/// Whether a call passes an argument at `position`, and the edit left its arguments as they were.
-pub(super) fn still_passes(comparison: &Comparison, old: Occurrence, new: Occurrence, position: usize) -> bool {
+/// Whether a call of `callee` passes an argument at `position`, and the edit left its arguments as they were.
+pub(super) fn still_passes(
+    comparison: &Comparison,
+    (old, new): (Occurrence, Occurrence),
+    callee: Symbol,
+    position: usize,
+) -> bool {
     let after = comparison.after;
     let facts = after.snapshot().facts(new.file);
     let Some(Expr::Call { arguments, .. }) = call_of(after, new).map(|call| facts.expr(call)) else { return false };
-    // A method that is called on its type may be given its receiver first.
-    let is_type = |target| matches!(target, Target::Symbols(meant) if meant.iter().any(|ty| after.snapshot().facts(ty.file).def(ty.def).kind.is_type()));
-    let is_on_type = matches!(facts.expr(new.expr), Expr::Member { object, .. } if facts.expr(*object).token().is_some() && is_type(after.target(new.file, *object)));
     let count = arguments.iter().filter(|argument| argument.kind == ArgumentKind::Positional).count();
-    count > position + usize::from(is_on_type) && call_text(comparison.before, old) == call_text(after, new)
+    count > position + usize::from(passes_receiver(after, new, callee))
+        && argument_text(comparison.before, old) == argument_text(after, new)
 }
 
-/// Its arguments, without the callee, which a rename may have changed.
-fn call_text<'s>(resolver: &Resolver<'s>, callee: Occurrence) -> &'s [u8] {
-    let (text, mut depth) = (&resolver.snapshot().text(callee.file)[callee.at as usize..], 0);
-    let closes = |&byte: &u8| {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        byte == b')' && depth <= 0
-    };
-    let call = &text[..text.iter().position(closes).unwrap_or(text.len())];
-    &call[memchr::memchr(b'(', call).unwrap_or_default()..]
+/// An instance's method that is called on its type is given its receiver first.
+fn passes_receiver(resolver: &Resolver, call: Occurrence, callee: Symbol) -> bool {
+    let snapshot = resolver.snapshot();
+    let (facts, declared) = (snapshot.facts(call.file), snapshot.facts(callee.file));
+    let Expr::Member { object, .. } = facts.expr(call.expr) else { return false };
+    let is_type = |&symbol: &Symbol| definition(snapshot, symbol).kind.is_type();
+    let first = parameters(declared, callee.def).next().map(|first| declared.def(first));
+    first.is_some_and(|first| first.has(Flags::RECEIVER) && !first.has(Flags::STATIC))
+        && facts.expr(*object).token().is_some()
+        && matches!(resolver.target(call.file, *object), Target::Symbols(meant) if meant.iter().any(is_type))
+}
+
+fn argument_text<'s>(resolver: &Resolver<'s>, callee: Occurrence) -> Option<&'s [u8]> {
+    let (text, language) = (resolver.snapshot().text(callee.file), resolver.snapshot().language(callee.file)?);
+    Some(&text[list_after(text, language.family(), callee.at as usize)?])
 }
 
 /// Whether a call that does not fit the declarations of its callee is surely wrong.
@@ -63,20 +63,8 @@ pub(super) fn is_binding(comparison: &Comparison, call: Occurrence, callee: Symb
     let fitted = |old: Occurrence| {
         call_of(comparison.before, old).is_some_and(|call| comparison.before.fits(old.file, call) == Some(true))
     };
-    let head = def
-        .extent
-        .as_ref()
-        .map_or(&[][..], |extent| &snapshot.text(callee.file)[extent.head as usize..extent.span.end as usize]);
-    let parameter_list = &head[..memchr::memchr(b')', head).unwrap_or_default()];
     let family = snapshot.language(callee.file).map(Language::family);
     match def.kind {
-        // TypeScript lets a call leave out a parameter of type `void`.
-        _ if family == Some(Family::EcmaScript)
-            && word_offsets(parameter_list, "void").next().is_some()
-            && !parameter_list.contains(&b'>') =>
-        {
-            false
-        }
         _ if comparison.earlier(call).into_iter().any(fitted) => true,
         DefKind::Function => true,
         DefKind::Method => facts.name(def.name) != "__new__" && after.kin(callee).overrides.is_empty(),

@@ -7,7 +7,8 @@ use graphflow_index::{FileId, Snapshot};
 use graphflow_resolve::Resolver;
 use graphflow_syntax::{Expr, ExprId, Facts, Lines};
 
-use crate::{Change, Plan, Renaming, Site};
+use crate::lookup::uses_named;
+use crate::{Change, Plan, Renaming, Site, continuation};
 
 /// A name or an import's specifier, where the source spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -107,8 +108,12 @@ impl<'a> Comparison<'a> {
     }
 
     /// The name that the edit's renames give to one that they apply to.
-    pub(super) fn renamed<'n>(&'n self, name: &'n str) -> &'n str {
+    fn renamed<'n>(&'n self, name: &'n str) -> &'n str {
         self.renamings.iter().find(|renaming| renaming.from == name).map_or(name, |renaming| &renaming.to)
+    }
+
+    pub(super) fn requalified(&self, qualified_name: &str) -> String {
+        qualified_name.split('.').map(|part| self.renamed(part)).collect::<Vec<_>>().join(".")
     }
 
     /// The file after the edit, unless it is deleted.
@@ -120,7 +125,25 @@ impl<'a> Comparison<'a> {
     }
 
     pub(super) fn sites(&self, places: Vec<(FileId, u32)>) -> Vec<Site> {
-        Site::all(self.after.snapshot(), places, |file| self.by_new.get(&file).map(|&index| self.files[index].change))
+        Site::all(self.after.snapshot(), places, |file| self.change_of(file))
+    }
+
+    /// Sites with all the lines of their arguments or parameters, since any of those may need mending.
+    pub(super) fn with_lists(&self, places: Vec<(FileId, u32)>) -> Vec<Site> {
+        let whole = |(mut site, (file, at)): (Site, (FileId, u32))| {
+            let rest = continuation(&site.path, self.after.snapshot().text(file), at);
+            let is_added = |line| self.change_of(file).is_some_and(|change| change.adds_line(line));
+            if (site.line..=site.line + rest.len() as u32).any(is_added) {
+                site.was = None;
+            }
+            rest.iter().for_each(|line| site.code.extend(["\n", line]));
+            site
+        };
+        self.sites(places.clone()).into_iter().zip(places).map(whole).collect()
+    }
+
+    fn change_of(&self, new: FileId) -> Option<&'a Change> {
+        self.by_new.get(&new).map(|&index| self.files[index].change)
     }
 }
 
@@ -158,7 +181,7 @@ fn spelled(
     is_there: impl Fn(u32) -> bool,
 ) -> Vec<Occurrence> {
     let (kind, facts) = (std::mem::discriminant(from.facts(model.file).expr(model.expr)), to.facts(file));
-    let exprs = facts.name_id(name).map_or(&[][..], |name| facts.uses(name)).iter().chain(facts.modules());
+    let exprs = uses_named(facts, name).iter().chain(facts.modules());
     let alike = exprs
         .filter(|&&expr| std::mem::discriminant(facts.expr(expr)) == kind)
         .filter_map(|&expr| Occurrence::new(facts, file, expr));

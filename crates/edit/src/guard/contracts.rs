@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::affected::{Affected, Cause};
 use super::comparison::{Comparison, Occurrence};
 use super::{arguments, imports};
+use crate::lookup::{definition, is_in_code};
 use crate::{Finding, Plan, Severity, quoted, text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,8 +24,7 @@ enum Problem {
 /// What the sites of one finding have in common.
 pub(super) type Complaint = (Severity, &'static str, String);
 
-pub(super) fn check(comparison: &Comparison, plan: &Plan) -> Vec<Finding> {
-    let affected = Affected::by(comparison);
+pub(super) fn check(comparison: &Comparison, affected: &Affected, plan: &Plan) -> Vec<Finding> {
     let removed_names: HashSet<&str> = affected.removed_names.iter().map(String::as_str).collect();
     let judge = |(&occurrence, &cause): (&Occurrence, &Cause)| {
         let is_received = plan.receivers.iter().any(|path| path == comparison.after.snapshot().path(occurrence.file));
@@ -42,7 +42,8 @@ pub(super) fn check(comparison: &Comparison, plan: &Plan) -> Vec<Finding> {
         if code == "unbound-name" {
             message += &imports::likely_import(comparison.after, places[0]).unwrap_or_default();
         }
-        Finding::new(severity, code, message).at(comparison.sites(places))
+        let sites = if code == "caller-mismatch" { comparison.with_lists(places) } else { comparison.sites(places) };
+        Finding::new(severity, code, message).at(sites)
     };
     grouped.into_iter().map(finding).collect()
 }
@@ -114,7 +115,7 @@ fn complaint(
 fn problem_of(resolver: &Resolver, Occurrence { file, expr, .. }: Occurrence) -> Option<Problem> {
     let token = resolver.snapshot().facts(file).expr(expr).token()?;
     match (resolver.target(file, expr), token.parent) {
-        _ if matches!(token.role, Role::Label | Role::Text | Role::Unparsed) => None,
+        _ if !is_in_code(token.role) => None,
         (Target::Missing, _) => Some(Problem::Missing),
         (Target::Symbols(_), Parent::Callee(call)) if resolver.fits(file, call) == Some(false) => Some(Problem::Misfit),
         _ => None,
@@ -140,7 +141,7 @@ fn signature(resolver: &Resolver, callees: &[Symbol]) -> String {
     if callees.len() > 1 || resolver.twins(callee).iter().filter(|twin| twin.file == callee.file).count() > 2 {
         return format!("any declaration of `{}`", resolver.qualified_name(callee));
     }
-    let kind = |symbol: &Symbol| snapshot.facts(symbol.file).def(symbol.def).kind;
+    let kind = |&symbol: &Symbol| definition(snapshot, symbol).kind;
     let members = if kind(&callee).is_nominal() { resolver.members(callee) } else { Vec::new() };
     let callee = members.into_iter().find(|member| kind(member) == DefKind::Constructor).unwrap_or(callee);
     let (facts, source) = (snapshot.facts(callee.file), snapshot.text(callee.file));

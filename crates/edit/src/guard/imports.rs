@@ -7,6 +7,7 @@ use graphflow_syntax::{DefKind, Expr, Facts, Flags, Glob, Role, ScopeId};
 
 use super::comparison::{Comparison, Occurrence};
 use super::contracts::Complaint;
+use crate::lookup::{definition, uses_named};
 use crate::modules::Specifier;
 use crate::{Severity, modules, quoted, text};
 
@@ -44,7 +45,7 @@ fn is_used(facts: &Facts, name: &str) -> bool {
         Expr::Name { token, .. } => !facts.bindings(token.name).iter().any(|&(_, def)| facts.def(def).at == token.at),
         other => other.token().is_some_and(|token| token.role == Role::Unparsed),
     };
-    facts.name_id(name).is_some_and(|name| facts.uses(name).iter().any(is_use))
+    uses_named(facts, name).iter().any(is_use)
 }
 
 /// A clause that says where the name at a place probably comes from.
@@ -54,8 +55,7 @@ pub(super) fn likely_import(resolver: &Resolver, (file, at): (FileId, u32)) -> O
     let name = str::from_utf8(&source[..source.iter().take_while(|&&byte| text::is_word_byte(byte)).count()]).ok()?;
     let family = |file| snapshot.language(file).map(|language| language.family());
     let is_importable = |symbol: &Symbol| {
-        let is_top_level =
-            resolver.container(*symbol).is_none() && snapshot.facts(symbol.file).def(symbol.def).has(Flags::EXPORTED);
+        let is_top_level = resolver.container(*symbol).is_none() && definition(snapshot, *symbol).has(Flags::EXPORTED);
         let is_reachable = !is_test_path(snapshot.path(symbol.file)) || is_test_path(snapshot.path(file));
         symbol.file != file && family(symbol.file) == family(file) && is_top_level && is_reachable
     };
@@ -94,7 +94,7 @@ pub(super) fn may_be_ambient(resolver: &Resolver, file: FileId, name: &str) -> b
     let facts = snapshot.facts(file);
     let is_unbound_in = |other: FileId| {
         let facts = snapshot.facts(other);
-        let mut uses = facts.name_id(name).map_or(&[][..], |name| facts.uses(name)).iter();
+        let mut uses = uses_named(facts, name).iter();
         uses.find(|&&expr| matches!(facts.expr(expr), Expr::Name { .. }))
             .is_some_and(|&expr| resolver.target(other, expr) == Target::Missing)
     };

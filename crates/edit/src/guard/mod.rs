@@ -8,6 +8,7 @@ mod contracts;
 mod elision;
 mod imports;
 mod parsers;
+mod relatives;
 mod syntax;
 
 use graphflow_resolve::Resolver;
@@ -33,9 +34,13 @@ pub(crate) fn judge(changes: &[Change]) -> Vec<Finding> {
     findings
 }
 
-/// The guards that resolve names.
-pub(crate) fn contracts(before: &Resolver, after: &Resolver, plan: &Plan) -> Vec<Finding> {
-    contracts::check(&comparison::Comparison::new(before, after, plan), plan)
+/// The guards that resolve names. Also tells whether the edit changes any symbol's parameters or modifiers.
+pub(crate) fn contracts(before: &Resolver, after: &Resolver, plan: &Plan) -> (Vec<Finding>, bool) {
+    let comparison = comparison::Comparison::new(before, after, plan);
+    let affected = affected::Affected::by(&comparison);
+    let mut findings = contracts::check(&comparison, &affected, plan);
+    findings.extend(relatives::check(&comparison, &affected.reshaped));
+    (findings, !affected.reshaped.is_empty())
 }
 
 /// The first syntax error that a change brings about, for one that something else has written.

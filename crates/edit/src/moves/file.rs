@@ -9,10 +9,10 @@ use memchr::memmem;
 
 use super::Splices;
 use super::statement::Code;
+use crate::lookup::definitions_of;
 use crate::modules::{self, Model, Specifier, family_of, module_path};
 use crate::plan::Draft;
 use crate::plan::source::{self, Source};
-use crate::rename::definitions_of;
 use crate::text::{self, Splice};
 use crate::{EditError, Finding, Severity, lexical};
 
@@ -37,8 +37,8 @@ pub(crate) fn apply(resolver: &Resolver, file: FileId, to: &str, draft: &mut Dra
         Some(Family::Rust) => moving.rename_rust_module(file, &importers),
         _ => {}
     }
-    let expected: Vec<_> =
-        moving.splices.0.keys().map(|&changed| (changed, moving.imported(resolver, changed, true))).collect();
+    let targets_later = |importer| imported(resolver, importer).map(|path| moving.later(&path).to_owned()).collect();
+    let expected: Vec<_> = moving.splices.0.keys().map(|&importer| (importer, targets_later(importer))).collect();
     let (mentions, earlier) = (moving.mentions(file), draft.fork());
     let mut splices = std::mem::take(&mut moving.splices);
     draft.relocate(source.path, &source.text, to, super::merged(&source.text, splices.take(file)))?;
@@ -48,11 +48,8 @@ pub(crate) fn apply(resolver: &Resolver, file: FileId, to: &str, draft: &mut Dra
     let after = Resolver::new(&after);
     let is_astray = |(importer, targets): &(FileId, BTreeSet<String>)| {
         let later = after.snapshot().any_file(moving.later(snapshot.path(*importer)));
-        later.is_some_and(|later| {
-            !targets
-                .iter()
-                .all(|target| target.ends_with("__init__.py") || moving.imported(&after, later, false).contains(target))
-        })
+        let found = later.map(|later| imported(&after, later).collect::<BTreeSet<_>>());
+        found.is_some_and(|found| targets.difference(&found).any(|target| !target.ends_with("__init__.py")))
     };
     let astray: Vec<_> = expected.into_iter().filter(is_astray).map(|(importer, _)| snapshot.path(importer)).collect();
     if !astray.is_empty() {
@@ -70,16 +67,14 @@ pub(crate) fn apply(resolver: &Resolver, file: FileId, to: &str, draft: &mut Dra
     Ok(())
 }
 
-impl<'a> Move<'a> {
-    fn later(&self, path: &'a str) -> &'a str {
-        if path == self.from { self.to } else { path }
-    }
+/// The paths of the workspace's files that one imports.
+fn imported(resolver: &Resolver, file: FileId) -> impl Iterator<Item = String> {
+    Specifier::all(resolver.snapshot().facts(file)).filter_map(move |specifier| specifier.path(resolver, file))
+}
 
-    /// The workspace's files that one imports, by the paths that they have or else will have.
-    fn imported(&self, resolver: &Resolver, file: FileId, is_before: bool) -> BTreeSet<String> {
-        let paths =
-            Specifier::all(resolver.snapshot().facts(file)).filter_map(|specifier| specifier.path(resolver, file));
-        paths.map(|path| if is_before && path == self.from { self.to.to_owned() } else { path }).collect()
+impl Move<'_> {
+    fn later<'p>(&'p self, path: &'p str) -> &'p str {
+        if path == self.from { self.to } else { path }
     }
 
     fn respell_imports(&mut self, file: FileId) {
@@ -89,10 +84,11 @@ impl<'a> Move<'a> {
             let model = Model { specifier: specifier.text, importer, target: &target };
             let is_relative =
                 specifier.text.starts_with('.') || join(folder_of(importer), specifier.text).as_ref() == Some(&target);
-            let new_target = if target == self.from { self.to } else { &target };
             if target == self.from || (importer == self.from && is_relative) {
-                let new = modules::specifier(self.snapshot, self.later(importer), new_target, Some(model));
-                new.filter(|new| new != specifier.text).inspect(|new| self.respell(file, &specifier, new));
+                let new = modules::specifier(self.snapshot, self.later(importer), self.later(&target), Some(model));
+                if let Some(new) = new.filter(|new| new != specifier.text) {
+                    self.respell(file, &specifier, &new);
+                }
             } else if family_of(importer) == Some(Family::Python)
                 && module_path(&target) == folder_of(module_path(self.from))
             {

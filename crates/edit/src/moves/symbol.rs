@@ -134,13 +134,7 @@ impl<'a> Move<'a> {
         let code: Vec<_> =
             self.parts.iter().map(|&part| self.moved_text(part, dependencies.is_needed_by_source)).collect();
         let mut added = format!("{}{}\n", if text::without_bom(&whole).is_empty() { "" } else { gap }, code.join(gap));
-        if let Some(legacy) = [Some(&self.source), self.destination.as_ref()]
-            .into_iter()
-            .flatten()
-            .find(|file| !added.is_ascii() && str::from_utf8(&file.text).is_err())
-        {
-            return Err(EditError::Encoding { path: legacy.path.to_owned() });
-        }
+        [&self.source].into_iter().chain(&self.destination).try_for_each(|file| file.admit(added.as_bytes()))?;
         if self.destination.is_none() {
             added.insert_str(0, &String::from_utf8_lossy(&std::mem::take(&mut whole)));
         }

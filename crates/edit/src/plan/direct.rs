@@ -102,12 +102,16 @@ fn place(resolver: &Resolver, source: &Source, edit: &Edit, draft: &mut Draft) -
             let old = old.as_deref().map(text::normalized);
             vec![exact::replace_lines(source, (*first, *last), old.as_deref(), &text::normalized(code), draft)?]
         }
-        Operation::ReplaceText { symbol, old, code, count } => {
-            let within = match symbol {
-                Some(name) => Some((name.as_str(), facts().extent(find(name)?).span.range())),
-                None => None,
+        Operation::ReplaceText { within, old, code, count } => {
+            let (path, text, old) = (source.path, &source.text[..], text::normalized(old));
+            let region = match within {
+                Anchor::Symbol(name) => {
+                    (format!("{path}#{name}"), text::widened_to_lines(text, facts().extent(find(name)?).span.range()))
+                }
+                Anchor::Line(line) => (format!("{path}:{line}"), exact::lines_for(source, *line, &old)?),
+                Anchor::File => (path.to_owned(), text::start(text)..text.len()),
             };
-            exact::replace_text(source, within, &text::normalized(old), &text::normalized(code), *count, draft)?
+            exact::replace_text(source, region, &old, &text::normalized(code), *count, draft)?
         }
         _ => Vec::new(),
     };

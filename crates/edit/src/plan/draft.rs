@@ -9,6 +9,7 @@ use graphflow_index::{FileId, Snapshot};
 use crate::change::Version;
 use crate::{Change, EditError, Finding, Plan, Renaming, Severity, Site, paths};
 
+#[derive(Default)]
 pub(crate) struct Draft {
     root: PathBuf,
     /// By [`Change::path`].
@@ -22,21 +23,13 @@ pub(crate) struct Draft {
     /// The files into which code was moved.
     pub(crate) receivers: Vec<String>,
     pub(crate) is_unverified: bool,
+    /// Some code was not written just as it was sent, and a note says so.
+    pub(crate) is_adjusted: bool,
 }
 
 impl Draft {
     pub(super) fn new(root: &Path) -> Draft {
-        let (changes, snapshot, unapplied, findings, renamings, receivers) = Default::default();
-        Draft {
-            root: root.to_owned(),
-            changes,
-            snapshot,
-            unapplied,
-            findings,
-            renamings,
-            receivers,
-            is_unverified: false,
-        }
+        Draft { root: root.to_owned(), ..Draft::default() }
     }
 
     /// Gives a file new bytes, or none. `current` is what it holds before this step.
@@ -91,6 +84,7 @@ impl Draft {
     }
 
     pub(crate) fn note(&mut self, code: &'static str, message: String) {
+        self.is_adjusted = true;
         self.findings.push(Finding::new(Severity::Note, code, message));
     }
 

@@ -15,20 +15,16 @@ use crate::{EditError, Side};
 /// How many lines an error quotes.
 const MAX_QUOTED_LINES: u32 = 12;
 
-/// Replaces `old` where it stands `count` times, in a named range or else in the whole file.
+/// Replaces `old` where it stands `count` times, in a region with the label that messages give it.
 pub(super) fn replace_text(
     source: &Source,
-    within: Option<(&str, Range<usize>)>,
+    (label, bounds): (String, Range<usize>),
     old: &str,
     code: &str,
     count: u32,
     draft: &mut Draft,
 ) -> Result<Vec<Splice>, EditError> {
     let text = &source.text[..];
-    let (label, bounds) = match within {
-        Some((name, span)) => (format!("{}#{name}", source.path), text::widened_to_lines(text, span)),
-        None => (source.path.to_owned(), text::start(text)..text.len()),
-    };
     let exact = occurrences(text, bounds.clone(), old, count == 1);
     let found = if exact.is_empty() { line_matches(text, bounds.clone(), old) } else { exact.clone() };
     if found.is_empty() {
@@ -53,6 +49,11 @@ pub(super) fn replace_text(
         replace_whole_lines(source, range, &slot.shifted(code.trim_matches('\n'), base))
     };
     found.into_iter().map(replace).collect()
+}
+
+/// The lines that `old` covers if it begins on line `first`.
+pub(super) fn lines_for(source: &Source, first: u32, old: &str) -> Result<Range<usize>, EditError> {
+    range_of_lines(source, first, first.saturating_add(old.lines().count().max(1) as u32 - 1))
 }
 
 pub(super) fn replace_lines(
@@ -184,5 +185,6 @@ fn closest(text: &[u8], bounds: Range<usize>, old: &str) -> Option<String> {
     let scored = lines.windows(wanted.len().max(1)).rev().map(|run| (score(run), run[0].1.start));
     let (best, start): (usize, _) = scored.max_by_key(|&(score, _)| score)?;
     let first = Lines::new(text).line_of(start as u32);
-    (2 * best > wanted.concat().len()).then(|| numbered(text, first, first + wanted.len() as u32 - 1))
+    let is_only_place = lines.len() == wanted.len();
+    (is_only_place || 2 * best > wanted.concat().len()).then(|| numbered(text, first, first + wanted.len() as u32 - 1))
 }

@@ -31,7 +31,9 @@ pub struct Plan {
     pub renamings: Vec<Renaming>,
     /// What a read will print as the hash of each file that is written.
     pub hashes: BTreeMap<String, String>,
-    pub is_only_renames: bool,
+    /// Each edit gave both the old and the new text and landed as sent, so a diff would tell the caller nothing.
+    pub is_as_sent: bool,
+    pub changes_signature: bool,
     /// Lines were replaced by number alone, so the receipt must show what they held.
     pub is_unverified: bool,
     pub dry_run: bool,
@@ -61,15 +63,18 @@ impl Plan {
         let after = draft.current(snapshot);
         let after = after.as_deref().unwrap_or(snapshot);
         let is_only_renames = request.edits.iter().all(|edit| matches!(edit.operation, Operation::Rename { .. }));
-        let mut plan = Plan { dry_run: request.dry_run, force: request.force, is_only_renames, ..draft.into_plan() };
+        let is_as_sent = !draft.is_adjusted && request.edits.iter().all(|edit| edit.operation.spells_out_its_change());
+        let mut plan = Plan { dry_run: request.dry_run, force: request.force, is_as_sent, ..draft.into_plan() };
         let hash = |change: &Change| Some((change.path().to_owned(), short_hash(after, after.file(change.path())?)));
         plan.hashes = plan.changes.iter().filter_map(hash).collect();
 
         // A rename has checked its own result, and the contracts of code that does not parse cannot be told.
         let contracts = || (!is_only_renames).then(|| guard::contracts(&before, &Resolver::new(after), &plan));
         let (of_text, of_contracts) = rayon::join(|| guard::judge(&plan.changes), contracts);
-        let is_unreadable = of_text.iter().any(|finding| finding.severity == Severity::Refusal);
-        plan.findings.extend(of_text.into_iter().chain(of_contracts.filter(|_| !is_unreadable).into_iter().flatten()));
+        let is_readable = of_text.iter().all(|finding| finding.severity != Severity::Refusal);
+        let (of_contracts, changes_signature) = of_contracts.filter(|_| is_readable).unwrap_or_default();
+        plan.changes_signature = changes_signature;
+        plan.findings.extend(of_text.into_iter().chain(of_contracts));
         plan.findings.sort_by_key(|finding| finding.severity);
         Ok(plan)
     }

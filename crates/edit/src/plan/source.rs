@@ -69,6 +69,12 @@ impl<'s> Source<'s> {
         one_symbol(resolver, name, find_symbols(resolver, Some(self.file), &SymbolName::parse(name))?)
     }
 
+    /// In a file that is not UTF-8, only ASCII is sure to mean what the caller meant.
+    pub(crate) fn admit(&self, code: &[u8]) -> Result<(), EditError> {
+        let is_safe = code.is_ascii() || str::from_utf8(&self.text).is_ok();
+        if is_safe { Ok(()) } else { Err(EditError::Encoding { path: self.path.to_owned() }) }
+    }
+
     /// The text of a range with plain line feeds, as a read shows it.
     pub(crate) fn shown(&self, range: Range<usize>) -> String {
         text::normalized(&String::from_utf8_lossy(&self.text[range]))
@@ -83,16 +89,14 @@ impl<'s> Source<'s> {
         };
         let mut kept = matching(&shown(&old), &shown(&new)).into_iter().peekable();
         let mut ending = text::ending_at(&self.text, range.start);
-        let is_legacy = !code.is_ascii() && str::from_utf8(&self.text).is_err();
+        let is_admitted = self.admit(code.as_bytes()).is_ok();
         let mut bytes = Vec::with_capacity(code.len());
         for (index, line) in new.iter().enumerate() {
             let original = kept.next_if(|&(_, new_index)| new_index == index).map(|(old_index, _)| old[old_index]);
             match original {
                 Some(original) if original.ends_with(b"\n") => ending = text::ending_at(original, 0),
                 Some(_) => ending = text::ending_at(&self.text, range.end),
-                None if is_legacy && !line.is_ascii() => {
-                    return Err(EditError::Encoding { path: self.path.to_owned() });
-                }
+                None if !is_admitted => self.admit(line)?,
                 None => {}
             }
             bytes.extend_from_slice(text::without_ending(original.unwrap_or(line)));

@@ -3,9 +3,11 @@
 use graphflow_index::FileId;
 use graphflow_read::{SymbolName, find_symbols, place_of};
 use graphflow_resolve::{Resolver, Symbol};
+use graphflow_syntax::DefKind;
 
 use super::Draft;
 use super::source::{self, Source};
+use crate::lookup::definition;
 use crate::{Edit, EditError, Operation, moves, rename};
 
 pub(super) fn apply(original: &Resolver, edit: &Edit, draft: &mut Draft) -> Result<(), EditError> {
@@ -55,8 +57,13 @@ impl Subject<'_> {
         let known = original_file.transpose().ok().and_then(|file| find_symbols(self.original, file, &parsed).ok());
         let followed: Option<Vec<_>> =
             known.and_then(|known| known.into_iter().map(|symbol| self.follow(symbol, draft)).collect());
-        let symbols = followed.map_or_else(|| find_symbols(self.current, file, &parsed), Ok)?;
+        let mut symbols = followed.map_or_else(|| find_symbols(self.current, file, &parsed), Ok)?;
         let snapshot = self.current.snapshot();
+        // A test or a heading that is titled after the symbol is no rival, since neither can be renamed or moved.
+        let is_code = |&symbol: &Symbol| !matches!(definition(snapshot, symbol).kind, DefKind::Test | DefKind::Section);
+        if symbols.iter().any(is_code) {
+            symbols.retain(is_code);
+        }
         if snapshot.language(symbols[0].file).is_none() {
             return Err(EditError::Unsuitable {
                 path: snapshot.path(symbols[0].file).to_owned(),

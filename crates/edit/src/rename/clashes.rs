@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use graphflow_index::{FileId, folder_of};
 use graphflow_resolve::{Resolver, Symbol, Target};
-use graphflow_syntax::{DefKind, ExprId, Facts, Role};
+use graphflow_syntax::{DefKind, ExprId, Facts};
 use rayon::prelude::*;
 
-use super::family::{Members, definition};
+use super::family::Members;
 use super::shorthand::Half;
 use super::{Place, rivals};
+use crate::lookup::{definition, definitions_of, is_in_code, uses_named};
 use crate::text::Splice;
 use crate::{Finding, Severity};
 
@@ -135,15 +136,8 @@ impl Renamed<'_> {
 /// Those in code, each with its offset.
 fn uses_of<'f>(facts: &'f Facts, name: &str) -> impl Iterator<Item = (ExprId, u32)> + use<'f> {
     let in_code = |&expr: &ExprId| {
-        let token = facts
-            .expr(expr)
-            .token()
-            .filter(|token| !matches!(token.role, Role::Label | Role::Text | Role::Unparsed))?;
+        let token = facts.expr(expr).token().filter(|token| is_in_code(token.role))?;
         Some((expr, token.at?))
     };
-    facts.name_id(name).map_or(&[][..], |name| facts.uses(name)).iter().filter_map(in_code)
-}
-
-pub(crate) fn definitions_of<'f>(facts: &'f Facts, file: FileId, name: &str) -> impl Iterator<Item = Symbol> + use<'f> {
-    facts.name_id(name).map_or(&[][..], |name| facts.bindings(name)).iter().map(move |&(_, def)| Symbol { file, def })
+    uses_named(facts, name).iter().filter_map(in_code)
 }

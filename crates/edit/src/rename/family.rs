@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use graphflow_index::Snapshot;
 use graphflow_resolve::{Certainty, Reference, Resolver, Symbol};
-use graphflow_syntax::{Def, DefKind, Flags};
+use graphflow_syntax::{DefKind, Flags};
 use rayon::prelude::*;
 
+use crate::lookup::definition;
 use crate::{EditError, text};
 
 pub(super) struct Members {
@@ -43,10 +44,6 @@ pub(super) fn of(resolver: &Resolver, symbol: Symbol) -> Result<Members, EditErr
         }
     }
     Ok(members)
-}
-
-pub(super) fn definition(snapshot: &Snapshot, symbol: Symbol) -> &Def {
-    snapshot.facts(symbol.file).def(symbol.def)
 }
 
 fn why_fixed(snapshot: &Snapshot, symbol: Symbol) -> Option<&'static str> {

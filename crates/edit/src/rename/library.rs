@@ -4,7 +4,8 @@ use graphflow_index::{Snapshot, word_offsets};
 use graphflow_resolve::{Resolver, Symbol};
 use graphflow_syntax::{DefKind, Family, Flags};
 
-use super::family::{Members, definition};
+use super::family::Members;
+use crate::lookup::{bases_written, definition, parameters};
 use crate::{Finding, Severity, lexical};
 
 /// The methods of Go's commonest standard interfaces, which a type implements without saying so, by number of parameters.
@@ -41,8 +42,7 @@ fn implements_library(resolver: &Resolver, member: Symbol, container: Symbol) ->
     resolver.overrides_library(member)
         || match family_of(snapshot, member) {
             Family::Go => {
-                let own = def.inner.map_or(&[][..], |inner| &facts.scope(inner).defs).iter().map(|&def| facts.def(def));
-                let count = own.filter(|def| def.kind == DefKind::Parameter && !def.has(Flags::RECEIVER)).count();
+                let count = parameters(facts, member.def).filter(|&def| !facts.def(def).has(Flags::RECEIVER)).count();
                 let is_sortable = name == "Len"
                     && resolver
                         .members(container)
@@ -95,10 +95,6 @@ fn may_override_library(resolver: &Resolver, member: Symbol, container: Symbol) 
 fn has_library_base(resolver: &Resolver, ty: Symbol) -> bool {
     let written: usize = resolver.twins(ty).into_iter().map(|part| bases_written(resolver.snapshot(), part)).sum();
     written > 0 && resolver.kin(ty).bases.len() < written
-}
-
-fn bases_written(snapshot: &Snapshot, ty: Symbol) -> usize {
-    definition(snapshot, ty).inner.map_or(0, |inner| snapshot.facts(ty.file).scope(inner).bases.len())
 }
 
 fn family_of(snapshot: &Snapshot, symbol: Symbol) -> Family {

@@ -11,13 +11,13 @@ mod shorthand;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use graphflow_index::{FileId, Snapshot};
+use graphflow_index::{FileId, Snapshot, word_offsets};
 use graphflow_resolve::{Certainty, Resolver, Symbol, Target};
 use graphflow_syntax::{DefKind, Family};
 
-pub(crate) use self::clashes::definitions_of;
 use self::clashes::{Renamed, Respelled};
 use self::shorthand::Half;
+use crate::lookup::{definition, definitions_of};
 use crate::modules::family_of;
 use crate::plan::Draft;
 use crate::plan::source::Source;
@@ -61,9 +61,7 @@ pub(crate) fn apply(
     let (earlier, (splices, respelled)) = (draft.fork(), tokens.respell(snapshot, old, new));
     for (&file, splices) in &splices {
         let source = Source::of(snapshot, file)?;
-        if !new.is_ascii() && str::from_utf8(&source.text).is_err() {
-            return Err(EditError::Encoding { path: source.path.to_owned() });
-        }
+        source.admit(new.as_bytes())?;
         draft.write(source.path, Some(&source.text), Some(text::spliced(&source.text, splices)))?;
     }
     if let Some(after) = draft.current(snapshot) {
@@ -114,6 +112,7 @@ impl Tokens {
         let mut tokens = Tokens::default();
         for &member in &members.all {
             tokens.add_definition(snapshot, member);
+            tokens.renamed.extend(doc_subject(snapshot, member, old).map(|place| (place, BTreeSet::new())));
         }
         let is_unparsed_code = |file| snapshot.language(file).is_none() && family_of(snapshot.path(file)).is_some();
         let mut uses = Vec::new();
@@ -152,7 +151,7 @@ impl Tokens {
     }
 
     fn add_definition(&mut self, snapshot: &Snapshot, symbol: Symbol) {
-        let def = snapshot.facts(symbol.file).def(symbol.def);
+        let def = definition(snapshot, symbol);
         if let Some(at) = def.at {
             self.renamed.entry((symbol.file, at)).or_default().insert(Half::of_definition(def.kind));
         }
@@ -226,6 +225,16 @@ impl Tokens {
         ];
         Ok(findings.into_iter().filter(|finding| !finding.sites.is_empty()).collect())
     }
+}
+
+/// A doc comment in Go opens with the name of what it describes, perhaps after an article.
+fn doc_subject(snapshot: &Snapshot, symbol: Symbol, old: &str) -> Option<Place> {
+    let is_go = family_of(snapshot.path(symbol.file)) == Some(Family::Go);
+    let doc = definition(snapshot, symbol).extent.as_ref().filter(|_| is_go)?.doc;
+    let comment = &snapshot.text(symbol.file)[doc.range()];
+    let at = word_offsets(comment, old).next()?;
+    matches!(&comment[..at as usize], b"// " | b"// A " | b"// An " | b"// The ")
+        .then_some((symbol.file, doc.start + at))
 }
 
 /// Imports and exports that bind the symbol under its own name with a token of their own: `import total from "./total"`.

@@ -3,6 +3,8 @@
 use graphflow_resolve::{Resolver, Symbol, Target};
 use graphflow_syntax::{Def, DefKind, Family, Flags, Space};
 
+use crate::lookup::{bases_written, definition};
+
 /// The namesakes that a definition would redefine, hide, merge with or override. It may be among them itself.
 pub(super) fn of(resolver: &Resolver, symbol: Symbol) -> Vec<Symbol> {
     let facts = resolver.snapshot().facts(symbol.file);
@@ -16,12 +18,9 @@ pub(super) fn of(resolver: &Resolver, symbol: Symbol) -> Vec<Symbol> {
 
 /// The members of a type, or of the type that an `impl` block of no trait is for, wherever they are declared.
 fn members_of_type(resolver: &Resolver, container: Symbol) -> Vec<Symbol> {
-    let is_of_trait = |container: Symbol| {
-        let facts = resolver.snapshot().facts(container.file);
-        facts.def(container.def).kind == DefKind::Impl
-            && facts.def(container.def).inner.is_some_and(|inner| !facts.scope(inner).bases.is_empty())
-    };
-    let facts = resolver.snapshot().facts(container.file);
+    let snapshot = resolver.snapshot();
+    let is_of_trait = |block| definition(snapshot, block).kind == DefKind::Impl && bases_written(snapshot, block) > 0;
+    let facts = snapshot.facts(container.file);
     let types = match facts.def(container.def).kind {
         DefKind::Impl if is_of_trait(container) => Vec::new(),
         DefKind::Impl => match resolver.lookup(

@@ -342,6 +342,7 @@ fn what_the_language_allows_unasked_is_no_mistake() {
         ("a.cpp", "struct S { S() {} };\n", "S copy(S s) { return S(s); }"),
         ("A.cs", "struct S { S(int a) {} }\n", "class A { S s = new S(); }"),
         ("a.ts", "function f(a: number | void) {}\n", "f();"),
+        ("a.ts", "function f(a: Array<number>, b: void) {}\n", "f([]);"),
         (
             "a.py",
             "class A:\n    def f(self): pass\nclass B(A):\n    def f(self, a): pass\n",
@@ -375,4 +376,64 @@ fn a_rust_item_that_others_use_stays_public() {
               src/lib.rs:2: fn g() { tax::f() }
         "#]],
     );
+}
+
+#[test]
+fn a_wrapped_call_is_shown_whole() {
+    let fixture = "//- /a.py\ndef f(a): pass\ndef g():\n    f(\n        1,\n    )\n";
+    check(
+        fixture,
+        &[substitute("a.py", "f(a)", "f(a, b)")],
+        expect![[r#"
+        Refusal caller-mismatch: these calls do not fit `def f(a, b):`
+          a.py:3: f(
+            1,
+        )
+    "#]],
+    );
+}
+
+#[test]
+fn swapped_parameters_are_seen_in_static_calls_and_past_parentheses_in_strings() {
+    let class = "//- /a.py\nclass A:\n    @staticmethod\n    def f(a, b=0): pass\nA.f(1)\n";
+    check(
+        class,
+        &[substitute("a.py", "a, b=0", "b, a=0")],
+        expect![[r#"
+        Refusal caller-mismatch: the arguments of these calls now go to other parameters of `def f(b, a=0):`
+          a.py:4: A.f(1)
+    "#]],
+    );
+    let mended = [substitute("a.py", "s, a, b", "s, b, a"), substitute("a.py", "1, 2", "2, 1")];
+    check(
+        "//- /a.py\ndef f(s, a, b): pass\nf(')', 1, 2)\n",
+        &mended,
+        expect![[r#"
+        //- /a.py
+        def f(s, b, a): pass
+        f(')', 2, 1)
+    "#]],
+    );
+}
+
+#[test]
+fn a_declaration_that_is_left_behind_gets_a_warning() {
+    let cases = [
+        ("a.py", "class A:\n def f(s, a): pass\nclass B(A):\n def f(s, b): pass\n", "s, a", "s, a, c=0", Some(4)),
+        ("a.py", "class A:\n def f(s, a): pass\nclass B(A):\n def f(s, b): pass\n", "s, b", "s, b, c=0", None),
+        ("a.py", "class A:\n def f(s, a): pass\nclass B(A):\n def f(s, *b): pass\n", "s, a", "s, a, c", None),
+        ("a.ts", "class A { f(a: 1) {} }\nclass B extends A { f(b: 1) {} }\n", "b: 1", "b: 1, c: 1", Some(1)),
+        ("a.go", "package a\ntype A interface{ F() }\ntype B int\nfunc (B) F() {}\n", "F() }", "F(a int) }", Some(4)),
+        ("lib.rs", "trait A { fn f(a: u8); }\nimpl A for u8 { fn f(b: u8) {} }\n", "a: u8", "", Some(2)),
+        ("a.c", "void f(int a);\nvoid f(int b) {}\n", "int b", "int b, int c", Some(1)),
+        ("a.cpp", "void f(int a);\nvoid f(int b) {}\n", "int a", "int a = 0", None),
+        ("a.cpp", "struct A { void f(int a); };\nvoid A::f(int b) {}\n", "int b", "int b, int c", Some(1)),
+        ("A.cs", "interface A { void F(int a); }\nclass B : A { public void F(int b) {} }\n", "int a", "", Some(2)),
+    ];
+    for (path, code, old, new, expected) in cases {
+        let folder = project(&format!("//- /{path}\n{code}"));
+        let (plan, _) = run(folder.path(), &request(&[substitute(path, old, new)])).unwrap();
+        let found: Vec<_> = plan.findings.iter().map(|finding| (finding.code, finding.sites[0].line)).collect();
+        assert_eq!(found, Vec::from_iter(expected.map(|line| ("declaration-mismatch", line))), "{code}");
+    }
 }

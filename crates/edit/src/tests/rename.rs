@@ -422,3 +422,41 @@ fn a_rename_reaches_the_code_that_its_batch_adds() {
     "#]],
     );
 }
+
+#[test]
+fn a_go_doc_comment_keeps_opening_with_the_name() {
+    let fixture = "//- /a.go\npackage a\n\n// Add is slow.\nfunc Add() {}\n\n// A Cart holds.\ntype Cart int\n";
+    check_rename(
+        fixture,
+        "a.go#Add",
+        "Put",
+        expect![[r#"
+        //- /a.go
+        // Put is slow.
+        func Put() {}
+    "#]],
+    );
+    check_rename(
+        fixture,
+        "a.go#Cart",
+        "Bag",
+        expect![[r#"
+        //- /a.go
+        // A Bag holds.
+        type Bag int
+    "#]],
+    );
+}
+
+#[test]
+fn a_test_that_is_titled_after_the_symbol_is_no_rival() {
+    let fixture = "//- /a.ts\nexport function pay() {}\n//- /a.test.ts\ntest('pay', () => {});\n";
+    check_lines(
+        fixture,
+        &[Fields { file: None, ..rename("#pay", "settle") }],
+        expect![[r#"
+        //- /a.ts
+        export function settle() {}
+    "#]],
+    );
+}

@@ -26,19 +26,19 @@ fn repeated_text_needs_a_symbol_or_a_count() {
         TWICE,
         std::slice::from_ref(&edit),
         expect![[r#"
-        ambiguous-text: oldCode occurs 2 times in a.py, not 1; add context or a symbol, or set count to change all:
-          a.py:2: return 0
-          a.py:7: return 0
-    "#]],
+            ambiguous-text: oldCode occurs 2 times in a.py, not 1; add context, startLine or a symbol, or set count to change all:
+              a.py:2: return 0
+              a.py:7: return 0
+        "#]],
     );
     check(
         TWICE,
         &[Fields { count: Some(3), ..edit.clone() }],
         expect![[r#"
-        ambiguous-text: oldCode occurs 2 times in a.py, not 3; add context or a symbol, or set count to change all:
-          a.py:2: return 0
-          a.py:7: return 0
-    "#]],
+            ambiguous-text: oldCode occurs 2 times in a.py, not 3; add context, startLine or a symbol, or set count to change all:
+              a.py:2: return 0
+              a.py:7: return 0
+        "#]],
     );
     check(
         TWICE,
@@ -123,18 +123,18 @@ fn stale_lines_are_relocated_or_refused() {
         TWICE,
         &[substitute("a.py:5-5", "    return 0", "    return 1")],
         expect![[r#"
-        stale: lines 5-5 of a.py are not oldCode, which must be their whole text; they are:
-        5: def g():
-    "#]],
+            stale: lines 5-5 of a.py are not oldCode, which with endLine must be their whole text; they are:
+            5: def g():
+        "#]],
     );
     check(
         TWICE,
         &[substitute("a.py:6-7", "x = 1", "x = 2")],
         expect![[r#"
-        stale: lines 6-7 of a.py are not oldCode, which must be their whole text; they are:
-        6:     x = 1
-        7:     return 0
-    "#]],
+            stale: lines 6-7 of a.py are not oldCode, which with endLine must be their whole text; they are:
+            6:     x = 1
+            7:     return 0
+        "#]],
     );
     check(
         TWICE,
@@ -273,4 +273,41 @@ fn no_argument_is_ignored_or_assumed() {
     .assert_eq(&errors);
     let padded = Fields { old_code: Some(String::new()), new_code: Some(String::new()), ..rename.clone() };
     assert_eq!(padded.into_edit(), rename.into_edit());
+}
+
+#[test]
+fn a_first_line_tells_repeated_text_apart() {
+    let on = |line, old: &str, new: &str| Fields { start_line: Some(line), ..substitute("a.py", old, new) };
+    check_lines(
+        TWICE,
+        &[on(7, "0", "9")],
+        expect![[r#"
+        //- /a.py
+            return 9
+    "#]],
+    );
+    check_lines(
+        TWICE,
+        &[on(6, "1\n    return 0", "2\n    return x")],
+        expect![[r#"
+        //- /a.py
+            x = 2
+            return x
+    "#]],
+    );
+    check(
+        TWICE,
+        &[on(6, "return 0", "return 9")],
+        expect![[r#"
+        oldCode-not-found: oldCode is not in a.py:6; the closest is:
+        6:     x = 1
+    "#]],
+    );
+    check(
+        TWICE,
+        &[on(8, "0", "9")],
+        expect![[r#"
+        lines-not-found: no lines 8-8 in a.py, which has 7
+    "#]],
+    );
 }

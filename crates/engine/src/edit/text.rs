@@ -5,7 +5,7 @@ use std::ops::Range;
 use graphflow_edit::{Change, Finding, Outcome, Plan, Recovery, Severity, Site, quoted};
 use graphflow_syntax::Lines;
 
-use crate::wording::{counted, line_range};
+use crate::wording::{counted, first_few, further_lines, line_range};
 
 const MAX_FILES: usize = 30;
 const MAX_RANGES: usize = 12;
@@ -17,6 +17,7 @@ const MAX_PREVIEW_LINES: usize = 400;
 const MAX_SITES: [usize; 3] = [80, 8, 8];
 const MAX_FINDINGS: usize = 20;
 const MAX_LISTED: usize = 12;
+const FILES_NAMED: usize = 4;
 
 pub(super) fn receipt(plan: &Plan, outcome: Outcome) -> String {
     let mut lines = vec![headline(plan, outcome)];
@@ -87,9 +88,12 @@ fn headline(plan: &Plan, outcome: Outcome) -> String {
     }
 }
 
+fn fits_headline(plan: &Plan) -> bool {
+    plan.changes.len() == 1 && plan.renamings.is_empty() && !plan.is_undo
+}
+
 fn written(plan: &Plan) -> Vec<String> {
-    let is_in_headline = plan.changes.len() == 1 && plan.renamings.is_empty() && !plan.is_undo;
-    let mut room = if plan.is_only_renames { 0 } else { MAX_DIFF_LINES };
+    let mut room = if plan.is_as_sent { 0 } else { MAX_DIFF_LINES };
     let describe = |change: &Change| {
         let mut diff = diff(change, plan.is_unverified);
         if diff.len() > room && !plan.is_unverified {
@@ -97,7 +101,7 @@ fn written(plan: &Plan) -> Vec<String> {
             diff.extend((room > 0).then(|| "… diff cut here; the ranges are complete".to_owned()));
         }
         room = room.saturating_sub(diff.len());
-        let lines: Vec<_> = (!is_in_headline).then(|| summary(plan, change)).into_iter().chain(diff).collect();
+        let lines: Vec<_> = (!fits_headline(plan)).then(|| summary(plan, change)).into_iter().chain(diff).collect();
         lines.join("\n")
     };
     capped(plan.changes.iter().map(describe).filter(|text| !text.is_empty()).collect(), MAX_FILES, "files")
@@ -111,7 +115,7 @@ fn summary(plan: &Plan, change: &Change) -> String {
         .filter(|hunk| !hunk.new.is_empty())
         .map(|hunk| line_range(hunk.new.start, hunk.new.end - 1));
     let ranges = capped(ranges.collect(), MAX_RANGES, "ranges").join(",");
-    let verb = if plan.is_only_renames { String::new() } else { format!("{} ", verb(change)) };
+    let verb = if plan.is_as_sent && !fits_headline(plan) { String::new() } else { format!("{} ", verb(change)) };
     let from = change.moved_from().map(|from| format!("{from} to ")).unwrap_or_default();
     let hash = plan.hashes.get(change.path()).map(|hash| format!(" hash={hash}")).unwrap_or_default();
     format!("{verb}{from}{}{}{ranges}{hash}", change.path(), if ranges.is_empty() { "" } else { ":" })
@@ -142,8 +146,18 @@ fn describe(finding: &Finding, outcome: Outcome) -> String {
     };
     let site = |site: &Site| {
         let (path, line, is_planned) = place(site, outcome);
-        format!("  {path}:{line}{}: {}", if is_planned { " (as edited)" } else { "" }, site.code.trim_start())
+        let mut code = site.code.trim_start().lines();
+        let state = if is_planned { " (as edited)" } else { "" };
+        let first = format!("  {path}:{line}{state}: {}", code.next().unwrap_or_default());
+        first + &further_lines("  ", line, code)
     };
+    // The first few of many mentions of a common word are seldom the ones that matter.
+    if finding.code == "rename-mentions" && finding.sites.len() > MAX_SITES[Severity::Note as usize] {
+        let mut paths: Vec<_> = finding.sites.iter().map(|site| &site.path).collect();
+        paths.dedup();
+        let (lines, paths) = (counted(finding.sites.len(), "line"), first_few(&paths, FILES_NAMED));
+        return format!("{label} {} {lines} in {paths}", finding.message);
+    }
     let sites =
         capped(finding.sites.iter().map(site).collect(), MAX_SITES[finding.severity as usize], "sites; --json has all");
     [format!("{label} {}", finding.message)].into_iter().chain(sites).collect::<Vec<_>>().join("\n")

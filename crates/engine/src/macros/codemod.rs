@@ -3,6 +3,7 @@
 use graphflow_habits::codemod::{Codemod, Match, apply};
 use graphflow_habits::{HabitError, Recipe};
 use graphflow_index::{FileId, Snapshot};
+use graphflow_read::short_hash;
 use graphflow_syntax::{Lines, Span};
 use rayon::prelude::*;
 use serde_json::json;
@@ -10,7 +11,7 @@ use serde_json::json;
 use super::Call;
 use crate::edit::{self, Fields};
 use crate::wording::first_few;
-use crate::{Reply, Status};
+use crate::{Engine, Reply, Status};
 
 const LISTED_PLACES: usize = 8;
 
@@ -19,6 +20,14 @@ struct Batch {
     edits: Vec<Fields>,
     /// Matches and files that are left as they are.
     left: Vec<String>,
+}
+
+impl Engine {
+    pub(super) fn has_matches(&self, recipe: &Recipe) -> bool {
+        let Ok(codemod) = Codemod::of(recipe) else { return false };
+        let found = self.workspace.with_snapshot(|snapshot| batch(snapshot, &codemod, &[]));
+        matches!(found, Ok(Ok(batch)) if !batch.edits.is_empty())
+    }
 }
 
 impl Call<'_> {
@@ -73,7 +82,7 @@ fn files_at(snapshot: &Snapshot, place: &str) -> Result<Vec<FileId>, HabitError>
     }
 }
 
-/// Each edit gives the lines that it expects, so a file that changes in the meantime is refused.
+/// Each edit gives the hash that it expects, so a file that changes in the meantime is refused.
 fn file_batch(snapshot: &Snapshot, codemod: &Codemod, file: FileId) -> Batch {
     let path = snapshot.path(file);
     let Ok(text) = std::str::from_utf8(snapshot.text(file)) else {
@@ -91,7 +100,7 @@ fn file_batch(snapshot: &Snapshot, codemod: &Codemod, file: FileId) -> Batch {
             file: Some(path.to_owned()),
             start_line: Some(first),
             end_line: Some(last),
-            old_code: Some(text[part.clone()].to_owned()),
+            hash: Some(short_hash(snapshot, file)),
             new_code: Some(apply(text, part, group)),
             ..Fields::default()
         }

@@ -3,7 +3,7 @@
 //! A call never fails for the journal's sake: in a sandbox the state directory may well be out of reach.
 
 use graphflow_edit::{Change, Finding, Plan, Severity};
-use graphflow_habits::{Action, HabitError, Habits, Recipe, Rewrite};
+use graphflow_habits::{Action, HabitError, Habits, Kind, Recipe, Rewrite};
 use graphflow_syntax::Lines;
 
 use super::listing::summary;
@@ -23,10 +23,11 @@ impl Engine {
         std::env::var_os("GRAPHFLOW_AUTO_LOG").is_none_or(|value| value != "0").then(|| self.habits().ok())?
     }
 
-    /// Gives a line for each macro that the action brings about.
+    /// Gives a line for each macro that the action brings about, but for a codemod with nothing left to rewrite.
     pub(crate) fn note(&self, action: Action) -> Vec<String> {
         let mined = self.learning_habits().and_then(|habits| habits.record(action).ok()).unwrap_or_default();
-        mined.iter().map(|recipe| format!("New macro {} for gf_macro run: {}", recipe.id, summary(recipe))).collect()
+        let useful = mined.iter().filter(|recipe| recipe.kind != Kind::Codemod || self.has_matches(recipe));
+        useful.map(|recipe| format!("New macro {} for gf_macro run: {}", recipe.id, summary(recipe))).collect()
     }
 
     pub(crate) fn note_read(&self, request: &read::Request, reply: Reply, format: Format) -> Reply {
@@ -43,7 +44,9 @@ impl Engine {
             return;
         }
         let hunks = || plan.changes.iter().map(|change| change.hunks().len()).sum::<usize>();
-        let is_example = plan.renamings.is_empty() && plan.changes.len() <= MAX_HUNKS && hunks() <= MAX_HUNKS;
+        // A rename or a new signature has reached every use already.
+        let is_complete = !plan.renamings.is_empty() || plan.changes_signature;
+        let is_example = !is_complete && plan.changes.len() <= MAX_HUNKS && hunks() <= MAX_HUNKS;
         let rewrites = plan.changes.iter().filter(|_| is_example).flat_map(rewrites).collect();
         let files = plan.changes.iter().map(|change| change.path().to_owned()).collect();
         let remarks = self.note_changes(files, rewrites);

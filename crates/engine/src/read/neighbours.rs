@@ -1,17 +1,23 @@
 //! The symbols around the one that was read: its kin, members, types and callees.
 
+use std::collections::HashSet;
+
+use graphflow_edit::continuation;
 use graphflow_read::skeleton::{Detail, Skeleton, children, signature};
+use graphflow_read::snippet::around;
 use graphflow_read::{Survey, Tier, place_of, target_of};
 use graphflow_resolve::Symbol;
-use graphflow_syntax::{DefKind, Flags, Span};
+use graphflow_syntax::{DefKind, Flags, Lines, Span};
 
 use super::page::{Page, up_to_about};
 use super::source::row_text;
 use super::text::Writer;
-use crate::wording::{counted, first_few, line_range};
+use crate::wording::{counted, first_few, further_lines, line_range};
 
 /// A change of signature has to reach every override, so those get the longer line.
 const KIN_AT_A_GLANCE: usize = 24;
+const KIN_QUOTED_AT_A_GLANCE: usize = 8;
+const MAX_HEAD_BYTES: usize = 200;
 const TARGETS_AT_A_GLANCE: usize = 10;
 const TYPES_AT_A_GLANCE: usize = 4;
 /// A type of up to this size is quoted; a larger one gets a line with its first members.
@@ -20,7 +26,8 @@ const TYPE_MEMBERS_NAMED: usize = 12;
 const MEMBERS_WITH_SIGNATURES: usize = 40;
 
 impl Writer<'_, '_> {
-    pub(super) fn kin(&self, page: &mut Page, survey: &Survey) {
+    /// Those in `shown` are only named.
+    pub(super) fn kin(&self, page: &mut Page, survey: &Survey, shown: &[Symbol]) {
         let def = self.snapshot.facts(survey.symbols[0].file).def(survey.symbols[0].def);
         let (bases, overrides) = match def.kind {
             DefKind::Interface => ("Bases", "Implemented by"),
@@ -31,9 +38,26 @@ impl Writer<'_, '_> {
         if survey.kin.bases.is_empty() {
             self.outside_base(page, survey);
         }
-        self.targets(page, "Also declared", &survey.twins, KIN_AT_A_GLANCE);
-        self.targets(page, bases, &survey.kin.bases, KIN_AT_A_GLANCE);
-        self.targets(page, overrides, &survey.kin.overrides, KIN_AT_A_GLANCE);
+        let lists = [("Also declared", &survey.twins), (bases, &survey.kin.bases), (overrides, &survey.kin.overrides)];
+        let is_few = lists.iter().map(|(_, symbols)| symbols.len()).sum::<usize>() <= KIN_QUOTED_AT_A_GLANCE;
+        let is_quoted = def.kind.is_callable() && (is_few || !self.is_first_glance());
+        for (label, symbols) in lists.into_iter().filter(|(_, symbols)| !symbols.is_empty()) {
+            let heads = || symbols.iter().map(|&symbol| self.head(symbol)).collect::<String>();
+            let is_news = symbols.iter().any(|symbol| !shown.contains(symbol));
+            if !(is_quoted && is_news && page.offer(format!("{label}:{}", heads()))) {
+                self.targets(page, label, symbols, KIN_AT_A_GLANCE);
+            }
+        }
+    }
+
+    /// A function's target, then its lines from the name through the parameters: what a change of signature edits.
+    fn head(&self, function: Symbol) -> String {
+        let (facts, text) = (self.snapshot.facts(function.file), self.snapshot.text(function.file));
+        let (at, lines) = (facts.def(function.def).at.unwrap_or(facts.extent(function.def).head), Lines::new(text));
+        let line = lines.line_of(at);
+        let code = around(text, lines.span(line, line), Span::new(at, at), MAX_HEAD_BYTES);
+        let rest = further_lines(" ", line, continuation(self.snapshot.path(function.file), text, at));
+        format!("\n{}\n {line}: {code}{rest}", target_of(self.resolver, function))
     }
 
     /// A library calls such a member without naming it here, so having no uses does not make it dead.
@@ -122,8 +146,9 @@ impl Writer<'_, '_> {
             self.numbered(quote, ty.file, self.with_rest_of_lines(ty.file, declaration));
             return format!("Type {target}\n{}", quote.take().trim_end());
         }
-        let mut names: Vec<_> = children(facts, ty.def).map(|member| facts.def_name(member)).collect();
-        names.dedup();
+        let mut seen = HashSet::new();
+        let names = children(facts, ty.def).map(|member| facts.def_name(member));
+        let mut names: Vec<_> = names.filter(|&name| seen.insert(name)).collect();
         names.sort_by_key(|name| !name.starts_with(char::is_alphabetic));
         let (place, head) = (place_of(self.snapshot, ty), signature(self.snapshot, ty.file, ty.def));
         let members =

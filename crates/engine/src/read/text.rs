@@ -113,7 +113,7 @@ impl Writer<'_, '_> {
             write(page);
             page.take()
         };
-        let kin = part(&mut |page| self.kin(page, survey));
+        let kin = part(&mut |page| self.kin(page, survey, shown));
         let members = part(&mut |page| self.members(page, survey));
         let uses = part(&mut |page| self.uses(page, survey));
         let callees = part(&mut |page| self.callees(page, survey));

@@ -2,13 +2,15 @@
 //!
 //! The tiers form one list, so one offset is enough to go on from any cut. Only the sites shown are looked at.
 
+use graphflow_edit::continuation;
 use graphflow_read::snippet::around;
 use graphflow_read::{BlastRadius, Site, Survey, Tier, label_of, sites_of};
-use graphflow_resolve::Reference;
+use graphflow_resolve::{Reference, Symbol};
+use graphflow_syntax::Role;
 
 use super::page::{Page, up_to_about};
 use super::text::Writer;
-use crate::wording::{counted, first_few};
+use crate::wording::{counted, first_few, further_lines};
 
 const RESOLVED_AT_A_GLANCE: usize = 30;
 const OTHERS_AT_A_GLANCE: usize = 12;
@@ -37,6 +39,9 @@ impl Writer<'_, '_> {
         for tier in Tier::ALL {
             let (all, skipped) = (radius.tier(tier), offset.saturating_sub(start));
             let rest = all.get(skipped..).unwrap_or_default();
+            if tier == Tier::Mentions && rest.iter().all(|mention| self.is_in_view(survey, mention)) {
+                break;
+            }
             let shown = self.tier(page, tier, rest, self.limit(radius, tier, start));
             if shown < rest.len() {
                 return self.more(page, format!("{shown} of {} {}", all.len(), plural(tier)), start + skipped + shown);
@@ -44,6 +49,16 @@ impl Writer<'_, '_> {
             start += all.len();
         }
         self.note_overshoot(page, radius.count());
+    }
+
+    /// Whether the reply has just quoted it, in the function's own doc comment.
+    fn is_in_view(&self, survey: &Survey, reference: &Reference) -> bool {
+        let holds = |symbol: &Symbol| {
+            let facts = self.snapshot.facts(symbol.file);
+            let is_in_doc = facts.extent(symbol.def).doc.covers(reference.token);
+            symbol.file == reference.file && is_in_doc && facts.def(symbol.def).kind.is_callable()
+        };
+        self.is_first_glance() && survey.symbols.iter().any(holds)
     }
 
     /// Says that only `portion` of a list was shown, and how to go on at `position`.
@@ -143,8 +158,10 @@ impl Writer<'_, '_> {
 
     fn site_row(&self, site: &Site) -> String {
         let caller = site.caller.map(|caller| format!(" {}", label_of(self.resolver, caller))).unwrap_or_default();
-        let code = around(self.snapshot.text(site.file), site.line_span, site.token, MAX_CODE_BYTES);
-        format!(" {}{caller}: {code}", site.line)
+        let (path, text) = (self.snapshot.path(site.file), self.snapshot.text(site.file));
+        let code = around(text, site.line_span, site.token, MAX_CODE_BYTES);
+        let rest = if site.role == Role::Call { continuation(path, text, site.token.start) } else { Vec::new() };
+        format!(" {}{caller}: {code}{}", site.line, further_lines(" ", site.line, rest))
     }
 }
 

@@ -3,6 +3,7 @@
 mod ecmascript;
 mod python;
 
+use graphflow_index::name_of;
 use graphflow_syntax::{Family, Language, Lines};
 
 use super::syntax::Verdict;
@@ -43,7 +44,7 @@ fn rust(_: &str, code: &str) -> Verdict {
 /// Whether a `.json` file is of a kind whose readers allow comments, or had some already.
 fn takes_comments(change: &Change) -> bool {
     let path = change.path();
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = name_of(path);
     let old = text::parseable(text::without_bom(change.old_bytes()));
     ["tsconfig", "jsconfig", "devcontainer", ".eslintrc"].iter().any(|start| name.starts_with(start))
         || path.contains(".vscode/")

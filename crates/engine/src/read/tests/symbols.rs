@@ -82,16 +82,16 @@ fn overrides_and_implementations_are_listed() {
     Project::new(&[("shape.py", source)]).check(
         &["shape.py#area"],
         expect![[r#"
-        ### shape.py#Shape.area method 2
-        2:     def area(self): pass
-        Overridden by: shape.py#Box.area
-        Uses: 0 resolved, 0 possible, 0 mentions in 1 file; other projects and computed names are not seen
+            ### shape.py#Shape.area method 2
+            2:     def area(self): pass
+            Overridden by: shape.py#Box.area
+            Uses: 0 resolved, 0 possible, 0 mentions in 1 file; other projects and computed names are not seen
 
-        ### shape.py#Box.area method 4
-        4:     def area(self): pass
-        Overrides: shape.py#Shape.area
-        Uses: 0 resolved, 0 possible, 0 mentions in 1 file; other projects and computed names are not seen
-    "#]],
+            ### shape.py#Box.area method 4
+            4:     def area(self): pass
+            Overrides: shape.py#Shape.area
+            Uses: 0 resolved, 0 possible, 0 mentions in 1 file; other projects and computed names are not seen
+        "#]],
     );
 }
 
@@ -285,6 +285,32 @@ fn a_glob_holds_symbols_and_a_module_path_is_no_mention() {
 
         MISS no file ui/; nearest:
           src/ui
+    "#]],
+    );
+}
+
+#[test]
+fn one_read_has_every_line_that_a_change_of_signature_edits() {
+    let project = Project::new(&[
+        ("pay.go", "package a\n\ntype Payer interface {\n\t// Pay pays.\n\tPay(a, b int)\n}\n"),
+        ("till.go", "package a\n\ntype Till int\n\nfunc (Till) Pay(a int,\n\tb int) {\n}\n"),
+        ("use.go", "package a\n\nfunc use(p Payer) {\n\tp.Pay(\n\t\t1, 2,\n\t)\n}\n"),
+    ]);
+    project.check(
+        &["Payer.Pay"],
+        expect![[r#"
+        ### pay.go#Payer.Pay method 4-5
+        4: 	// Pay pays.
+        5: 	Pay(a, b int)
+        Implemented by:
+        till.go#Till.Pay
+         5: func (Till) Pay(a int,
+         6: 	b int) {
+        Uses: 1 resolved, 0 possible, 1 mention
+        use.go
+         4 use: p.Pay(
+         5: 	1, 2,
+         6: )
     "#]],
     );
 }

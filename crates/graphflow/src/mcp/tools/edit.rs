@@ -9,7 +9,7 @@ use crate::mcp::arguments::{ArgumentError, Arguments};
 
 pub(super) const TOOL: Tool = Tool {
     name: "gf_edit",
-    description: "Edit any file; refuses broken syntax or callers. newCode replaces symbol, exact oldCode, or lines \
+    description: "Edit any file; refuses broken syntax or callers. newCode replaces symbol, exact oldCode (at startLine), or lines \
                   (pass read's hash). renameTo renames project-wide; moveTo moves symbol or file, fixing imports. \
                   edits: atomic batch of these.",
     properties: || {

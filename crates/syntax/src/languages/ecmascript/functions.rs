@@ -111,7 +111,7 @@ impl Lowering<'_, '_> {
         }
         let (ty, is_optional) = match annotated {
             ExprId::UNKNOWN if self.is_javascript => self.jsdoc_parameter(tags, node, pattern),
-            _ => (annotated, false),
+            _ => (annotated, node.field("type").is_some_and(admits_void)),
         };
         let def = self.bind_parameter(pattern);
         let value = default.map_or(ExprId::UNKNOWN, |default| self.value(default));
@@ -162,5 +162,13 @@ impl Lowering<'_, '_> {
             let value = self.value(decorator);
             self.builder.set_role(value, Role::Call);
         }
+    }
+}
+
+/// A call may leave out a parameter of such a type.
+fn admits_void(ty: Node) -> bool {
+    match ty.kind() {
+        "type_annotation" | "union_type" | "parenthesized_type" => ty.children().any(admits_void),
+        kind => kind == "predefined_type" && has_token(ty, "void"),
     }
 }

@@ -1,0 +1,89 @@
+//! Warns when a function gains or loses a parameter, and its prototype, its base or an override does not follow.
+
+use graphflow_index::Snapshot;
+use graphflow_resolve::Symbol;
+use graphflow_syntax::{DefKind, Flags};
+
+use super::affected::declarations;
+use super::comparison::Comparison;
+use crate::lookup::{definition, parameters};
+use crate::{Finding, Severity};
+
+/// How many arguments a function takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Arity {
+    least: usize,
+    most: usize,
+}
+
+impl Arity {
+    fn of(snapshot: &Snapshot, function: Symbol) -> Arity {
+        let facts = snapshot.facts(function.file);
+        let all = parameters(facts, function.def).map(|def| facts.def(def)).filter(|def| !def.has(Flags::RECEIVER));
+        all.fold(Arity { least: 0, most: 0 }, |Arity { least, most }, parameter| {
+            match parameter.has(Flags::REST | Flags::KEYWORD_REST) {
+                true => Arity { least, most: usize::MAX },
+                false => {
+                    Arity { least: least + usize::from(!parameter.has(Flags::OPTIONAL)), most: most.saturating_add(1) }
+                }
+            }
+        })
+    }
+
+    fn covers(self, other: Arity) -> bool {
+        self.least <= other.least && other.most <= self.most
+    }
+}
+
+/// `reshaped` are functions of the workspace before the edit.
+pub(super) fn check(comparison: &Comparison, reshaped: &[Symbol]) -> Vec<Finding> {
+    let (before, after) = (comparison.before.snapshot(), comparison.after.snapshot());
+    let mut findings: Vec<Finding> = Vec::new();
+    for &function in reshaped {
+        let places = left_behind(comparison, function).into_iter();
+        let places: Vec<_> = places.filter_map(|it| Some((it.file, definition(after, it).at?))).collect();
+        if places.is_empty() {
+            continue;
+        }
+        let name = before.facts(function.file).def_name(function.def);
+        let message = format!("the parameters of `{name}` no longer agree with these declarations");
+        let finding =
+            Finding::new(Severity::Warning, "declaration-mismatch", message).at(comparison.with_lists(places));
+        findings.extend(Some(finding).filter(|finding| !findings.contains(finding)));
+    }
+    findings
+}
+
+/// Its relatives that agreed with it before, as they are afterwards.
+fn left_behind(comparison: &Comparison, function: Symbol) -> Vec<Symbol> {
+    let (before, after) = (comparison.before, comparison.after);
+    let arities = |old: Symbol| {
+        let new = successor(comparison, old)?;
+        Some((new, Arity::of(before.snapshot(), old), Arity::of(after.snapshot(), new)))
+    };
+    let is_function = matches!(definition(before.snapshot(), function).kind, DefKind::Function | DefKind::Method);
+    let Some((_, was, is)) = arities(function).filter(|(_, was, is)| is_function && was != is) else {
+        return Vec::new();
+    };
+    let stale = |relatives: Vec<Symbol>, agree: fn(Arity, Arity) -> bool| {
+        let disagrees = move |(new, its_old, its_new)| {
+            (its_old == its_new && agree(was, its_old) && !agree(is, its_new)).then_some(new)
+        };
+        relatives.into_iter().filter_map(arities).filter_map(disagrees)
+    };
+    let kin = before.kin(function);
+    // A default may stand on a prototype alone, and an implementation may take more than each of its overloads.
+    stale(before.twins(function), |own, twin| own.most == twin.most || own.covers(twin) || twin.covers(own))
+        .chain(stale(kin.bases, Arity::covers))
+        .chain(stale(kin.overrides, |own, heir| heir.covers(own)))
+        .collect()
+}
+
+/// The declaration at the same position among those of its name.
+fn successor(comparison: &Comparison, old: Symbol) -> Option<Symbol> {
+    let name = comparison.before.qualified_name(old);
+    let earlier = declarations(comparison.before, Some(old.file)).remove(&name)?;
+    let later =
+        declarations(comparison.after, comparison.later_file(old.file)).remove(&comparison.requalified(&name))?;
+    earlier.iter().position(|&symbol| symbol == old).filter(|_| earlier.len() == later.len()).map(|index| later[index])
+}
