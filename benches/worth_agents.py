@@ -232,7 +232,9 @@ def sed_script(change: Change, source: Source) -> str:
 
 
 def search_pattern(change: Change) -> str:
-    return rf"\b{change.name}\b" if change.kind == "rename" else rf"\b{change.name}[(<]"
+    """Calls and declarations alone, unless imports must change too."""
+    is_imported = change.kind == "rename" and change.row["kind"] == "function"
+    return rf"\b{change.name}\b" if is_imported else rf"\b{change.name}[(<]"
 
 
 def test_command(task: Task) -> str:

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use graphflow_edit::continuation;
+use graphflow_index::word_offsets;
 use graphflow_read::skeleton::{Detail, Skeleton, children, signature};
 use graphflow_read::snippet::around;
 use graphflow_read::{Survey, Tier, place_of, target_of};
 use graphflow_resolve::Symbol;
-use graphflow_syntax::{DefKind, Flags, Lines, Span};
+use graphflow_syntax::{DefKind, Flags, Span};
 
 use super::page::{Page, up_to_about};
 use super::source::row_text;
@@ -53,7 +54,8 @@ impl Writer<'_, '_> {
     /// A function's target, then its lines from the name through the parameters: what a change of signature edits.
     fn head(&self, function: Symbol) -> String {
         let (facts, text) = (self.snapshot.facts(function.file), self.snapshot.text(function.file));
-        let (at, lines) = (facts.def(function.def).at.unwrap_or(facts.extent(function.def).head), Lines::new(text));
+        let at = facts.def(function.def).at.unwrap_or(facts.extent(function.def).head);
+        let lines = self.snapshot.lines(function.file);
         let line = lines.line_of(at);
         let code = around(text, lines.span(line, line), Span::new(at, at), MAX_HEAD_BYTES);
         let rest = further_lines(" ", line, continuation(self.snapshot.path(function.file), text, at));
@@ -126,21 +128,34 @@ impl Writer<'_, '_> {
 
     /// Leaves out the types in `shown`, and adds those that it shows.
     pub(super) fn types(&self, page: &mut Page, survey: &Survey, shown: &mut Vec<Symbol>) {
-        let types: Vec<_> = survey.types.iter().copied().filter(|ty| !shown.contains(ty)).collect();
+        let mut types: Vec<_> = survey.types.iter().copied().filter(|ty| !shown.contains(ty)).collect();
+        let aside: Vec<_> = types.extract_if(.., |ty| self.is_aside(survey.symbols[0], *ty)).collect();
         let limit = if self.is_first_glance() { TYPES_AT_A_GLANCE } else { usize::MAX };
         let described = types.iter().take(limit).take_while(|&&ty| page.offer(self.type_text(ty))).count();
         shown.extend(&types[..described]);
-        self.targets(
-            page,
-            if described == 0 { "Types" } else { "Other types" },
-            &types[described..],
-            TARGETS_AT_A_GLANCE,
-        );
+        let label = if described == 0 { "Types" } else { "Other types" };
+        self.targets(page, label, &[&types[described..], &aside].concat(), TARGETS_AT_A_GLANCE);
+    }
+
+    /// A large type that only a function's body names. Its first few members would say nothing about that use.
+    fn is_aside(&self, subject: Symbol, ty: Symbol) -> bool {
+        let name = self.snapshot.facts(ty.file).def_name(ty.def);
+        let head =
+            || self.resolver.qualified_name(subject) + " " + &signature(self.snapshot, subject.file, subject.def);
+        self.is_first_glance()
+            && self.snapshot.facts(subject.file).def(subject.def).kind.is_callable()
+            && self.declaration(ty).range().len() > QUOTED_TYPE_BYTES
+            && word_offsets(head().as_bytes(), name).next().is_none()
+    }
+
+    fn declaration(&self, ty: Symbol) -> Span {
+        let extent = self.snapshot.facts(ty.file).extent(ty.def);
+        Span::new(extent.head, extent.span.end)
     }
 
     fn type_text(&self, ty: Symbol) -> String {
         let (facts, target) = (self.snapshot.facts(ty.file), target_of(self.resolver, ty));
-        let declaration = Span::new(facts.extent(ty.def).head, facts.extent(ty.def).span.end);
+        let declaration = self.declaration(ty);
         if declaration.range().len() <= QUOTED_TYPE_BYTES {
             let quote = &mut Page::new(usize::MAX);
             self.numbered(quote, ty.file, self.with_rest_of_lines(ty.file, declaration));

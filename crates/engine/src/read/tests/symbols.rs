@@ -314,3 +314,12 @@ fn one_read_has_every_line_that_a_change_of_signature_edits() {
     "#]],
     );
 }
+
+#[test]
+fn a_large_type_that_only_the_body_names_is_not_described() {
+    let class =
+        |name| format!("class {name}:\n{}", repeated(20, |index| format!("    def method_{index}(self): pass\n")));
+    let source = format!("{}{}def pay(cart: Cart):\n    return Util\n", class("Cart"), class("Util"));
+    let reply = Project::new(&[("a.py", &source)]).text(targets(&["pay"]));
+    assert!(reply.contains("Type a.py#Cart 1-21 ") && reply.contains("Other types: a.py#Util\n"), "{reply}");
+}
