@@ -60,7 +60,8 @@ def go(number: int, used: list[int], is_test: bool) -> tuple[str, str]:
         f"// Book_{name} keeps the lines of one {name}.\ntype Book_{name} struct{{ sum int }}\n\n"
         f"func (book *Book_{name}) Add(amount int) {{\n\tbook.sum += amount\n}}\n\n"
         f"func (book *Book_{name}) Total() int {{\n\treturn book.sum\n}}\n\n"
-        f"func Price_{name}(count int) int {{\n\tbook := &Book_{name}{{}}\n\tbook.Add({total})\n\treturn book.Total()\n}}\n"
+        f"func Price_{name}(count int) int {{\n\tbook := &Book_{name}{{}}\n"
+        f"\tbook.Add({total})\n\treturn book.Total()\n}}\n"
     )
     text = "\n".join([f"package {own}", "", *imports, "", test if is_test else code])
     return f"service/{own}/{name}{'_test' * is_test}.go", text

@@ -25,14 +25,14 @@ from sampling import Function
 
 GENERATED = {"50": 50, "990": 990, "9902": 9902}
 WORKSPACES = [*GENERATED, *corpora.WIDTH]
-RANKED = 12
+RANKED = 6
 ANY_VERDICT = (0, 1, 3, 4)
 SECONDS_FOR_ONE_FEATURE = 20
 
 
 @dataclass(frozen=True)
 class Feature:
-    """`{target}`, `{name}`, `{file}`, `{folder}` and `{words}` stand for a drawn function, and `{other}` for another."""
+    """`{target}`, `{name}`, `{file}`, `{folder}` and `{words}` stand for a drawn function; `{other}` for another."""
 
     label: str
     command: Sequence[str]
@@ -83,9 +83,18 @@ FEATURES = [
     Feature("affected", ["affected", "{target}"], "gf_read", {"targets": ["* -> {target}"]}),
     Feature("god-nodes", ["god-nodes"], "god_nodes"),
     Feature("export the graph", ["update", "--force"]),
-    Feature("check the rules", ["memory", "check", "--staged"]),
+    Feature(
+        "record a fact",
+        ["memory", "entity", "--allow-write", "--name", "{name}", "--fact", "{words}"],
+        "update_entity_node",
+        {"name": "{name}", "facts": ["{file}"]},
+    ),
+    Feature("search the vault", ["memory", "search", "--query", "{words}"], "search_vault", {"query": "{words}"}),
+    Feature("check the rules", ["memory", "governance"], "check_adr_governance"),
     Feature("status", ["status"]),
 ]
+NEED_ALL_EDGES = {"select tests", "query", "path", "explain", "affected", "god-nodes", "export the graph"}
+"""In the kernel these take longer than the rest of the benchmark, and are left out."""
 
 
 def filled(template: object, function: Function, other: Function) -> str:
@@ -128,10 +137,12 @@ class Bench:
         self.note("bare parse", float(run([self.programs / "examples/bare_parse", "."], self.root).output.split()[1]))
         for label, command in {"first answer": ["read", "{target}"], "index": ["index"]}.items():
             self.note(label, self.on_terminal(Feature(label, command), is_cold=True))
-        self.note("first graph", self.on_terminal(Feature("first graph", ["god-nodes"]), rounds=1))
+        if any(feature.label in NEED_ALL_EDGES for feature in features):
+            self.note("first graph", self.on_terminal(Feature("first graph", ["god-nodes"]), rounds=1))
         for feature in features:
             self.note(feature.label, self.on_terminal(feature))
-        with harness.mcp_server([self.programs / "graphflow-mcp", "--tools", "graph"], self.root) as server:
+        serve: harness.Command = [self.programs / "graphflow-mcp", "--tools", "graph,vault", "--allow-write"]
+        with harness.mcp_server(serve, self.root) as server:
             for feature in (feature for feature in features if feature.tool):
                 self.note(feature.label, self.over_mcp(server, feature))
         for label, (event, payload) in hooks.CALLS.items():
@@ -188,11 +199,15 @@ def workspace(name: str) -> Iterator[Path]:
 
 def report(columns: Mapping[str, Column]) -> str:
     labels = next(iter(columns.values())).seconds
-    times = [[label, *(" / ".join(map(duration, it.seconds[label])) for it in columns.values())] for label in labels]
+    times = [
+        [label, *(" / ".join(map(duration, it.seconds.get(label, []))) for it in columns.values())] for label in labels
+    ]
     for label in ("index", "first graph"):
-        times.append([f"{label}, peak memory", *(f"{it.peak_bytes[label] / 1e6:,.0f} MB" for it in columns.values())])
+        peaks = (it.peak_bytes.get(label) for it in columns.values())
+        times.append([f"{label}, peak memory", *(f"{peak / 1e6:,.0f} MB" if peak else "" for peak in peaks)])
     warm = {feature.label for feature in FEATURES}
-    gaps = [(it.seconds[label][0] / it.rg, label, name) for name, it in columns.items() for label in warm & {*labels}]
+    rows_of = ((name, it, label) for name, it in columns.items() for label in warm & {*it.seconds})
+    gaps = [(it.seconds[label][0] / it.rg, label, name) for name, it, label in rows_of]
     ranked = [[label, name, f"{ratio:.1f}"] for ratio, label, name in sorted(gaps, reverse=True)[:RANKED]]
     tables = [
         harness.markdown_table(["terminal / MCP", *columns], times),
@@ -212,13 +227,12 @@ def report(columns: Mapping[str, Column]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workspace", action="append", choices=WORKSPACES, help="only this one; may be repeated")
-    parser.add_argument("--without", action="append", default=[], choices=[feature.label for feature in FEATURES])
     parser.add_argument("--functions", type=int, default=9, help="how many are drawn to be asked about")
     options = parser.parse_args()
     names, programs = options.workspace or WORKSPACES, harness.build()
-    features = [feature for feature in FEATURES if feature.label not in options.without]
     columns = {}
     for name in names:
+        features = [feature for feature in FEATURES if name != "linux" or feature.label not in NEED_ALL_EDGES]
         with workspace(name) as root:
             functions = sampling.functions(programs / "graphflow", root, options.functions)
             columns[name] = Bench(programs, root, functions).measure(features)

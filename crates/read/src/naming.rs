@@ -17,7 +17,7 @@ pub struct Place {
 }
 
 pub fn place_of(snapshot: &Snapshot, symbol: Symbol) -> Place {
-    Place::new(snapshot.facts(symbol.file), &snapshot.lines(symbol.file), symbol.def)
+    Place::new(snapshot.facts(symbol.file), snapshot.lines(symbol.file), symbol.def)
 }
 
 impl Place {

@@ -135,7 +135,7 @@ impl<'s> Source<'s> {
     }
 
     fn entry(&self, def: DefId, depth: usize) -> Entry {
-        Entry { def, place: Place::new(self.facts, &self.lines, def), depth, is_open: false }
+        Entry { def, place: Place::new(self.facts, self.lines, def), depth, is_open: false }
     }
 
     fn entries(&self, span: Span) -> Vec<Entry> {

@@ -3,10 +3,12 @@
 //! Nothing is resolved ahead of time: each question works outward from the uses that it concerns. `infer` is the
 //! engine, `languages` holds what differs between languages, and `references` and `related` put the questions.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use dashmap::DashMap;
 use graphflow_index::{FileId, Snapshot, word_offsets};
 use graphflow_syntax::{DefId, Expr, ExprId, Flags, ScopeId, Space};
+use rustc_hash::FxBuildHasher;
 
 pub mod edges;
 #[cfg(test)]
@@ -64,12 +66,21 @@ pub struct Resolver<'s> {
     shared: memo::Shared,
     imported_ignored_files: OnceLock<Vec<FileId>>,
     reads_dependencies: bool,
+    /// The listed files that a listed C file includes, which the batches of one update all need.
+    includes: Arc<DashMap<FileId, Arc<[FileId]>, FxBuildHasher>>,
 }
 
 impl<'s> Resolver<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Resolver<'s> {
-        let (shared, imported_ignored_files) = Default::default();
-        Resolver { snapshot, languages: Languages::new(), shared, imported_ignored_files, reads_dependencies: false }
+        let (shared, imported_ignored_files, includes) = Default::default();
+        Resolver {
+            snapshot,
+            languages: Languages::new(),
+            shared,
+            imported_ignored_files,
+            reads_dependencies: false,
+            includes,
+        }
     }
 
     pub fn snapshot(&self) -> &'s Snapshot {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use graphflow_index::{FileId, Snapshot, word_offsets};
 use graphflow_syntax::Family;
+use rayon::prelude::*;
 
 use super::Place;
 use crate::modules::family_of;
@@ -18,7 +19,8 @@ pub(super) fn places(snapshot: &Snapshot, name: &str) -> Vec<Place> {
         (SHORTEST_PART..name.len()).filter_map(|length| Some([name.get(..length)?, name.get(name.len() - length..)?]));
     let files: BTreeSet<FileId> = cuts.flatten().flat_map(|part| c_files_with(snapshot, part)).collect();
     let mut places = Vec::new();
-    for file in files.into_iter().filter(|&file| memchr::memmem::find(snapshot.text(file), b"##").is_some()) {
+    let pastes = |&file: &FileId| snapshot.text_in_passing(file).is_some_and(|text| may_paste(&text, name));
+    for file in files.into_par_iter().filter(pastes).collect::<Vec<_>>() {
         let code = text::parseable(&lexical::masked(snapshot.text(file), Family::C));
         let gives_name = |&at: &usize| {
             argument_for(&code, at, name).is_some_and(|(callee, argument)| is_passed(snapshot, callee, argument))
@@ -26,6 +28,16 @@ pub(super) fn places(snapshot: &Snapshot, name: &str) -> Vec<Place> {
         places.extend(code.match_indices("##").map(|(at, _)| at).filter(gives_name).map(|at| (file, at as u32)));
     }
     places
+}
+
+/// Whether a word beside some `##` is a part of `name`.
+fn may_paste(text: &[u8], name: &str) -> bool {
+    let is_break = |byte: &u8| !byte.is_ascii_alphanumeric() && *byte != b'_';
+    let is_part = |word: &[u8]| !word.is_empty() && memchr::memmem::find(name.as_bytes(), word).is_some();
+    memchr::memmem::find_iter(text, b"##").any(|at| {
+        let before = text[..at].trim_ascii_end().rsplit(is_break).next();
+        before.into_iter().chain(text[at + 2..].trim_ascii_start().split(is_break).next()).any(is_part)
+    })
 }
 
 fn c_files_with(snapshot: &Snapshot, word: &str) -> impl Iterator<Item = FileId> {
@@ -54,7 +66,8 @@ fn argument_for<'c, 'n>(code: &'c str, at: usize, name: &'n str) -> Option<(&'c 
 
 /// Whether a word is a whole argument in a call of the macro.
 fn is_passed(snapshot: &Snapshot, name: &str, argument: &str) -> bool {
-    c_files_with(snapshot, argument).any(|file| {
+    let callers = snapshot.files_with_word(name);
+    c_files_with(snapshot, argument).filter(|file| callers.binary_search(file).is_ok()).any(|file| {
         let code = snapshot.text(file);
         word_offsets(code, argument).any(|at| {
             let (before, after) =

@@ -208,7 +208,8 @@ impl Update<'_> {
         let same =
             |&file: &FileId| if original.is_listed(file) { Some(file) } else { snapshot.any_file(original.path(file)) };
         let Some(files) = self.files.iter().map(same).collect::<Option<Vec<_>>>() else { return self.records_of(due) };
-        let (resolver, positions) = (&Resolver::new(&snapshot), &positions_of(&files));
+        let resolver = &Resolver { includes: self.resolver.includes.clone(), ..Resolver::new(&snapshot) };
+        let positions = &positions_of(&files);
         let (interface_members, records, resolved) = (self.interface_members, Vec::new(), Vec::new());
         Update { resolver, files: &files, positions, interface_members, records, resolved }.records_of(due)
     }

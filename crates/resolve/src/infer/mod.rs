@@ -30,7 +30,7 @@ pub(crate) struct Inference<'a> {
     pub(crate) dialect: &'static Dialect,
     pub(crate) memo: Memo<'a>,
     pub(crate) family: Family,
-    resolver: &'a Resolver<'a>,
+    pub(crate) resolver: &'a Resolver<'a>,
 }
 
 impl<'a> Inference<'a> {

@@ -13,13 +13,20 @@ use crate::types::{Place, Ty};
 
 /// They are read from the text, since a file may see thousands of headers and need a name from two.
 pub(super) fn direct(cx: &Inference, file: FileId) -> Arc<[FileId]> {
-    cx.memo.shared(Query::Rules("includes", file, Key::name("")), || {
+    if let Some(known) = cx.resolver.includes.get(&file) {
+        return known.clone();
+    }
+    let included: Arc<[FileId]> = cx.memo.shared(Query::Rules("includes", file, Key::name("")), || {
         let locate = |specifier| match cx.rules.module(cx, file, ScopeId::FILE, specifier) {
             Ty::Module(Place::Scope(included, _)) => Some(included),
             _ => None,
         };
         specifiers(&cx.snapshot.text_in_passing(file).unwrap_or_default()).filter_map(locate).collect()
-    })
+    });
+    if included.iter().chain([&file]).all(|&file| cx.snapshot.is_listed(file)) {
+        cx.resolver.includes.insert(file, included.clone());
+    }
+    included
 }
 
 /// As the facts give them: that of `<path>` keeps its opening bracket.
