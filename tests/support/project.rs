@@ -78,7 +78,7 @@ impl Project {
 }
 
 impl Outcome {
-    fn of(command: &mut Command) -> Outcome {
+    pub(crate) fn of(command: &mut Command) -> Outcome {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Outcome { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }

@@ -1,5 +1,6 @@
 //! Atomic files, locks, git and the places where graphflow keeps state.
 
+pub mod bounded;
 pub mod files;
 pub mod git;
 pub mod jsonc;

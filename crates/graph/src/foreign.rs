@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use graphflow_base::IoContext;
+use graphflow_base::{IoContext, bounded};
 use graphflow_index::name_of;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -11,6 +11,8 @@ use crate::draft::{Draft, NewNode};
 use crate::lookup::bare;
 use crate::model::Part;
 use crate::{Confidence, Edge, Graph, GraphError, NodeId, communities};
+
+const MAX_BYTES: u64 = 512 << 20;
 
 #[derive(Deserialize)]
 struct Document {
@@ -49,9 +51,10 @@ impl Graph {
     pub fn read(path: &Path) -> Result<Graph, GraphError> {
         let malformed =
             |cause: serde_json::Error| GraphError::Malformed { path: path.to_owned(), cause: cause.to_string() };
-        let text = std::fs::read_to_string(path).at(path)?;
-        let document: Document = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(malformed)?;
-        drop(text);
+        let bytes = bounded::read_file(path, MAX_BYTES).at(path)?;
+        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let document: Document = serde_json::from_slice(json).map_err(malformed)?;
+        drop(bytes);
         let mut draft = Draft::new(0, document.built_at_commit.clone());
         document.add_nodes(&mut draft);
         document.add_edges(&mut draft);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fs;
 use std::ops::Range;
 
-use graphflow_base::IoContext;
+use graphflow_base::{IoContext, bounded};
 use graphflow_index::{FileId, Snapshot};
 use graphflow_read::{SymbolName, find_file, find_symbols, short_hash, target_of};
 use graphflow_resolve::{Resolver, Symbol};
@@ -13,6 +13,9 @@ use graphflow_syntax::{Family, Language};
 use crate::change::matching;
 use crate::text::{self, Splice};
 use crate::{Edit, EditError, paths};
+
+/// The journal keeps both versions of a file, for each edit that can be undone.
+const MAX_EDITED_BYTES: u64 = 64 << 20;
 
 /// An existing file that may be edited.
 pub(crate) struct Source<'s> {
@@ -39,7 +42,7 @@ impl<'s> Source<'s> {
         let on_disk = snapshot.root().join(path);
         let text = match snapshot.text(file) {
             // The snapshot leaves out what is binary or too large to index.
-            [] if snapshot.size(file) > 0 => Cow::Owned(fs::read(&on_disk).at(&on_disk)?),
+            [] if snapshot.size(file) > 0 => Cow::Owned(bounded::read_file(&on_disk, MAX_EDITED_BYTES).at(&on_disk)?),
             text => Cow::Borrowed(text),
         };
         Ok(Source { file, path, text, language: snapshot.language(file) })

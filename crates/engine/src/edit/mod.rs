@@ -8,6 +8,8 @@ use graphflow_edit::{Change, EditError, Editor, Outcome, Plan, Recovery};
 
 use crate::{Context, Engine, Format, Reply, Status};
 
+const MAX_EDITS: usize = 10_000;
+
 /// The arguments of one call.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -76,6 +78,8 @@ fn edits_of(request: &Request) -> Result<Vec<graphflow_edit::Edit>, String> {
         };
     } else if batch.is_empty() {
         return Ok(vec![fields.clone().into_edit().map_err(|error| error.to_string())?]);
+    } else if batch.len() > MAX_EDITS {
+        return Err(format!("a batch takes at most {MAX_EDITS} edits"));
     } else if fields.has_operation() {
         return Err("beside edits (--batch) only a file and its hash may be given; put the rest in the batch".into());
     }

@@ -19,6 +19,9 @@ use crate::{Context, Engine, Format, Reply, Status, memory};
 
 /// A slice with less room than this would be little more than its heading.
 const MIN_SLICE_TOKENS: u32 = 200;
+const MAX_TARGETS: usize = 1000;
+/// The longest path that Linux takes.
+const MAX_TARGET_BYTES: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -38,6 +41,10 @@ pub struct Request {
 
 #[derive(Debug, thiserror::Error)]
 enum RequestError {
+    #[error("a read takes at most {MAX_TARGETS} targets")]
+    ManyTargets,
+    #[error("a target is longer than {MAX_TARGET_BYTES} bytes")]
+    LongTarget,
     #[error("the query is longer than {} bytes", Search::MAX_QUERY_BYTES)]
     LongQuery,
     #[error("the query is empty")]
@@ -58,13 +65,13 @@ impl Engine {
 
     /// Leaves nothing in the journal.
     pub(crate) fn read_unnoted(&self, request: &Request, context: &Context) -> Reply {
-        if let Some(reply) = self.read_arrows(request, context) {
-            return reply;
-        }
         let (question, ratio) = match request.question().and_then(|question| Ok((question, budget_ratio()?))) {
             Ok(checked) => checked,
             Err(error) => return Reply::usage(context.format, error),
         };
+        if let Some(reply) = self.read_arrows(request, context) {
+            return reply;
+        }
         let mut blocks = Vec::new();
         let vault = self.memory.find().ok().flatten();
         let reply = self.answer(context, |snapshot| {
@@ -94,6 +101,8 @@ impl Engine {
 impl Request {
     fn question(&self) -> Result<Question, RequestError> {
         match &self.query {
+            _ if self.targets.len() > MAX_TARGETS => Err(RequestError::ManyTargets),
+            _ if self.targets.iter().any(|target| target.len() > MAX_TARGET_BYTES) => Err(RequestError::LongTarget),
             _ if self.top_k == Some(0) => Err(RequestError::Zero("topK")),
             _ if self.budget == Some(0) => Err(RequestError::Zero("budget")),
             Some(query) if query.len() > Search::MAX_QUERY_BYTES => Err(RequestError::LongQuery),

@@ -1,12 +1,11 @@
 //! `graphflow edit`.
 
-use std::io;
 use std::num::ParseIntError;
 
 use graphflow_engine::Reply;
 use graphflow_engine::edit::{Action, Fields, Request, Side};
 
-use super::Command;
+use super::{Command, input};
 use crate::mcp::tools::edit::batch_of;
 use crate::terminal::Terminal;
 
@@ -100,7 +99,7 @@ impl Edit {
             start_line: self.lines.map(|(first, _)| first),
             end_line: self.lines.map(|(_, last)| last),
             old_code: self.old,
-            new_code: self.new.map(|code| if code == "-" { read("-") } else { Ok(code) }).transpose()?,
+            new_code: self.new.map(|code| if code == "-" { input::read("-") } else { Ok(code) }).transpose()?,
             count: self.count,
             rename_to: self.rename,
             include: self.include,
@@ -117,15 +116,8 @@ fn line_range(text: &str) -> Result<(u32, u32), ParseIntError> {
     Ok((first.parse()?, last.parse()?))
 }
 
-fn read(path: &str) -> Result<String, String> {
-    match path {
-        "-" => io::read_to_string(io::stdin()).map_err(|error| format!("cannot read standard input: {error}")),
-        _ => std::fs::read_to_string(path).map_err(|error| format!("cannot read {path}: {error}")),
-    }
-}
-
 fn read_batch(path: &str) -> Result<Vec<Fields>, String> {
-    let items: Vec<serde_json::Value> = serde_json::from_str(read(path)?.trim_start_matches('\u{feff}'))
+    let items: Vec<serde_json::Value> = serde_json::from_str(input::read(path)?.trim_start_matches('\u{feff}'))
         .map_err(|error| format!("the batch is not a JSON array: {error}"))?;
     if items.is_empty() {
         return Err("the batch is empty".to_owned());

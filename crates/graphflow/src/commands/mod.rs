@@ -8,6 +8,7 @@ mod flywheel;
 mod graph;
 pub(crate) mod hook;
 mod index;
+mod input;
 mod install;
 mod macros;
 mod mcp;

@@ -4,14 +4,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use graphflow_base::git;
-use graphflow_base::real_path;
+use graphflow_base::{bounded, git, real_path};
 use xxhash_rust::xxh3::xxh3_64;
 use zerocopy::IntoBytes;
 
 use super::Stamp;
 use crate::store::Shelf;
 use crate::store::flat::{seal, unseal};
+
+/// Git passes over a larger ignore file too.
+const MAX_RULE_BYTES: u64 = 100 << 20;
 
 /// The files that a folder's rules depend on, each stamped before it is read.
 #[derive(Default)]
@@ -24,10 +26,10 @@ impl RuleFiles {
         stamp
     }
 
-    /// Empty if the file is absent, or is something that could block a reader.
+    /// Empty if the file is absent, too large, or something that could block a reader.
     pub(super) fn read(&mut self, path: PathBuf) -> Vec<u8> {
         self.watch(path.clone());
-        if path.is_file() { std::fs::read(path).unwrap_or_default() } else { Vec::new() }
+        if path.is_file() { bounded::read_file(&path, MAX_RULE_BYTES).unwrap_or_default() } else { Vec::new() }
     }
 }
 
