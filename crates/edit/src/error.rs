@@ -54,6 +54,8 @@ pub enum EditError {
     ChangedSince { paths: Vec<String> },
     #[error("no edit is left to undo")]
     NothingToUndo,
+    #[error("the record of an earlier edit is damaged, so that edit cannot be taken back; check its files")]
+    DamagedRecord,
     /// The one error after which files may differ from what they were.
     #[error("{0}; some files are already written, and the next call restores them")]
     Unfinished(Box<EditError>),
@@ -88,7 +90,7 @@ impl EditError {
             EditError::Unsuitable { .. } | EditError::Unsupported { .. } => "unsupported",
             EditError::NothingToUndo => "nothing-to-undo",
             EditError::Unfinished(_) => "unfinished",
-            EditError::Path(_) | EditError::Index(_) => "io",
+            EditError::DamagedRecord | EditError::Path(_) | EditError::Index(_) => "io",
         }
     }
 }

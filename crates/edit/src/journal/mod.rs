@@ -62,7 +62,12 @@ impl Journal {
         if !self.pending().exists() {
             return Ok(None);
         }
-        let recovery = Record::read(&self.pending())?.bring_to(Side::Before, &self.root, &self.checkpoint)?;
+        let record = Record::read(&self.pending());
+        if matches!(record, Err(EditError::DamagedRecord)) {
+            // It fails this call, and not every call from now on.
+            self.step(&self.pending(), fs::remove_file)?;
+        }
+        let recovery = record?.bring_to(Side::Before, &self.root, &self.checkpoint)?;
         self.step(&self.pending(), fs::remove_file)?;
         Ok(Some(recovery))
     }

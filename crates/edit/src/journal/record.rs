@@ -9,6 +9,7 @@ use bincode::{Decode, Encode};
 use graphflow_base::files::{self, Replacement};
 use graphflow_base::{IoContext, PathError};
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Checkpoint, Recovery};
 use crate::change::Version;
@@ -55,13 +56,19 @@ impl Record {
         Record { entries, folders }
     }
 
-    pub(super) fn read(path: &Path) -> Result<Record, PathError> {
-        let decoded = bincode::decode_from_slice(&fs::read(path).at(path)?, bincode::config::standard());
-        decoded.map(|(record, _)| record).map_err(io::Error::other).at(path)
+    /// Its bytes are about to be written to the user's files, so a checksum vouches for them.
+    pub(super) fn read(path: &Path) -> Result<Record, EditError> {
+        let sealed = fs::read(path).at(path)?;
+        let intact = sealed.split_last_chunk().filter(|(bytes, checksum)| xxh3_64(bytes).to_le_bytes() == **checksum);
+        let decoded = intact.and_then(|(bytes, _)| bincode::decode_from_slice(bytes, bincode::config::standard()).ok());
+        decoded.map(|(record, _)| record).ok_or(EditError::DamagedRecord)
     }
 
     pub(super) fn encode(&self) -> Vec<u8> {
-        bincode::encode_to_vec(self, bincode::config::standard()).expect("encoding into memory does not fail")
+        let mut bytes =
+            bincode::encode_to_vec(self, bincode::config::standard()).expect("encoding into memory does not fail");
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        bytes
     }
 
     pub(super) fn into_reversed_changes(self) -> Vec<Change> {

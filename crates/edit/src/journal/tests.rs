@@ -134,3 +134,18 @@ fn a_write_by_someone_else_during_the_commit_wins() {
     assert!(matches!(error, EditError::ChangedSince { paths } if paths == ["b.txt"]));
     assert_eq!(tree(folder.path()), files_of(&BEFORE.replace("\nb\n", "\ntheirs\n")));
 }
+
+#[test]
+fn a_damaged_record_is_never_written_from_and_blocks_one_call() {
+    let folder = cut_short();
+    let journal = Journal::open(folder.path()).unwrap();
+    let mut record = fs::read(journal.pending()).unwrap();
+    let old_text = memchr::memmem::find(&record, b"gone\n").unwrap();
+    record[old_text] ^= 1;
+    fs::write(journal.pending(), &record).unwrap();
+    assert!(matches!(journal.recover(), Err(EditError::DamagedRecord)));
+    assert_eq!(journal.recover().unwrap(), None);
+    fs::write(journal.numbered(0), &record).unwrap();
+    assert!(matches!(journal.undo(), Err(EditError::DamagedRecord)));
+    assert_eq!(tree(folder.path()), files_of(AFTER));
+}

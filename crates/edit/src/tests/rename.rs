@@ -460,3 +460,10 @@ fn a_test_that_is_titled_after_the_symbol_is_no_rival() {
     "#]],
     );
 }
+
+#[test]
+fn a_rename_that_would_change_nothing_is_an_error() {
+    let folder = project("//- /a.py\ndef total(): pass\n");
+    let error = run(folder.path(), &request(&[rename("a.py#total", "total")])).map(drop).unwrap_err();
+    assert_eq!(error.code(), "unsupported");
+}

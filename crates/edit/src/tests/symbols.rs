@@ -299,3 +299,20 @@ fn an_ambiguous_or_missing_symbol_lists_targets() {
         "#]],
     );
 }
+
+#[test]
+fn attributes_stay_once_in_every_language() {
+    let cases = [
+        ("a.rs", "", "#[test]\n", "fn pay() { 1; }", ""),
+        ("A.cs", "class A {\n", "[Fact]\n", "void pay() { F(1); }", "}\n"),
+        ("a.ts", "class A {\n", "@cached\n", "pay() { return 1; }", "}\n"),
+    ];
+    for (path, opening, attribute, code, closing) in cases {
+        let (file, new) = (format!("{opening}{attribute}{code}\n{closing}"), code.replace('1', "2"));
+        for sent in [new.clone(), format!("{attribute}{new}")] {
+            let folder = project(&format!("//- /{path}\n{file}"));
+            run(folder.path(), &request(&[replace(&format!("{path}#pay"), &sent)])).unwrap();
+            assert_eq!(String::from_utf8_lossy(&tree(folder.path())[path]), file.replace('1', "2"));
+        }
+    }
+}
