@@ -20,6 +20,7 @@ use super::Catalog;
 /// Those that change only through this kernel: ext4, XFS, Btrfs, tmpfs, overlayfs, F2FS, ZFS and bcachefs.
 const LOCAL_FILE_SYSTEMS: [u32; 8] =
     [0xef53, 0x5846_5342, 0x9123_683e, 0x0102_1994, 0x794c_7630, 0xf2f5_2010, 0x2fc1_2fc1, 0xca45_1a4e];
+const MOUNTS: &str = "/proc/self/mountinfo";
 /// The user's editors draw on the same allowance of watches.
 const SHARE_OF_WATCHES: usize = 8;
 const WATCHED: WatchFlags = WatchFlags::MODIFY
@@ -39,6 +40,8 @@ pub(super) struct Queue {
     events: OwnedFd,
     /// Signals when anything is mounted or unmounted.
     mounts: File,
+    /// A file that is mounted alone, as a container's may be, changes with no event in the folder that it appears in.
+    folders_with_mounts: Vec<String>,
     max_watches: usize,
     watches: BTreeMap<String, i32>,
     folders: FxHashMap<i32, String>,
@@ -53,7 +56,8 @@ impl Queue {
             root: root.to_owned(),
             root_identity: None,
             events: inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?,
-            mounts: File::open("/proc/self/mountinfo").ok()?,
+            mounts: File::open(MOUNTS).ok()?,
+            folders_with_mounts: Vec::new(),
             max_watches: allowance.trim().parse::<usize>().ok()? / SHARE_OF_WATCHES,
             watches: BTreeMap::new(),
             folders: FxHashMap::default(),
@@ -70,7 +74,9 @@ impl Queue {
         let identity = self.root.metadata().ok().map(|root| (root.dev(), root.ino()));
         if std::mem::replace(&mut self.root_identity, identity) != identity || has_new_mounts {
             self.forget("");
+            self.folders_with_mounts = folders_with_mounts(&self.root, &std::fs::read(MOUNTS).ok()?);
         }
+        stirred.extend(self.folders_with_mounts.iter().cloned());
         if self.watched_catalog != Some(catalog.digest()) {
             stirred.extend(self.watch(catalog)?);
         }
@@ -150,5 +156,28 @@ impl Queue {
         self.watches.insert(folder.to_owned(), watch);
         // A folder that is mounted at two paths has one watch, whose events would reach only one of them.
         self.folders.insert(watch, folder.to_owned()).map_or(Ok(()), |_| Err(Errno::NOTSUP))
+    }
+}
+
+/// The folders of the workspace that hold a mount point, which is the fifth field of a line of `table`.
+fn folders_with_mounts(root: &Path, table: &[u8]) -> Vec<String> {
+    let folder = |line: &str| {
+        let escaped = line.split(' ').nth(4)?;
+        let point = escaped.replace(r"\040", " ").replace(r"\011", "\t").replace(r"\012", "\n").replace(r"\134", r"\");
+        let inside = Path::new(&point).strip_prefix(root).ok()?.parent()?;
+        Some(inside.iter().map(|name| format!("{}/", name.display())).collect())
+    };
+    String::from_utf8_lossy(table).lines().filter_map(folder).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_folders_in_which_something_is_mounted() {
+        let points = ["/", r"/my\040app", r"/my\040app/settings.py", r"/my\040app/a/b/c.py", r"/my\040apple/d.py"];
+        let table = points.map(|point| format!("36 35 98:0 /source {point} rw - ext4 /dev/root rw\n")).concat();
+        assert_eq!(folders_with_mounts(Path::new("/my app"), table.as_bytes()), ["", "a/b/"]);
     }
 }

@@ -1,6 +1,7 @@
 //! Brings the catalog up to date: walk what has changed, read what is new.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use rayon::prelude::*;
 
 use super::sweep::Changes;
 use super::walk::{Found, Walk};
-use super::{Catalog, Draft, repository};
+use super::{Catalog, Draft, Stamp, repository};
 use crate::IndexError;
 use crate::content::{Content, Kind};
 use crate::snapshot::Overlay;
@@ -96,11 +97,15 @@ fn carry_over<'c>(mut found: Found, old: &'c Catalog, changes: &Changes) -> (Dra
 fn read_into<'c>(cache: &Cache, mut draft: Draft<'c>, unread: Vec<Cow<'c, str>>) -> Catalog {
     let store = cache.store(&words::TABLE.area());
     let (known, writer) = (store.listing(), store.writer::<crate::terms::Postings>());
+    let vanished = boxcar::Vec::new();
     let read = |(text, counter): &mut (Vec<u8>, TermCounter), path: Cow<'c, str>| {
         let content = match Content::read(&cache.root, &path, text) {
             Ok(content) => content,
-            // It has just been deleted, which the next sweep sees in its folder. A garbled name was never there.
-            Err(error) if error.kind() == io::ErrorKind::NotFound && !path.contains('\u{fffd}') => return None,
+            // A garbled name was never there.
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !path.contains('\u{fffd}') => {
+                vanished.push(path[..path.rfind('/').map_or(0, |slash| slash + 1)].to_owned());
+                return None;
+            }
             Err(_) => Content::UNREADABLE,
         };
         if content.kind() == Kind::Text
@@ -111,7 +116,34 @@ fn read_into<'c>(cache: &Cache, mut draft: Draft<'c>, unread: Vec<Cow<'c, str>>)
         Some((path, content))
     };
     draft.files.par_extend(unread.into_par_iter().with_max_len(64).map_init(Default::default, read).flatten_iter());
+    // If it was a folder further up that went, and that comes back, the status of a file's own folder never shows it.
+    let doubtful: BTreeSet<String> = vanished.into_iter().collect();
+    for (_, folder) in draft.folders.iter_mut().filter(|(path, _)| doubtful.contains(&**path)) {
+        folder.stamp = Stamp::UNSETTLED;
+    }
     let (catalog, ()) = rayon::join(|| draft.finish(), || writer.flush());
     writer.finish(&catalog);
     catalog
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Settings;
+    use crate::catalog::sweep::sweep;
+    use crate::tests::Project;
+
+    #[test]
+    fn a_file_is_found_again_if_a_folder_above_it_was_away_while_it_was_read() {
+        let project = Project::new(&[("a/deep/x.py", "one")]);
+        project.settle();
+        let cache = Cache::new(project.root.clone(), Settings::default());
+        let old = Arc::new(stored(&cache));
+        project.write("a/deep/x.py", "two");
+        let changes = sweep(&project.root, &old);
+        std::fs::rename(project.path("a"), project.path("away")).unwrap();
+        refresh(&cache, &old, changes, &Overlay::new()).unwrap();
+        std::fs::rename(project.path("away"), project.path("a")).unwrap();
+        assert_eq!(project.listed(), "a/deep/x.py");
+    }
 }

@@ -34,7 +34,7 @@ impl Project {
         self.root.join(path)
     }
 
-    fn write(&self, path: &str, text: impl AsRef<[u8]>) {
+    pub(crate) fn write(&self, path: &str, text: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), text).unwrap();
     }
@@ -66,13 +66,13 @@ impl Project {
     }
 
     /// Leaves a catalog whose stamps are all trusted, so that the next change has to be found by them.
-    fn settle(&self) {
+    pub(crate) fn settle(&self) {
         self.listed();
         std::thread::sleep(Duration::from_millis(60));
         self.listed();
     }
 
-    fn listed(&self) -> String {
+    pub(crate) fn listed(&self) -> String {
         self.ask(|snapshot| paths(snapshot, snapshot.files()))
     }
 
