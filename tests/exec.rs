@@ -267,3 +267,18 @@ fn a_pass_says_when_the_package_is_installed_from_elsewhere() {
     link(&project.root.join("src"));
     assert!(!project.run(&["exec", "--run"]).stdout.contains("Caution"));
 }
+
+/// Root may write anywhere, so a folder in the way of the probe stands for a file system that has turned read-only.
+#[test]
+fn logs_go_elsewhere_once_their_folder_cannot_be_written() {
+    let project = Project::new(&[]);
+    let job_folder = |reply: &str| {
+        let logs = std::fs::read_dir(project.root.join(".graphflow/logs")).unwrap().next().unwrap().unwrap().path();
+        logs.join(handle_in(reply).trim_start_matches("gfo:"))
+    };
+    let run = || project.run(&["exec", "--run", "--json", "echo $((6 * 7))"]).stdout;
+    let probe = job_folder(&run()).with_file_name("writable");
+    std::fs::remove_file(&probe).and_then(|()| std::fs::create_dir(&probe)).unwrap();
+    let reply = run();
+    assert!(reply.contains("42") && !job_folder(&reply).exists(), "{reply}");
+}

@@ -161,7 +161,8 @@ impl Log<'_> {
         if !matches!(self.ending, Some(Ending::Exited(_) | Ending::Signalled(_))) {
             return Ok(text + &excerpt(excerpt::LAST_LINES));
         }
-        if !digest.causes.is_empty() {
+        // A log that was cut short may hold a cause with nothing to tell.
+        if !text.is_empty() {
             let is_news = |line: &&str| !ECHOES.iter().any(|echo| line.contains(echo)) && !text.contains(line.trim());
             let stray = excerpt::error_lines(unread).map(|index| unread[index]).filter(is_news).take(STRAY_ERRORS);
             let stray: String = stray.map(|line| excerpt::clip(line, 240, 0) + "\n").collect();

@@ -90,17 +90,20 @@ fn dotnet() {
 #[test]
 fn any_part_of_any_log_is_ordinary_input() {
     let root = tempfile::tempdir().unwrap();
-    let mut random = fastrand::Rng::with_seed(5);
     let mut paths: Vec<_> = fs::read_dir(fixtures().join("logs")).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    for log in paths.iter().map(|path| clean(&fs::read(path).unwrap())) {
-        for _ in 0..6 {
-            let text: String = log.split_inclusive('\n').filter(|_| random.u8(..5) > 0).collect();
-            let text = &text[..text.floor_char_boundary(random.usize(text.len() / 2..=text.len() * 2))];
-            let digest = digest(root.path(), "make", 1, text);
-            assert!(digest.text.len() <= text.len() && digest.text.is_empty() == text.is_empty());
-        }
-    }
+    graphflow_fuzz::fuzz(600, |mutator| {
+        let log = fs::read(mutator.pick(&paths)).unwrap();
+        let text = clean(&mutator.bytes(&log));
+        let digest = digest(root.path(), "make", 1, &text);
+        assert!(digest.text.len() <= text.len() && digest.text.is_empty() == text.is_empty());
+    });
+}
+
+#[test]
+fn a_failure_that_is_cut_off_before_its_message_shows_the_log() {
+    let log = "ImportError while loading conftest 'conftest.py'.\nconftest.py:1: in <module>\n    import shop\nE   ";
+    assert!(digest(Path::new("."), "pytest", 4, log).text.contains("import shop"));
 }
 
 #[test]

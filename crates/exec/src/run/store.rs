@@ -1,7 +1,7 @@
 //! The folder of jobs: starting one, finding one by its handle, and pruning old ones.
 
 use std::fmt;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
@@ -18,6 +18,7 @@ pub(super) const LOCK_FILE: &str = "lock";
 pub(super) const STOP_FILE: &str = "stop";
 pub(super) const COLLECTED_FILE: &str = "collected";
 
+const PROBE_FILE: &str = "writable";
 const HANDLE_PREFIX: &str = "gfo:";
 const HANDLE_DIGITS: usize = 6;
 const KEPT_JOBS: usize = 60;
@@ -54,7 +55,11 @@ pub struct Jobs {
 impl Jobs {
     /// A read-only checkout keeps its jobs in the user's cache directory.
     pub fn open(root: &Path) -> Result<Jobs, ExecError> {
-        let in_folder = |base: &Path| Scratch::open(base)?.area("logs");
+        let in_folder = |base: &Path| {
+            let folder = Scratch::open(base)?.area("logs")?;
+            // It may date from before the checkout became read-only.
+            File::create(folder.join(PROBE_FILE)).at(&folder).map(|_| folder)
+        };
         let folder = in_folder(root).or_else(|error| {
             let name = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(root.as_os_str().as_encoded_bytes()));
             let base = dirs::cache_dir().ok_or(error)?.join("graphflow").join(name);
