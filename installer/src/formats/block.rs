@@ -16,7 +16,7 @@ impl Markers {
             text.match_indices(marker).filter_map(move |(at, _)| {
                 let start = text[..at].trim_end_matches([' ', '\t']);
                 let is_alone = text[at + marker.len()..].lines().next().is_none_or(|rest| rest.trim().is_empty());
-                (is_alone && (start.is_empty() || start == BOM || start.ends_with('\n')))
+                (is_alone && (start.trim_start_matches(BOM).is_empty() || start.ends_with('\n')))
                     .then_some(start.len()..at + marker.len())
             })
         };

@@ -112,8 +112,8 @@ impl Document {
         let container = self.outline(path).expect("the caller has found it");
         let inside = container.value.start + 1..container.value.end - 1;
         let interior = &self.text[inside.clone()];
-        let (end, is_blank, has_lines) =
-            (inside.start + interior.trim_end().len(), interior.trim().is_empty(), interior.contains('\n'));
+        let (end, is_blank) = (inside.start + interior.trim_end().len(), interior.trim().is_empty());
+        let closes_on_own_line = self.text[end..inside.end].contains('\n');
         let outer = self.indent_at(container.whole.start);
         let first_indent = container
             .children
@@ -122,13 +122,14 @@ impl Document {
             .filter(|it| it.len() > outer.len());
         let indent = first_indent.map_or_else(|| [outer, self.indent_unit()].concat(), str::to_owned);
         let label = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
-        let mut addition = match is_blank || has_lines {
+        let mut addition = match is_blank || closes_on_own_line {
             true => in_style_of(&self.text, &format!("\n{indent}{label}")) + &self.rendered(value, &indent),
             false => format!(" {label}{value}"),
         };
         if is_blank {
             traces.insert(path.join("/"), interior.to_owned());
-            addition += &if has_lines { String::new() } else { in_style_of(&self.text, &format!("\n{outer}")) };
+            addition +=
+                &if closes_on_own_line { String::new() } else { in_style_of(&self.text, &format!("\n{outer}")) };
         }
         let last = container.children.last().map(|last| last.whole.end);
         let has_trailing_comma = last.is_some_and(|last| self.comma_in(last..inside.end).is_some());

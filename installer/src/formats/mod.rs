@@ -77,7 +77,9 @@ fn without_lines(text: &str, lines: Range<usize>) -> String {
     let rest = after.strip_prefix("\r\n").or_else(|| after.strip_prefix('\n'));
     let shorter = without_line_end(before);
     if shorter.ends_with('\n') {
-        before = if rest.is_some() { shorter } else { without_line_end(shorter) };
+        // A carriage return that ended the text is the user's, unless our own line ends have one.
+        let unended = shorter.strip_suffix(line_end(text)).unwrap_or_else(|| without_line_end(shorter));
+        before = if rest.is_some() { shorter } else { unended };
     }
     [before, rest.unwrap_or(after)].concat()
 }

@@ -3,6 +3,8 @@
 use expect_test::expect;
 
 use super::{Home, agents};
+use crate::formats::block::Markdown;
+use crate::formats::{Change, Traces};
 use crate::{Request, System};
 
 /// Installs into one file, lets `change` alter the result, and returns what uninstalling leaves.
@@ -141,4 +143,36 @@ fn hooks_that_the_user_has_off_are_not_woken() {
     home.write(".zcode/cli/config.json", r#"{"hooks": {"events": {"Stop": [{"hooks": []}]}}}"#);
     home.install(&Request::default());
     assert!(!home.read(".zcode/cli/config.json").contains("enabled"));
+}
+
+#[test]
+fn a_damaged_block_is_renewed_in_place_or_refused() {
+    let block = Markdown { body: "ours" };
+    for text in ["Mine.\nOld Mac\r", "\u{feff}\u{feff}"] {
+        assert_eq!(block.remove(&block.add(text, &mut Traces::new()).unwrap(), &mut Traces::new()).unwrap(), text);
+    }
+    let installed = block.add("# 规则\n\nBe brief.\n", &mut Traces::new()).unwrap() + "\nMine.\n";
+    graphflow_fuzz::fuzz(2000, |mutator| {
+        let (text, traces) = (mutator.text(&installed), &mut Traces::new());
+        if let Ok(renewed) = block.add(&text, traces) {
+            assert_eq!(block.add(&renewed, traces).unwrap(), renewed);
+            assert_eq!(block.remove(&renewed, traces).unwrap(), block.remove(&text, traces).unwrap());
+        }
+    });
+}
+
+#[test]
+fn nothing_is_approved_for_the_user_who_is_told_to_trust_the_hooks() {
+    let (home, request) = (Home::new(System::Linux), agents(&["claude-code", "codex"]));
+    let report = home.install(&request).to_string();
+    assert!([report, home.status(&request)].iter().all(|text| text.contains("trust the hooks")));
+    let settings = [".claude/settings.json", ".claude.json", ".codex/config.toml"].map(|path| home.read(path)).concat();
+    assert!(!["permissions", "allow", "gf_exec", "gf_macro"].iter().any(|word| settings.contains(word)), "{settings}");
+}
+
+#[test]
+fn an_object_that_closes_on_its_last_line_gets_its_bytes_back() {
+    for text in ["{\"a\": 1,\n \"b\": 2}\n", "{ /* two\nlines */ }\n"] {
+        assert_eq!(after_a_change("cursor", ".cursor/mcp.json", text, |text| text), text);
+    }
 }

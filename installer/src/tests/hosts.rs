@@ -211,3 +211,25 @@ fn a_tool_set_is_registered_is_not_taken_for_a_fault_and_can_be_removed() {
     assert_eq!(with_set, [crate::Part::Mcp, crate::Part::Mcp, crate::Part::Hook]);
     assert!(crate::status(&home.machine, &request).unwrap().iter().all(|host| host.problems.is_empty()));
 }
+
+#[test]
+fn damaged_settings_round_trip_or_are_left_alone() {
+    let (mut random, ids) = (fastrand::Rng::with_seed(9), ids());
+    graphflow_fuzz::fuzz(60, |mutator| {
+        let (home, request) = (Home::new(System::Linux), agents(&[*mutator.pick(&ids)]));
+        let plan = || home.install(&Request { dry_run: true, ..request.clone() });
+        for line in plan().lines {
+            let text = lived_in(&mut random, line.path.file_name().unwrap().to_str().unwrap());
+            // A patch file with no row is left as `[]`, without which its host would not start.
+            let row = if line.path.ends_with("cordis.patch.yml") { "- id: mine\n" } else { "" };
+            text.iter().for_each(|text| home.write(&line.path, &format!("{row}{}", mutator.text(text))));
+        }
+        if !plan().has_errors() {
+            return home.check_round_trip(&request);
+        }
+        let before = home.contents();
+        home.install(&request);
+        home.uninstall(&request);
+        assert_eq!(home.contents(), before);
+    });
+}
