@@ -21,8 +21,8 @@ pub(crate) struct Store {
     pub(crate) macros: Vec<Macro>,
     /// Mined macros that were removed, and must not come back.
     dismissed: Vec<String>,
-    /// How many bytes of each instruction log have been harvested.
-    pub(crate) harvested: BTreeMap<String, usize>,
+    /// The length and the digest of what has been harvested of each instruction log.
+    pub(crate) harvested: BTreeMap<String, (usize, String)>,
 }
 
 impl Document for Store {

@@ -126,7 +126,8 @@ fn run_in_a_row(events: &[Event]) -> Option<[&Run; 2]> {
 
 fn sequence(events: &[Event]) -> Option<Recipe> {
     let pair = run_in_a_row(events)?;
-    let is_same = |other: [&Run; 2]| (0..2).all(|step| other[step].command == pair[step].command);
+    let is_same =
+        |other: [&Run; 2]| other[0].cwd == pair[0].cwd && (0..2).all(|step| other[step].command == pair[step].command);
     let is_repeat = (1..events.len()).filter_map(|end| run_in_a_row(&events[..end])).any(is_same);
     let steps: Vec<_> = pair.iter().map(|run| run.command.clone()).collect();
     is_repeat.then(|| Recipe { triggers: vec![steps.join(" && ")], steps, ..Recipe::default() })

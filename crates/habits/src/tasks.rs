@@ -102,9 +102,11 @@ impl Habits {
         let path = real_path(&path).unwrap_or(path);
         let origin = if log.is_some() && self.came_with_repository(&path) { Origin::TeamTask } else { Origin::Task };
         self.update(|store: &mut Store| {
-            let done = store.harvested.insert(path.to_string_lossy().into_owned(), text.len()).unwrap_or(0);
-            // A log that has shrunk was started afresh.
-            let fresh = text.get(done..).unwrap_or(&text).trim_start_matches('\u{feff}');
+            let mark_of = |text: &str| (text.len(), digest(&[text], 16));
+            let done = store.harvested.insert(path.to_string_lossy().into_owned(), mark_of(&text));
+            // A log that no longer starts as it did was started afresh.
+            let done = done.filter(|done| text.get(..done.0).is_some_and(|start| mark_of(start) == *done));
+            let fresh = text[done.map_or(0, |done| done.0)..].trim_start_matches('\u{feff}');
             let mut harvest = Harvest { log: path.clone(), ..Harvest::default() };
             for line in fresh.lines().filter(|line| !line.trim().is_empty()) {
                 harvest.entries += 1;

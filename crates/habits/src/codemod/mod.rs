@@ -102,6 +102,8 @@ impl<'r> Codemod<'r> {
         let Some(language) = Language::from_path(path) else { return self.plain_matches(text) };
         let tree = language.grammar().parse(text.as_bytes());
         let source = Source::new(text, tree.root());
+        // Where the new form is a part of the old, as in unwrapping, it fits much that is not converted.
+        let wraps_the_old = self.recipe.steps[1].len() > self.recipe.steps[0].len();
         let (mut matches, mut done) = (Vec::new(), 0);
         for (index, token) in source.tokens.iter().enumerate().filter(|(_, token)| !token.is_extra()) {
             let start = token.start() as usize;
@@ -109,16 +111,10 @@ impl<'r> Codemod<'r> {
                 continue;
             }
             let old = source.matched(&self.old, index);
-            let new = source.matched(&self.new, index).map(|(end, _)| end);
+            let new = wraps_the_old.then(|| source.matched(&self.new, index)).flatten().map(|(end, _)| end);
             if let Some(end) = new.filter(|&end| old.as_ref().is_none_or(|(old_end, _)| end >= *old_end)) {
-                // Where the new form is a part of the old, as in unwrapping, it fits much that is not converted.
-                let wraps_the_old = self.recipe.steps[1].len() > self.recipe.steps[0].len();
-                if wraps_the_old {
-                    done = end;
-                    continue;
-                }
-            }
-            if let Some((end, bindings)) = old {
+                done = end;
+            } else if let Some((end, bindings)) = old {
                 matches.push(Match { range: start..end, replacement: self.filled(language, text, start, &bindings) });
                 done = end;
             }

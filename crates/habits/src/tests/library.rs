@@ -118,3 +118,14 @@ fn a_harvest_takes_each_line_once_and_distrusts_a_log_that_came_with_the_project
     let is_inert = |text| habits.find_task(text).unwrap().unwrap().0.is_inert();
     assert!(is_inert("tidy") && !is_inert("build docs"));
 }
+
+#[test]
+fn a_log_that_was_started_afresh_is_harvested_whole() {
+    let project = Project::new();
+    let log = project.folder.path().join("log.jsonl");
+    for instruction in ["build it", "build all of the manuals"] {
+        fs::write(&log, format!("{{\"instruction\": \"{instruction}\", \"steps\": [\"make\"]}}\n")).unwrap();
+        let harvest = project.habits.harvest(Some(&log)).unwrap();
+        assert_eq!((harvest.new, harvest.invalid), (1, 0));
+    }
+}

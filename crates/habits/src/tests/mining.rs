@@ -1,7 +1,7 @@
 //! What repeated reads and commands become.
 
 use super::{Project, ended, passed, strings};
-use crate::{Action, Verdict};
+use crate::{Action, Run, Verdict};
 
 #[track_caller]
 fn check_commands(commands: &[&str], expected: &[&[&str]]) {
@@ -57,4 +57,14 @@ fn a_removed_macro_is_not_mined_again() {
     project.mined([passed("make"), passed("make")]);
     project.habits.remove(&project.habits.library().unwrap().macros[0].recipe.id).unwrap();
     assert!(project.mined([passed("make")]).is_empty() && project.habits.mine().unwrap().is_empty());
+}
+
+#[test]
+fn the_same_commands_in_another_folder_are_other_work() {
+    let run_in = |folder: &str, command: &str| match passed(command) {
+        Action::Run(run) => Action::Run(Run { cwd: Some(folder.to_owned()), ..run }),
+        other => other,
+    };
+    let runs = ["web", "api"].into_iter().flat_map(|folder| [run_in(folder, "make"), run_in(folder, "make test")]);
+    assert!(Project::new().mined(runs).is_empty());
 }

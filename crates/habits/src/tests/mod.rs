@@ -1,6 +1,7 @@
 //! Habits in a scratch project, with a scratch state directory.
 
 mod codemods;
+mod fuzz;
 mod journal;
 mod library;
 mod mining;
