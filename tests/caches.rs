@@ -1,6 +1,7 @@
 //! After random edits, moves and deletions, a read gives the same reply from a cold, a partial and a full cache.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
@@ -77,4 +78,33 @@ fn the_state_of_the_cache_never_shows_in_a_reply() {
         }
     }
     assert!(resolved_references > 10, "the projects exercise the resolver");
+}
+
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn a_damaged_cache_of_any_kind_never_shows_in_a_reply() {
+    let project = Project::new(&[
+        ("tax.py", "def rate():\n    \"The share that the state takes.\"\n"),
+        ("test_tax.py", "from tax import rate\ndef test_rate(): rate()\n"),
+    ]);
+    let questions = ["read rate --json", "read -q share,state", "explain rate", "exec --changed tax.py", "index"];
+    let answers = || questions.map(|line| project.run(&line.split(' ').collect::<Vec<_>>()));
+    let expected = answers();
+    assert!(expected.iter().all(|outcome| outcome.code == 0), "{expected:?}");
+    graphflow_fuzz::fuzz(8, |mutator| {
+        let mut files = files_below(&project.root.join(".graphflow"));
+        files.retain(|file| !file.ends_with(".gitignore"));
+        for _ in 0..3 {
+            let file = mutator.pick(&files);
+            fs::write(file, mutator.bytes(&fs::read(file).unwrap())).unwrap();
+        }
+        // The index says how much it had to parse.
+        for (outcome, expected) in answers().iter().zip(&expected).take(questions.len() - 1) {
+            assert_eq!(outcome.stdout, expected.stdout);
+        }
+    });
 }

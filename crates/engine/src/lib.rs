@@ -6,6 +6,8 @@ mod brief;
 mod context;
 pub mod edit;
 pub mod exec;
+#[cfg(test)]
+mod fuzz;
 pub mod graph;
 pub mod hooks;
 mod index;

@@ -131,8 +131,10 @@ struct Match {
 fn matches_in(resolver: &Resolver, file: FileId, name: &SymbolName) -> Vec<Match> {
     let snapshot = resolver.snapshot();
     let facts = snapshot.facts(file);
-    let spellings = name.tails().filter_map(|tail| facts.name_id(tail));
-    let named = spellings.flat_map(|spelling| facts.bindings(spelling)).map(|&(_, def)| Symbol { file, def });
+    // A title may itself hold the `::` that a target has turned into a dot.
+    let with_colons = name.tails().filter(|tail| tail.contains('.')).map(|tail| tail.replace('.', "::"));
+    let spellings = name.tails().map(|tail| facts.name_id(tail)).chain(with_colons.map(|tail| facts.name_id(&tail)));
+    let named = spellings.flatten().flat_map(|spelling| facts.bindings(spelling)).map(|&(_, def)| Symbol { file, def });
     let mut symbols: Vec<_> = named.filter(|symbol| facts.def(symbol.def).extent.is_some()).collect();
     if let Some(line) = name.line.filter(|_| !symbols.is_empty()) {
         let lines = snapshot.lines(file);

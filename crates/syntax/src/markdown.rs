@@ -32,7 +32,9 @@ impl Facts {
             }
             match event {
                 Event::Start(Tag::Heading { level, .. }) => open = Some(Heading { level, span, title: String::new() }),
-                Event::End(TagEnd::Heading(_)) => headings.extend(open.take()),
+                Event::End(TagEnd::Heading(_)) => {
+                    headings.extend(open.take().filter(|open: &Heading| !open.title.trim().is_empty()))
+                }
                 Event::Text(part) | Event::Code(part) => open.iter_mut().for_each(|heading| heading.title += &part),
                 _ => {}
             }

@@ -5,6 +5,8 @@
 mod dialect;
 mod payload;
 mod prompt;
+#[cfg(test)]
+mod tests;
 mod tools;
 
 use std::ffi::OsString;
@@ -72,10 +74,16 @@ struct Hook<'a> {
 
 /// `None` to say nothing.
 pub fn respond(request: &Request, payload: Value) -> Option<Response> {
+    respond_with(request, payload, |payload| {
+        let root = request.root.clone().or_else(|| graphflow_index::find_root(&payload.folder()).ok())?;
+        Engine::open_for_user(&root).ok()
+    })
+}
+
+fn respond_with(request: &Request, payload: Value, open: impl FnOnce(&Payload) -> Option<Engine>) -> Option<Response> {
     let (started, payload) = (Instant::now(), &Payload::new(payload));
     let dialect = Dialect::choose(&request.host, request.event, payload)?;
-    let root = request.root.clone().or_else(|| graphflow_index::find_root(&payload.folder()).ok())?;
-    let engine = Engine::open_for_user(&root).ok()?;
+    let engine = open(payload)?;
     let hook = Hook { request, payload, dialect, habits: engine.habits().ok()?, engine, started };
     let answer = match request.event {
         Event::UserPrompt => hook.answer_prompt(),

@@ -1,6 +1,7 @@
 //! Projects on disk, written as one string in which `//- /path` starts each file. The vault is `notes/`.
 
 mod code;
+mod fuzz;
 mod governance;
 mod handoffs;
 mod imports;

@@ -2,7 +2,7 @@
 
 use graphflow_index::{FileId, Snapshot, Terms};
 
-use super::terms::{TABLE, Term};
+use super::terms::{TABLE, Term, split};
 
 pub(super) struct Corpus<'s> {
     pub(super) snapshot: &'s Snapshot,
@@ -32,6 +32,17 @@ impl<'s> Corpus<'s> {
         self.table
             .visit(&Term::new(word.as_bytes()).bytes(), |file, _| count += usize::from(self.has_symbols[file.index()]));
         count
+    }
+
+    /// How many files have all of some terms in their path, which the table knows nothing of.
+    pub(super) fn count_in_paths(&self, terms: &[Term]) -> usize {
+        let has_term = |file: FileId, term: Term| {
+            let mut is_found = false;
+            split(self.snapshot.path(file).as_bytes(), |token| is_found |= token.term == term);
+            is_found
+        };
+        let files = self.snapshot.files().filter(|file| self.has_symbols[file.index()]);
+        files.filter(|&file| terms.iter().all(|&term| has_term(file, term))).count()
     }
 
     /// The files that have all of some terms, in order, each with how often it has the rarest.

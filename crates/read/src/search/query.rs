@@ -117,13 +117,19 @@ impl Query {
 
     fn add(&mut self, corpus: &Corpus, concept: Concept) {
         let mut found: Vec<(Wording, f32)> = Vec::new();
-        for (text, likelihood) in concept.0 {
+        for (index, (text, likelihood)) in concept.0.into_iter().enumerate() {
             let mut spellings = spellings_of(corpus, &text);
             spellings.retain(|spelling| found.iter().all(|(known, _)| !known.spellings.contains(spelling)));
             let files = corpus.files_with_any(&spellings);
-            if !files.is_empty() {
+            let mut count = files.len();
+            // The query's own word may stand in a path and in no text.
+            if count == 0 && index == 0 {
+                spellings = vec![phrase(&text)];
+                count = corpus.count_in_paths(&spellings[0]);
+            }
+            if count > 0 {
                 let wording =
-                    Wording { concept: self.worths.len(), text, worth: corpus.rarity(files.len()), spellings, files };
+                    Wording { concept: self.worths.len(), text, worth: corpus.rarity(count), spellings, files };
                 found.push((wording, likelihood));
             }
         }

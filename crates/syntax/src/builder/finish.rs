@@ -88,6 +88,8 @@ impl Builder<'_> {
     }
 
     fn link_symbols(&mut self) {
+        // The parser puts an empty token where a name is missing, and no target could select that.
+        self.defs.iter_mut().filter(|def| def.at.is_some() && def.name.index() == 0).for_each(|def| def.extent = None);
         let spans = self.defs.iter().zip(0..).filter_map(|(def, id)| Some((def.extent.as_ref()?.span, DefId(id))));
         let mut symbols: Vec<_> = spans.collect();
         symbols.sort_unstable_by_key(|&(span, id)| (span.start, Reverse(span.end), id));

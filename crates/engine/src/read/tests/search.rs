@@ -159,3 +159,10 @@ fn the_habits_of_grep_carry_over() {
     assert_eq!(project.text(asking("def .*cancel", &["!jobs"])), expected);
     assert!(expected.starts_with("### /def .*cancel/ is on 1 line in 1 file"), "{expected}");
 }
+
+#[test]
+fn a_word_that_only_a_path_has_is_found() {
+    let project = Project::new(&[("结算服务.py", "def run(): pass\n"), ("other.py", "def run(): pass\n")]);
+    let text = project.text(Request { query: Some("结算".to_owned()), ..Request::default() });
+    assert!(text.contains("结算服务.py") && !text.contains("other.py"), "{text}");
+}

@@ -323,3 +323,32 @@ fn a_large_type_that_only_the_body_names_is_not_described() {
     let reply = Project::new(&[("a.py", &source)]).text(targets(&["pay"]));
     assert!(reply.contains("Type a.py#Cart 1-21 ") && reply.contains("Other types: a.py#Util\n"), "{reply}");
 }
+
+#[test]
+fn a_librarys_namesake_is_no_caller_and_a_wrapped_function_is_one() {
+    let project = Project::new(&[
+        ("a.py", "def get(key): pass\nclass Store:\n    def get(self, key): pass\nopts = {}\nopts.get('k')\n"),
+        ("A.cs", "using System;\nclass Id { static Id Parse(string s) { Guid.Parse(s); return null; } }\n"),
+        ("row.ts", "function draw() {}\nconst Row = memo(() => draw());\n"),
+    ]);
+    for target in ["a.py#get@1", "Store.get", "Id.Parse"] {
+        let text = project.text(targets(&[target]));
+        assert!(text.contains("Uses: 0 resolved, 0 possible"), "{text}");
+    }
+    assert!(project.text(targets(&["draw"])).contains("2 Row: "));
+}
+
+#[test]
+fn a_title_may_hold_colons_and_what_has_no_name_is_no_symbol() {
+    let project = Project::new(&[
+        ("a.md", "# Guide\n## ::open\n##\n"),
+        ("a.test.ts", "it('uses std::map', () => {});\n"),
+        ("A.cs", "class A {\n  public Task<int> (int a) { }\n}\n"),
+    ]);
+    for path in ["a.md", "a.test.ts", "A.cs"] {
+        for symbol in project.json(targets(&[path]))["symbols"].as_array().unwrap() {
+            let target = symbol["target"].as_str().unwrap();
+            assert_eq!(project.json(targets(&[target]))["symbols"][0]["target"], target);
+        }
+    }
+}
