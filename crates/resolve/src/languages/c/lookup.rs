@@ -46,7 +46,15 @@ fn declared_in(cx: &Inference, path: &str, from: FileId, wanted: Wanted) -> Mean
         has_namespace |= is_here && is_namespace;
         is_here
     };
-    select(cx, visible(cx, from, wanted.name).iter().copied().filter(is_wanted).collect(), wanted)
+    let mut symbols: Vec<_> = visible(cx, from, wanted.name).iter().copied().filter(is_wanted).collect();
+    // An `#undef` may be under a condition, so its macro still counts if there is nothing else.
+    let is_withdrawn = |symbol: &Symbol| {
+        symbol.file != from && cx.def(*symbol).kind == DefKind::Macro && !cx.def(*symbol).has(Flags::EXPORTED)
+    };
+    if !symbols.iter().all(is_withdrawn) {
+        symbols.retain(|symbol| !is_withdrawn(symbol));
+    }
+    select(cx, symbols, wanted)
 }
 
 /// A typedef hides a struct of the same name, unless the word `struct` comes first. A definition speaks for

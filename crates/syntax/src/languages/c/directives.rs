@@ -11,8 +11,10 @@ impl Lowering<'_, '_> {
         match directive.name(self.source) {
             b"include" | b"include_next" | b"import" => self.include(operands),
             b"define" => self.define_macro(directive.span, operands),
-            b"if" | b"elif" | b"ifdef" | b"ifndef" | b"elifdef" | b"elifndef" | b"undef" => {
-                self.tested_macros(operands)
+            b"if" | b"elif" | b"ifdef" | b"ifndef" | b"elifdef" | b"elifndef" => self.tested_macros(operands),
+            b"undef" => {
+                self.tested_macros(operands);
+                operands.iter().take(1).for_each(|name| self.withdraw_macro(name.span));
             }
             _ => {}
         }
@@ -38,6 +40,17 @@ impl Lowering<'_, '_> {
         let before_path = operands.iter().take_while(|token| !token.text(source).starts_with(b"__has_include"));
         for token in before_path.filter(|token| token.kind == Kind::Name && token.text(source) != b"defined") {
             self.builder.name(token.span, Space::Macro);
+        }
+    }
+
+    /// What a header defines for its own use and then takes back is not exported.
+    fn withdraw_macro(&mut self, name: Span) {
+        /// Keeps a header that undefines each name before it defines it from taking quadratic time.
+        const REACH: usize = 2000;
+        let name = self.builder.intern_token(name);
+        let is_it = |&def: &DefId| self.builder.def(def).name == name && self.builder.def(def).kind == DefKind::Macro;
+        if let Some(def) = self.builder.scope(ScopeId::FILE).defs.iter().rev().take(REACH).copied().find(is_it) {
+            self.builder.def_mut(def).flags.remove(Flags::EXPORTED);
         }
     }
 

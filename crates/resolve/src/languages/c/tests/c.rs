@@ -206,3 +206,32 @@ int g(void) { enum { RED }; return RED; }
 "#,
     );
 }
+
+#[test]
+fn a_macro_that_its_header_takes_back_hides_nothing() {
+    check(
+        r#"
+//- types.h
+typedef unsigned word$0;
+//- chip.h
+#define word unsigned
+#undef word
+//- a.c
+#include "chip.h"
+#include "types.h"
+word$r count;
+"#,
+    );
+    check(
+        r#"
+//- config.h
+#define FAST$0 1
+#ifdef SMALL
+#undef FAST$r
+#endif
+//- a.c
+#include "config.h"
+int speed = FAST$r;
+"#,
+    );
+}
