@@ -536,3 +536,12 @@ fn files_that_change_together_are_linked() {
     let explained = project.run(&["explain", "a.py"]).stdout;
     assert!(explained.contains("--> b.md [changes_with] [INFERRED]") && !explained.contains("c.py"), "{explained}");
 }
+
+#[test]
+fn too_much_source_is_refused_before_it_is_resolved() {
+    let project = Project::new(&[("a.py", &"# a remark\n".repeat(100_000))]);
+    for arguments in [&["god-nodes"][..], &["exec", "--changed", "a.py"]] {
+        let refused = project.run_with(arguments, |command| command.env("GRAPHFLOW_MAX_GRAPH_MB", "1"));
+        assert!(refused.stdout.contains("at most 1 MB of source, and this has 2"), "{}", refused.stdout);
+    }
+}

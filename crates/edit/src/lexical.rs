@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use graphflow_syntax::Family;
+use graphflow_syntax::{Family, is_word_byte};
 use memchr::memmem;
 
-use crate::text::{self, is_word_byte};
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use graphflow_syntax::Family;
+use graphflow_syntax::{Family, is_word_byte};
 
 use crate::modules::family_of;
 use crate::{lexical, quoted, text};
@@ -37,7 +37,7 @@ pub(crate) fn list_after(text: &[u8], family: Family, name_at: usize) -> Option<
 }
 
 fn opening(code: &[u8]) -> Option<usize> {
-    let mut at = code.iter().position(|&byte| !text::is_word_byte(byte) && byte != b'#')?;
+    let mut at = code.iter().position(|&byte| !is_word_byte(byte) && byte != b'#')?;
     loop {
         at = match code.get(at)? {
             b'(' => return Some(at),

@@ -1,6 +1,6 @@
 //! How one file spells the way to another in an import, in the languages where that is a matter of paths.
 
-use graphflow_index::{FileId, Snapshot, folder_of, join, name_of};
+use graphflow_index::{FileId, Snapshot, ancestors, folder_of, join, name_of};
 use graphflow_resolve::{Located, Resolver};
 use graphflow_syntax::{Expr, ExprId, Facts, Family, Language, Span};
 
@@ -171,8 +171,7 @@ fn ecmascript_specifier(importer: &str, target: &str, model: Option<Model>) -> O
 
 fn python_specifier(snapshot: &Snapshot, importer: &str, target: &str, model: Option<Model>) -> Option<String> {
     let import_root = |path| {
-        let folders =
-            std::iter::successors(Some(folder_of(path)), |&folder| (!folder.is_empty()).then(|| folder_of(folder)));
+        let folders = ancestors(folder_of(path));
         let is_package = |folder: &&str| join(folder, "__init__.py").is_some_and(|path| snapshot.file(&path).is_some());
         match folders.clone().filter(|folder| !folder.is_empty()).filter(is_package).last() {
             Some(outermost) => folder_of(outermost),

@@ -73,10 +73,6 @@ pub(crate) fn widened_to_lines(text: &[u8], range: Range<usize>) -> Range<usize>
     start..if is_blank(&text[range.end..end]) { end } else { range.end }
 }
 
-pub(crate) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
-}
-
 /// The text for a parser that needs UTF-8. Every offset stays, since each stray byte becomes one letter.
 pub(crate) fn parseable(text: &[u8]) -> String {
     let chunks = text.utf8_chunks();

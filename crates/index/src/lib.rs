@@ -24,7 +24,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use catalog::{FileId, git_common_folder};
 pub use content::{Kind, MAX_PARSE_BYTES, MAX_TEXT_BYTES};
 pub use full::{IndexSummary, Progress};
-pub use paths::{folder_of, is_test_path, join, name_of};
+pub use paths::{ancestors, folder_of, is_test_path, join, name_of};
 pub use root::{find_root, is_project_folder};
 pub use settings::Settings;
 pub use snapshot::{Derived, Snapshot};
@@ -51,6 +51,11 @@ pub enum IndexError {
         root.display()
     )]
     TooManyFiles { root: PathBuf, limit: usize },
+    #[error(
+        "the graph and the choice of tests take at most {limit} MB of source, and this has {megabytes}; name a smaller \
+        root, or raise GRAPHFLOW_MAX_GRAPH_MB and allow for ten times as much memory"
+    )]
+    TooMuchSource { megabytes: usize, limit: usize },
     #[error("files kept changing while they were being read; try again")]
     Unsettled,
 }

@@ -9,6 +9,8 @@ use crate::IndexError;
 pub struct Settings {
     /// `GRAPHFLOW_MAX_FILES`: a workspace with more is refused.
     pub max_files: usize,
+    /// `GRAPHFLOW_MAX_GRAPH_MB`: no more source than this is resolved as a whole.
+    pub max_graph_megabytes: usize,
     /// `GRAPHFLOW_AST_CACHE`: whether facts are stored.
     pub ast_cache: bool,
     /// `GRAPHFLOW_NAME_INDEX`: whether the list of files and their words are stored.
@@ -27,6 +29,7 @@ impl Default for Settings {
     fn default() -> Settings {
         Settings {
             max_files: 500_000,
+            max_graph_megabytes: 512,
             ast_cache: true,
             name_index: true,
             semantic_cache: true,
@@ -52,11 +55,11 @@ impl Settings {
             value.map(|value| parse(value.trim()).ok_or(IndexError::BadSetting { name, value, expected })).transpose()
         };
         let switch = |name| read(name, "0 or 1", parse_switch).map(|value| value != Some(0));
-        let max_files =
-            read("GRAPHFLOW_MAX_FILES", "a whole number above 0", |text| text.parse().ok().filter(|&limit| limit > 0))?;
+        let limit = |name| read(name, "a whole number above 0", |text| text.parse().ok().filter(|&limit| limit > 0));
         let reuse = read("GRAPHFLOW_SEMANTIC_FRESH_MS", "a whole number of milliseconds", |text| text.parse().ok())?;
         Ok(Settings {
-            max_files: max_files.unwrap_or(Settings::default().max_files),
+            max_files: limit("GRAPHFLOW_MAX_FILES")?.unwrap_or(Settings::default().max_files),
+            max_graph_megabytes: limit("GRAPHFLOW_MAX_GRAPH_MB")?.unwrap_or(Settings::default().max_graph_megabytes),
             ast_cache: switch("GRAPHFLOW_AST_CACHE")?,
             name_index: switch("GRAPHFLOW_NAME_INDEX")?,
             semantic_cache: switch("GRAPHFLOW_SEMANTIC_CACHE")?,

@@ -3,6 +3,7 @@
 //! A shape must fit every definition that its caller is after. It may fit anything else, at the cost of a parse.
 
 use graphflow_index::word_offsets;
+use graphflow_syntax::is_word_byte;
 use memchr::{memmem, memrchr};
 
 #[derive(Clone, Copy)]
@@ -84,8 +85,4 @@ impl<'t> Site<'t> {
 
 pub(crate) fn has_word(text: &[u8], words: &[&str]) -> bool {
     text.split(|&byte| !is_word_byte(byte)).any(|found| words.iter().any(|word| found == word.as_bytes()))
-}
-
-pub(crate) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }

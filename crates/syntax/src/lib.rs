@@ -18,3 +18,8 @@ pub use languages::{Family, Language};
 pub use lines::Lines;
 pub use markdown::is_markdown;
 pub use model::*;
+
+/// Whether a byte can be part of a name. Rust alone leaves out the `$`.
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
+}

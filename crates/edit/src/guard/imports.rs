@@ -3,7 +3,7 @@
 use graphflow_index::{FileId, Snapshot, is_test_path};
 use graphflow_read::{SymbolName, find_symbols, target_of};
 use graphflow_resolve::{Located, Resolver, Symbol, Target};
-use graphflow_syntax::{DefKind, Expr, Facts, Flags, Glob, Role, ScopeId};
+use graphflow_syntax::{DefKind, Expr, Facts, Flags, Glob, Role, ScopeId, is_word_byte};
 
 use super::comparison::{Comparison, Occurrence};
 use super::contracts::Complaint;
@@ -52,7 +52,7 @@ fn is_used(facts: &Facts, name: &str) -> bool {
 pub(super) fn likely_import(resolver: &Resolver, (file, at): (FileId, u32)) -> Option<String> {
     let snapshot = resolver.snapshot();
     let source = &snapshot.text(file)[at as usize..];
-    let name = str::from_utf8(&source[..source.iter().take_while(|&&byte| text::is_word_byte(byte)).count()]).ok()?;
+    let name = str::from_utf8(&source[..source.iter().take_while(|&&byte| is_word_byte(byte)).count()]).ok()?;
     let family = |file| snapshot.language(file).map(|language| language.family());
     let is_importable = |symbol: &Symbol| {
         let is_top_level = resolver.container(*symbol).is_none() && definition(snapshot, *symbol).has(Flags::EXPORTED);

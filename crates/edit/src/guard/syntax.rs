@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use graphflow_index::word_offsets;
-use graphflow_syntax::{Family, Language, Lines, Span};
+use graphflow_syntax::{Family, Language, Lines, Span, is_word_byte};
 
 use super::{brackets, parsers};
 use crate::finding::numbered;
@@ -133,9 +133,7 @@ fn idioms<'c>(change: &'c Change, old: &[Fault]) -> Vec<&'c str> {
 /// Those on the first line of a fault.
 fn words_on<'t>(code: &'t [u8], fault: &Fault) -> impl Iterator<Item = &'t str> + use<'t> {
     let line = &code[Lines::new(code).span(*fault.lines.start(), *fault.lines.start()).range()];
-    line.split(|&byte| !text::is_word_byte(byte))
-        .filter_map(|word| str::from_utf8(word).ok())
-        .filter(|word| !word.is_empty())
+    line.split(|&byte| !is_word_byte(byte)).filter_map(|word| str::from_utf8(word).ok()).filter(|word| !word.is_empty())
 }
 
 fn is_new(change: &Change, fault: &Fault, all: &[Fault], (old, had_stopped): &(Vec<Fault>, bool)) -> bool {

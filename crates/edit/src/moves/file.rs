@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use graphflow_index::{FileId, Snapshot, folder_of, join, name_of};
 use graphflow_resolve::{Certainty, Located, Reference, Resolver, Target};
-use graphflow_syntax::{DefId, DefKind, Expr, Family, Role};
+use graphflow_syntax::{DefId, DefKind, Expr, Family, Role, is_word_byte};
 use memchr::memmem;
 
 use super::Splices;
@@ -13,7 +13,7 @@ use crate::lookup::definitions_of;
 use crate::modules::{self, Model, Specifier, family_of, module_path};
 use crate::plan::Draft;
 use crate::plan::source::{self, Source};
-use crate::text::{self, Splice};
+use crate::text::Splice;
 use crate::{EditError, Finding, Severity, lexical};
 
 struct Move<'a> {
@@ -113,7 +113,7 @@ impl Move<'_> {
         let spells_path = |&at: &usize| {
             source[at..]
                 .strip_prefix(specifier.text.as_bytes())
-                .is_some_and(|rest| !rest.first().copied().is_some_and(text::is_word_byte))
+                .is_some_and(|rest| !rest.first().copied().is_some_and(is_word_byte))
         };
         let splices: Vec<_> =
             starts.filter(spells_path).map(|at| Splice::new(at..at + specifier.text.len(), new)).collect();
@@ -211,10 +211,7 @@ impl Move<'_> {
             let (source, mended) =
                 (self.snapshot.text(other), self.splices.0.get(&other).map_or(&[][..], Vec::as_slice));
             let is_whole = |at: usize, length: usize| {
-                ![source[..at].last(), source.get(at + length)]
-                    .into_iter()
-                    .flatten()
-                    .any(|&byte| text::is_word_byte(byte))
+                ![source[..at].last(), source.get(at + length)].into_iter().flatten().any(|&byte| is_word_byte(byte))
             };
             let is_mended = |at: usize| mended.iter().any(|splice| splice.range.contains(&at));
             for spelling in &spellings {

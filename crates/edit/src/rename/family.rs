@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use graphflow_index::Snapshot;
 use graphflow_resolve::{Certainty, Reference, Resolver, Symbol};
-use graphflow_syntax::{DefKind, Flags};
+use graphflow_syntax::{DefKind, Flags, is_word_byte};
 use rayon::prelude::*;
 
+use crate::EditError;
 use crate::lookup::definition;
-use crate::{EditError, text};
 
 pub(super) struct Members {
     pub(super) all: BTreeSet<Symbol>,
@@ -49,7 +49,7 @@ pub(super) fn of(resolver: &Resolver, symbol: Symbol) -> Result<Members, EditErr
 fn why_fixed(snapshot: &Snapshot, symbol: Symbol) -> Option<&'static str> {
     let (def, name) = (definition(snapshot, symbol), snapshot.facts(symbol.file).def_name(symbol.def));
     let is_spelled = def.at.is_some_and(|at| snapshot.text(symbol.file)[at as usize..].starts_with(name.as_bytes()));
-    let is_word = name.trim_start_matches('#').bytes().all(text::is_word_byte);
+    let is_word = name.trim_start_matches('#').bytes().all(is_word_byte);
     match def.kind {
         DefKind::Constructor => Some("a constructor takes its name from its class or from the language"),
         DefKind::Module if def.inner.is_none() => Some("it is the name of a file; move the file instead"),

@@ -4,10 +4,10 @@
 use std::collections::BTreeSet;
 
 use graphflow_index::Snapshot;
-use graphflow_syntax::{Access, DefKind, Expr, Facts, Family, Role, Space};
+use graphflow_syntax::{Access, DefKind, Expr, Facts, Family, Role, Space, is_word_byte};
 
 use super::Place;
-use crate::text::{self, Splice};
+use crate::text::Splice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Half {
@@ -77,7 +77,7 @@ const MODES: [&str; 4] = ["ref mut ", "ref ", "mut ", ""];
 
 fn binding_mode_before(before: &[u8]) -> &'static str {
     let is_there = |mode: &&str| {
-        before.strip_suffix(mode.as_bytes()).is_some_and(|rest| !rest.last().copied().is_some_and(text::is_word_byte))
+        before.strip_suffix(mode.as_bytes()).is_some_and(|rest| !rest.last().copied().is_some_and(is_word_byte))
     };
     MODES.into_iter().find(is_there).unwrap_or_default()
 }

@@ -122,8 +122,8 @@ impl Engine {
     fn with_graph<T>(&self, context: &Context, ask: impl Fn(Graph, &Resolver) -> T) -> Result<T, GraphError> {
         let cached = self.workspace.with_snapshot(|snapshot| {
             let resolver = Resolver::new(snapshot);
-            Graph::cached(&resolver).map(|graph| ask(graph, &resolver))
-        })?;
+            snapshot.check_graph_size().map(|()| Graph::cached(&resolver).map(|graph| ask(graph, &resolver)))
+        })??;
         if let Some(answer) = cached {
             return Ok(answer);
         }

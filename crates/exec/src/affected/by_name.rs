@@ -2,13 +2,13 @@
 //!
 //! The code that holds the string, or the call that loads by it, then counts as a user.
 
-use graphflow_index::{FileId, folder_of, is_test_path, name_of};
+use graphflow_index::{FileId, ancestors, folder_of, is_test_path, name_of};
 use graphflow_resolve::{Located, Symbol};
 use graphflow_syntax::{Expr, Family, Role, ScopeId};
 
 use super::conventions::is_apart;
 use super::links::Usage;
-use super::project::{Project, ancestors};
+use super::project::Project;
 use super::strings::{Literal, literals, loader_calls};
 use super::trace::{Node, Source, Trace, Via};
 

@@ -5,12 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use graphflow_base::real_path;
-use graphflow_index::{FileId, folder_of, is_test_path, name_of};
+use graphflow_index::{FileId, ancestors, folder_of, is_test_path, name_of};
 use graphflow_resolve::Symbol;
 use graphflow_syntax::Family;
 
 use super::golang;
-use super::project::{Project, ancestors};
+use super::project::Project;
 use super::runners::python::environment_of;
 
 pub(super) fn caveats(project: &Project, files: &[FileId], symbols: &[Symbol]) -> BTreeSet<String> {

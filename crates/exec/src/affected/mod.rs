@@ -80,6 +80,7 @@ pub fn select(resolver: &Resolver, question: &Question) -> Result<Selection, Exe
     if question.changes.0.is_empty() && question.failed_files.is_empty() {
         return Ok(Selection::default());
     }
+    resolver.snapshot().check_graph_size()?;
     let project = Project::new(resolver);
     let mut trace = Trace::new(&project, question.hops.is_some());
     let mut selection = trace_changes(&mut trace, question);

@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use graphflow_index::{FileId, Snapshot, folder_of, is_test_path, name_of};
+use graphflow_index::{FileId, Snapshot, ancestors, folder_of, is_test_path, name_of};
 use graphflow_resolve::edges::Edges;
 use graphflow_resolve::{Resolver, Symbol, Target};
 use graphflow_syntax::{Def, DefId, DefKind, Expr, ExprId, Facts, Family, Flags};
@@ -230,11 +230,6 @@ impl<'a> Project<'a> {
             .take_while(move |&symbol| span.is_none_or(|span| facts.extent(symbol).span.start < span.end));
         inside.filter(|&symbol| facts.def(symbol).has(Flags::TEST))
     }
-}
-
-/// A folder, then each one above it up to the root.
-pub(super) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
 }
 
 /// `path` from `folder`, which holds it.

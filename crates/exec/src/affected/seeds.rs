@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use graphflow_index::{FileId, folder_of, is_test_path, name_of};
+use graphflow_index::{FileId, ancestors, folder_of, is_test_path, name_of};
 use graphflow_resolve::{Located, Symbol};
 use graphflow_syntax::{Expr, Family, Language, Role};
 
 use super::conventions::{FAMILIES, governed_family, is_default_setup, is_prose, project_files, test_stems};
-use super::project::{Project, ancestors, stem};
+use super::project::{Project, stem};
 use super::trace::{Node, Source, Trace, Via};
 use crate::changes::{Before, Difference};
 

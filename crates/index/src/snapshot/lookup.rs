@@ -1,16 +1,23 @@
 //! Finds listed files by path, by name and by what they hold.
 
 use super::Snapshot;
-use crate::FileId;
 use crate::content::Kind;
 use crate::full::SYMBOLS;
 use crate::terms::Terms;
 use crate::words::{terms_of, word_offsets};
+use crate::{FileId, IndexError};
 
 impl Snapshot {
     /// The listed files: what git tracks or would not ignore.
     pub fn files(&self) -> impl Iterator<Item = FileId> + Clone + use<> {
         (0..self.catalog.files.len()).map(FileId::new)
+    }
+
+    /// To be asked before every use in the workspace is resolved.
+    pub fn check_graph_size(&self) -> Result<(), IndexError> {
+        let bytes: u64 = self.files().filter(|&file| self.language(file).is_some()).map(|file| self.size(file)).sum();
+        let (megabytes, limit) = (bytes.div_ceil(1_000_000) as usize, self.moment.cache.settings.max_graph_megabytes);
+        if megabytes > limit { Err(IndexError::TooMuchSource { megabytes, limit }) } else { Ok(()) }
     }
 
     pub fn file(&self, path: &str) -> Option<FileId> {

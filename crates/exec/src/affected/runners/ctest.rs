@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use graphflow_index::{folder_of, name_of};
+use graphflow_index::{ancestors, folder_of, name_of};
 
 use super::{Invocation, Tests, operand};
-use crate::affected::project::{Project, ancestors, stem};
+use crate::affected::project::{Project, stem};
 use crate::words::{any_of, quote};
 
 const TEST_LIST: &str = "CTestTestfile.cmake";

@@ -1,11 +1,11 @@
 //! `dotnet test`, by project and qualified name.
 
-use graphflow_index::folder_of;
+use graphflow_index::{ancestors, folder_of};
 use graphflow_resolve::Symbol;
 use graphflow_syntax::DefKind;
 
 use super::{Invocation, Tests, operand};
-use crate::affected::project::{Project, ancestors};
+use crate::affected::project::Project;
 use crate::words::quote;
 
 pub(super) fn invocation(project: &Project, tests: Tests) -> Option<Invocation> {

@@ -2,11 +2,11 @@
 //!
 //! They run by the file.
 
-use graphflow_index::folder_of;
+use graphflow_index::{ancestors, folder_of};
 use serde_json::Value;
 
 use super::{Invocation, Tests, operand};
-use crate::affected::project::{Project, ancestors, relative};
+use crate::affected::project::{Project, relative};
 
 struct Runner {
     /// The word that names it in a script.

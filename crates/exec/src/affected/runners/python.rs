@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use graphflow_index::folder_of;
+use graphflow_index::{ancestors, folder_of};
 use graphflow_syntax::Family;
 
 use super::{Invocation, Tests, nested_name, operand};
 use crate::affected::conventions::project_files;
-use crate::affected::project::{Project, ancestors, relative};
+use crate::affected::project::{Project, relative};
 use crate::words::quote;
 
 const PYTEST_FOUND_NOTHING: i32 = 5;

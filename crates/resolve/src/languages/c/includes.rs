@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use graphflow_index::FileId;
-use graphflow_syntax::ScopeId;
+use graphflow_syntax::{ScopeId, is_word_byte};
 use rustc_hash::FxHashSet;
 
 use crate::infer::Inference;
 use crate::memo::{Key, Query};
-use crate::shape::{Shape, is_word_byte};
+use crate::shape::Shape;
 use crate::types::{Place, Ty};
 
 /// They are read from the text, since a file may see thousands of headers and need a name from two.

@@ -1,6 +1,8 @@
 //! How C and C++ look where they declare a name. Macros can stand anywhere, so these rule out only what is plainly a use.
 
-use crate::shape::{Shape, Site, has_word, is_word_byte};
+use graphflow_syntax::is_word_byte;
+
+use crate::shape::{Shape, Site, has_word};
 
 const TAG_KEYWORDS: [&str; 4] = ["struct", "union", "enum", "class"];
 

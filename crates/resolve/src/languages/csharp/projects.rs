@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use graphflow_index::{FileId, folder_of, join};
+use graphflow_index::{FileId, ancestors, folder_of, join};
 
 use crate::infer::Inference;
 use crate::memo::{Key, Query};
@@ -33,5 +33,5 @@ pub(super) fn listed_usings(cx: &Inference, project: FileId) -> Vec<String> {
 
 fn folders_above<'a>(cx: &Inference<'a>, file: FileId) -> impl Iterator<Item = &'a str> {
     let first = folder_of(cx.snapshot.path(file));
-    std::iter::successors(Some(first), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
+    ancestors(first)
 }

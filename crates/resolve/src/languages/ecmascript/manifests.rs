@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use globset::{GlobBuilder, GlobMatcher};
-use graphflow_index::{Snapshot, folder_of, join};
+use graphflow_index::{Snapshot, ancestors, folder_of, join};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -17,11 +17,6 @@ pub(super) struct Manifest {
 pub(super) struct Manifests {
     by_path: Mutex<FxHashMap<String, Option<Arc<Manifest>>>>,
     workspace_packages: OnceLock<FxHashMap<String, Arc<Manifest>>>,
-}
-
-/// A folder, then each one around it up to the root.
-pub(super) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |&folder| (!folder.is_empty()).then(|| folder_of(folder)))
 }
 
 /// The strings of a value that is one string or a list.

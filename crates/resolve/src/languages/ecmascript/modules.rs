@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use graphflow_index::{FileId, Snapshot, folder_of, join};
+use graphflow_index::{FileId, Snapshot, ancestors, folder_of, join};
 use graphflow_syntax::Language;
 use rustc_hash::FxHashMap;
 
-use super::manifests::{Manifest, Manifests, ancestors, mapped};
+use super::manifests::{Manifest, Manifests, mapped};
 use super::tsconfig::Config;
 use crate::Located;
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use graphflow_index::{Snapshot, join};
+use graphflow_index::{Snapshot, ancestors, join};
 use serde_json::Value;
 
-use super::manifests::{Manifest, Manifests, ancestors, mapped, strings};
+use super::manifests::{Manifest, Manifests, mapped, strings};
 use super::modules::split_package;
 
 /// This also ends a cycle of `extends`.

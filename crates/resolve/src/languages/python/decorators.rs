@@ -1,10 +1,10 @@
 //! What decorators do to a function: change its parameters, or make it one of pytest's fixtures.
 
-use graphflow_index::{FileId, folder_of};
+use graphflow_index::{FileId, ancestors, folder_of};
 use graphflow_syntax::{ScopeId, Space, Span};
 
+use super::has_word;
 use super::modules::inside;
-use super::{has_word, roots};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Wanted};
@@ -19,7 +19,7 @@ pub(super) fn keep_the_signature(cx: &Inference, function: Symbol) -> bool {
 
 /// The fixture that a test in `file` gets by this name: the file's own, or that of the nearest `conftest.py`.
 pub(super) fn fixture(cx: &Inference, file: FileId, name: &str) -> Meaning {
-    let folders = roots::ancestors(folder_of(cx.snapshot.path(file)));
+    let folders = ancestors(folder_of(cx.snapshot.path(file)));
     let shared = folders.filter_map(|folder| cx.snapshot.file(&inside(folder, "conftest.py")));
     let in_file = |file| -> Meaning {
         let wanted = Wanted::new(name, Space::Value);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 
-use graphflow_index::{FileId, Snapshot, folder_of, is_test_path, join, name_of};
+use graphflow_index::{FileId, Snapshot, ancestors, folder_of, is_test_path, join, name_of};
 use rustc_hash::FxHashSet;
 
 use super::roots;
@@ -46,7 +46,7 @@ impl Modules {
         let roots = nearby.iter().chain(self.project_roots(snapshot)).map(String::as_str);
         // Tests often put their own folders on the path.
         let is_test = is_test_path(snapshot.path(from));
-        let test_folders = roots::ancestors(folder).filter(|folder| holds_tests(folder));
+        let test_folders = ancestors(folder).filter(|folder| holds_tests(folder));
         let loose = self.roots_of_loose_package(snapshot, top).filter(|root| is_test || !holds_tests(root));
         search(snapshot, roots, top, &path)
             .or_else(|| search(snapshot, test_folders.chain(loose), top, &path))
@@ -80,8 +80,7 @@ impl Modules {
     fn roots_of_loose_package(&self, snapshot: &Snapshot, name: &str) -> impl Iterator<Item = &str> + Clone {
         let packages = self.loose_packages.get_or_init(|| {
             let paths = snapshot.files_named("__init__.py").into_iter().map(|file| snapshot.path(file));
-            let is_inside_package =
-                |folder| roots::ancestors(folder_of(folder)).any(|up| roots::is_package(snapshot, up));
+            let is_inside_package = |folder| ancestors(folder_of(folder)).any(|up| roots::is_package(snapshot, up));
             let folders = paths.map(folder_of);
             folders.filter(|folder| !is_inside_package(folder)).map(str::to_owned).collect()
         });
@@ -141,7 +140,7 @@ pub(super) fn inside(folder: &str, path: &str) -> String {
 
 /// The package folders of the virtual environments beside or above a file, then of the active one.
 fn site_packages(snapshot: &Snapshot, from: FileId) -> Vec<PathBuf> {
-    let folders = roots::ancestors(folder_of(snapshot.path(from))).map(|folder| snapshot.root().join(folder));
+    let folders = ancestors(folder_of(snapshot.path(from))).map(|folder| snapshot.root().join(folder));
     let nearby = folders.flat_map(|folder| [".venv", "venv", "env"].map(|name| folder.join(name)));
     let active = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
     let libraries = nearby.chain(active).flat_map(|environment| {

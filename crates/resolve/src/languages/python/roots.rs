@@ -1,6 +1,6 @@
 //! The folders that absolute imports start from.
 
-use graphflow_index::{Snapshot, folder_of, join};
+use graphflow_index::{Snapshot, ancestors, folder_of, join};
 use toml_edit::{DocumentMut, Item};
 
 use super::modules::inside;
@@ -21,11 +21,6 @@ const SOURCE_SETTINGS: &[&[&str]] = &[
     &["tool", "pyright", "extraPaths"],
     &["tool", "mypy", "mypy_path"],
 ];
-
-/// A folder, then each one above it.
-pub(super) fn ancestors(folder: &str) -> impl Iterator<Item = &str> + Clone {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
-}
 
 pub(super) fn is_package(snapshot: &Snapshot, folder: &str) -> bool {
     snapshot.file(&inside(folder, "__init__.py")).is_some()

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use graphflow_index::{FileId, Snapshot, folder_of, join};
+use graphflow_index::{FileId, Snapshot, ancestors, folder_of, join};
 use rustc_hash::FxHashMap;
 use toml_edit::{DocumentMut, Item};
 
@@ -90,7 +90,7 @@ impl Cargo {
     }
 
     fn manifests_from(&self, snapshot: &Snapshot, folder: &str) -> impl Iterator<Item = Arc<Manifest>> {
-        let folders = std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)));
+        let folders = ancestors(folder);
         folders.filter_map(|folder| self.manifest(snapshot, folder))
     }
 

@@ -1,6 +1,7 @@
 //! Splits C or C++ into tokens, directives and comments, as the preprocessor would.
 
 use crate::Span;
+use crate::is_word_byte;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Dialect {
@@ -220,10 +221,6 @@ fn token(text: &[u8]) -> (Kind, usize) {
         [first @ (b'<' | b'+' | b'-' | b'|'), second, ..] if first == second => (Kind::Operator, 2),
         _ => (Kind::Mark(text[0]), 1),
     }
-}
-
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
 }
 
 fn word(text: &[u8]) -> (Kind, usize) {

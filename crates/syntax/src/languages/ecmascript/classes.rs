@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::symbols::Site;
-use super::{Context, Lowering, This, has_token, is_word_byte, unquoted};
+use super::{Context, Lowering, This, has_token, unquoted};
+use crate::is_word_byte;
 use crate::model::*;
 use crate::tree::Node;
 

@@ -25,6 +25,7 @@ use oxc_span::SourceType;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builder::Builder;
+use crate::is_word_byte;
 use crate::model::*;
 use crate::tree::{Grammar, Node, Tree};
 
@@ -150,10 +151,6 @@ fn unquoted(node: Node) -> Span {
     let Span { start, end } = node.span();
     let is_quoted = matches!(node.kind(), "string" | "template_string") && end - start >= 2;
     if is_quoted { Span::new(start + 1, end - 1) } else { node.span() }
-}
-
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii()
 }
 
 /// Whether text could be written as an identifier.

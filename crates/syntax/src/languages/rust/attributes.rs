@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::items::is_attribute;
 use super::macros::captures;
-use super::tokens::{Kind, TokenTree, is_word_byte};
+use super::tokens::{Kind, TokenTree, is_name_byte};
 use crate::model::*;
 use crate::tree::Node;
 
@@ -93,7 +93,7 @@ impl<'l> Lowering<'l, '_> {
 
     fn code_in_string(&mut self, path: Span) {
         let mut start = path.start;
-        for word in self.text(path).split(|&byte| !is_word_byte(byte)) {
+        for word in self.text(path).split(|&byte| !is_name_byte(byte)) {
             if !word.is_empty() {
                 self.builder.stray(Span::new(start, start + word.len() as u32), Role::Text);
             }

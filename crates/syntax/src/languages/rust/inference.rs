@@ -107,7 +107,7 @@ impl Lowering<'_, '_> {
     fn spells(&self, expr: ExprId, name: &[u8]) -> bool {
         let at = self.builder.get(expr).token().and_then(|token| token.at);
         let rest = at.and_then(|at| self.builder.source()[at as usize..].strip_prefix(name));
-        rest.is_some_and(|rest| rest.first().is_none_or(|&next| !super::tokens::is_word_byte(next)))
+        rest.is_some_and(|rest| rest.first().is_none_or(|&next| !super::tokens::is_name_byte(next)))
     }
 
     /// `f::<T>`. In `collect::<Vec<_>>` the placeholder is the iterator's item.

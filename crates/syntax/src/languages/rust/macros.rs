@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use super::repair::{Draft, opens_item};
-use super::tokens::{Kind, TokenTree, is_word_byte};
+use super::tokens::{Kind, TokenTree, is_name_byte};
 use crate::model::*;
 use crate::tree::{MAX_DEPTH, Node, Tree};
 
@@ -231,7 +231,7 @@ pub(super) fn captures(format: &[u8], start: u32) -> Vec<Span> {
     let mut names = Vec::new();
     let (mut at, mut is_in_placeholder) = (0, false);
     while at < format.len() {
-        let length = format[at..].iter().take_while(|&&byte| is_word_byte(byte)).count();
+        let length = format[at..].iter().take_while(|&&byte| is_name_byte(byte)).count();
         match format[at..] {
             [b'{', b'{', ..] | [b'\\', b'\\', ..] => at += 1,
             [b'\\', b'u', b'{', ..] => at += 2,

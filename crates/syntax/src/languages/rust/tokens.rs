@@ -97,7 +97,7 @@ pub(super) fn is_primitive(word: &[u8]) -> bool {
     )
 }
 
-pub(super) fn is_word_byte(byte: u8) -> bool {
+pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
@@ -135,9 +135,9 @@ impl Lexer<'_> {
             [b'\'', ..] => self.character_or_lifetime(),
             [b':', b':', ..] => self.advance(2, Kind::PathSeparator),
             [b'=', b'>', ..] => self.advance(2, Kind::FatArrow),
-            [b'$', next, ..] if is_word_byte(next) => self.word(Kind::Metavariable),
+            [b'$', next, ..] if is_name_byte(next) => self.word(Kind::Metavariable),
             [b'0'..=b'9', ..] => self.word(Kind::Literal),
-            [first, ..] if is_word_byte(first) => self.word(Kind::Word),
+            [first, ..] if is_name_byte(first) => self.word(Kind::Word),
             [mark, ..] => self.advance(1, Kind::Mark(mark)),
         };
         Some((kind, Span::new(start as u32, self.at as u32)))
@@ -153,7 +153,7 @@ impl Lexer<'_> {
     }
 
     fn word(&mut self, kind: Kind) -> Kind {
-        let length = self.rest()[1..].iter().take_while(|&&byte| is_word_byte(byte)).count();
+        let length = self.rest()[1..].iter().take_while(|&&byte| is_name_byte(byte)).count();
         self.advance(1 + length, kind)
     }
 

@@ -4,8 +4,9 @@ mod reader;
 mod types;
 
 use self::reader::Reader;
+use super::Lowering;
 use super::calls::is_among;
-use super::{Lowering, is_word_byte};
+use crate::is_word_byte;
 use crate::model::*;
 use crate::tree::Node;
 

@@ -1,6 +1,6 @@
 //! Reads the text of a comment.
 
-use super::super::is_word_byte;
+use crate::is_word_byte;
 use crate::model::Span;
 
 /// The unread rest of a comment or of a type.
