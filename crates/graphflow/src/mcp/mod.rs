@@ -49,6 +49,8 @@ pub(crate) enum ServeError {
 
 /// Serves at `endpoint`, or without one over standard input and output.
 pub(crate) fn serve(options: Options, endpoint: Option<Endpoint>) -> Result<(), ServeError> {
+    #[cfg(target_os = "linux")]
+    crate::allocator::use_small_pages();
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().thread_stack_size(CALL_STACK_BYTES).build()?;
     let server = Server::new(options);
