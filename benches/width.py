@@ -94,7 +94,7 @@ FEATURES = [
     Feature("status", ["status"]),
 ]
 NEED_ALL_EDGES = {"select tests", "query", "path", "explain", "affected", "god-nodes", "export the graph"}
-"""In the kernel these take longer than the rest of the benchmark, and are left out."""
+"""The kernel has more source than these accept."""
 
 
 def filled(template: object, function: Function, other: Function) -> str:
@@ -191,6 +191,9 @@ def workspace(name: str) -> Iterator[Path]:
         root = Path(folder) if name in corpora.WIDTH else Path(folder).resolve() / name
         if name in GENERATED:
             generated.write(root, GENERATED[name])
+        if name == "linux":
+            # Debian adds a rule that ignores everything, which rg would follow.
+            (root / ".gitignore").write_text((root / ".gitignore").read_text().replace("\n/*\n", "\n"))
         git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
         for command in (["init"], ["-c", "core.compression=0", "add", "--force", "."], ["commit", "-qm", "All"]):
             run([*git, *command], root)
