@@ -5,11 +5,14 @@ Needs Linux, rg, git, cargo and pip, and for the kernel apt. Prints the tables o
 
 import argparse
 import json
+import os
+import shlex
 import shutil
 import statistics
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -20,7 +23,7 @@ import generated
 import harness
 import hooks
 import sampling
-from harness import McpClient, duration, run, seconds_of
+from harness import McpClient, duration, run
 from sampling import Function
 
 GENERATED = {"50": 50, "990": 990, "9902": 9902}
@@ -32,12 +35,13 @@ SECONDS_FOR_ONE_FEATURE = 20
 
 @dataclass(frozen=True)
 class Feature:
-    """`{target}`, `{name}`, `{file}`, `{folder}` and `{words}` stand for a drawn function; `{other}` for another."""
+    """`{target}`, `{name}`, `{id}`, `{file}`, `{folder}`, `{words}` are of a drawn function, `{other}` of another."""
 
     label: str
     command: Sequence[str]
     tool: str = ""
     arguments: Mapping[str, object] = field(default_factory=dict)
+    may_refuse: bool = True
 
 
 def read(label: str, target: str) -> Feature:
@@ -93,7 +97,104 @@ FEATURES = [
     Feature("check the rules", ["memory", "governance"], "check_adr_governance"),
     Feature("status", ["status"]),
 ]
+
+
+def chore(label: str, line: str, tool: str = "", /, **arguments: object) -> Feature:
+    """It must succeed, since a refusal would be timed in its place."""
+    return Feature(label, shlex.split(line), tool, arguments, may_refuse=False)
+
+
+def macro(label: str, line: str, action: str, **arguments: object) -> Feature:
+    return chore(label, line, "gf_macro", action=action, **arguments)
+
+
+def memory(label: str, line: str, tool: str, **arguments: object) -> Feature:
+    return chore(label, f"memory --allow-write {line}", tool, **arguments)
+
+
+def decision(title: str) -> dict[str, object]:
+    return {"title": title, "context": "{words}", "decision": "Keep it.", "consequences": "-", "entities": ["{id}"]}
+
+
+def handoff(session: str) -> dict[str, object]:
+    return {"session_id": session, "objective": "Mend {target}", "summary": "{words}"}
+
+
+CODEMOD = ["{name}({{1*}})", "{name}({{1*}}, 0)"]
+GRAPH_CHORES = [
+    chore("neighbours", "", "get_neighbors", label="{target}"),
+    chore("a community", "", "get_community", community_id=0),
+    chore("the graph's counts", "", "graph_stats"),
+    chore("the graph's status", "", "graphify_status"),
+    chore("the graph's report", "", "graphify_project_resource", resource="report"),
+    chore("the graph's page", "graph"),
+    chore("impact of the changes", "affected", "get_pr_impact"),
+    chore("impact of a pull request", "prs 1", "get_pr_impact", pr_number=1),
+    chore("compare three pull requests", "prs --conflicts", "triage_prs"),
+    memory("a file's code as notes", "graph {file}", "generate_code_graph", paths=["{file}"]),
+]
+CHORES = [
+    *GRAPH_CHORES,
+    chore("list pull requests", "prs", "list_prs"),
+    macro("save a macro", "macro save {id} --step true", "save", id="{id}", steps=["true"]),
+    macro("show a macro", "macro show {id}", "show", id="{id}"),
+    macro("run a macro", "macro run {id}", "run", id="{id}"),
+    chore("revoke a macro", "macro revoke {id}"),
+    chore("approve a macro", "macro approve {id}"),
+    macro(
+        "save a codemod",
+        f"macro save {{id}} --kind codemod --step {shlex.join(CODEMOD)}",
+        "save",
+        id="{id}",
+        kind="codemod",
+        steps=CODEMOD,
+    ),
+    Feature(
+        "preview a codemod",
+        ["macro", "run", "{id}", "{folder}", "--dry-run"],
+        "gf_macro",
+        {"action": "run", "id": "{id}", "args": ["{folder}"], "dryRun": True},
+    ),
+    macro("remove a macro", "macro remove {id}", "remove", id="{id}"),
+    macro("mine the journal", "macro mine", "mine"),
+    macro("log a task", "task log {id} --step true", "task-log", id="{id}", steps=["true"]),
+    macro("harvest tasks", "task harvest", "task-harvest"),
+    macro("record a task", "task record {id} --step true", "task-record", id="{id}", steps=["true"]),
+    macro("list tasks", "task list", "task-list"),
+    macro("show a task", "task show {id}", "task-show", id="{id}"),
+    macro("run a task", "reflect {id}", "task-run", id="{id}"),
+    memory(
+        "record a decision",
+        f"adr --input-json '{json.dumps(decision('Keep {id}'))}'",
+        "create_adr",
+        record=decision("Hold {id}"),
+    ),
+    memory(
+        "accept a decision", "revise 'Keep {id}' --status accepted", "update_adr", adr="Hold {id}", status="accepted"
+    ),
+    memory("backlinks", "backlinks --target {id}", "query_backlinks", target="{id}"),
+    memory("retrieve notes", "prune --seed 'Keep {id}'", "prune_subgraph", seeds=["Hold {id}"]),
+    memory(
+        "save a handoff", f"save --input-json '{json.dumps(handoff('{id}'))}'", "serialize_context", state=handoff("m")
+    ),
+    memory("restore a handoff", "restore", "restore_context"),
+]
+SET_UP = [
+    chore("check the grammars", "doctor parsers"),
+    chore("completions", "completions bash"),
+    chore("man pages", f"man {harness.HOME.name}/man"),
+    chore("version", "version"),
+    chore("install, every agent", "install --all"),
+    chore("doctor, every agent", "doctor"),
+    chore("uninstall, every agent", "uninstall"),
+]
+"""They read no workspace, so each is timed once and not ranked. The home is a scratch one."""
+ACTIVE_HOOKS: dict[str, tuple[str, Mapping[str, object]]] = {
+    "a prompt that runs a macro": ("user-prompt", {"prompt": "do nothing", "prompt_id": "{id}"}),
+    "after an edit": ("post-tool", {"tool_name": "Edit", "tool_input": {"file_path": "{file}"}}),
+}
 NEED_ALL_EDGES = {"select tests", "query", "path", "explain", "affected", "god-nodes", "export the graph"}
+NEED_ALL_EDGES |= {feature.label for feature in GRAPH_CHORES}
 """The kernel has more source than these accept."""
 
 
@@ -102,6 +203,7 @@ def filled(template: object, function: Function, other: Function) -> str:
     values = {
         "target": function.target,
         "name": function.name,
+        "id": f"{function.name[:40]}-{zlib.crc32(function.target.encode()):x}",
         "file": function.file,
         "folder": str(Path(function.file).parent),
         "words": " ".join([*function.name.replace("_", " ").split(), Path(function.file).stem]),
@@ -112,6 +214,27 @@ def filled(template: object, function: Function, other: Function) -> str:
     for name, value in values.items():
         text = text.replace(f"{{{name}}}", json.dumps(value)[1:-1])
     return text
+
+
+def stand_in_for_gh(root: Path, functions: Sequence[Function]) -> None:
+    """Puts a `gh` on the path that has a pull request for each function, which changes its first line."""
+    folder = Path(harness.HOME.name, "gh")
+    pulls = [{"number": number, "baseRefName": "main"} for number in range(1, len(functions) + 1)]
+    answers = {
+        "gh": '#!/bin/sh\nexec cat "${0%/*}/$1 $2 $3"\n',
+        "repo view --json": json.dumps({"defaultBranchRef": {"name": "main"}}),
+        "pr list --state": json.dumps(pulls),
+        "pr view 1": json.dumps(pulls[0]),
+    }
+    for number, it in enumerate(functions, 1):
+        old = (root / it.file).read_text(errors="replace").split("\n")[it.line - 1]
+        hunk = f"@@ -{it.line} +{it.line} @@\n-{old}\n+{old.replace(it.name, 'changed')}\n"
+        answers[f"pr diff {number}"] = f"diff --git a/{it.file} b/{it.file}\n{hunk}"
+    folder.mkdir(exist_ok=True)
+    for name, text in answers.items():
+        (folder / name).write_text(text)
+    (folder / "gh").chmod(0o755)
+    harness.ENVIRONMENT["PATH"] = f"{folder}:{os.environ['PATH']}"
 
 
 @dataclass
@@ -130,7 +253,8 @@ class Bench:
     functions: Sequence[Function]
     column: Column = field(init=False)
 
-    def measure(self, features: Sequence[Feature]) -> Column:
+    def measure(self, features: Sequence[Feature], chores: Sequence[Feature]) -> Column:
+        """The chores come last, since the decisions that they record would be named in each read."""
         self.column = Column(self.median(lambda it, _: run(["rg", "-nw", it.name, "."], self.root).seconds))
         self.note("`rg -nw`", self.column.rg)
         self.note("a stat of each file", self.median(lambda *_: run(["git", "diff-files"], self.root).seconds))
@@ -139,15 +263,23 @@ class Bench:
             self.note(label, self.on_terminal(Feature(label, command), is_cold=True))
         if any(feature.label in NEED_ALL_EDGES for feature in features):
             self.note("first graph", self.on_terminal(Feature("first graph", ["god-nodes"]), rounds=1))
-        for feature in features:
+        self.on_both_front_ends(features)
+        run([self.programs / "graphflow", "macro", "save", "idle", "--step=true", "--trigger=do nothing"], self.root)
+        for label, (event, payload) in (hooks.CALLS | ACTIVE_HOOKS).items():
+            self.note(f"hook: {label}", self.as_hook(event, payload))
+        stand_in_for_gh(self.root, self.functions[:3])
+        self.on_both_front_ends(chores)
+        for feature in SET_UP:
+            self.note(feature.label, self.on_terminal(feature, rounds=1))
+        return self.column
+
+    def on_both_front_ends(self, features: Sequence[Feature]) -> None:
+        for feature in (feature for feature in features if feature.command):
             self.note(feature.label, self.on_terminal(feature))
-        serve: harness.Command = [self.programs / "graphflow-mcp", "--tools", "graph,vault", "--allow-write"]
+        serve: harness.Command = [self.programs / "graphflow-mcp", "--tools=graph,graph-compact,vault", "--allow-write"]
         with harness.mcp_server(serve, self.root) as server:
             for feature in (feature for feature in features if feature.tool):
-                self.note(feature.label, self.over_mcp(server, feature))
-        for label, (event, payload) in hooks.CALLS.items():
-            self.note(f"hook: {label}", self.as_hook(event, payload))
-        return self.column
+                self.note(feature.label if feature.command else f"{feature.label}, MCP", self.over_mcp(server, feature))
 
     def note(self, label: str, seconds: float) -> None:
         self.column.seconds.setdefault(label, []).append(seconds)
@@ -164,7 +296,7 @@ class Bench:
             if is_cold:
                 shutil.rmtree(self.root / ".graphflow")
             command = [self.programs / "graphflow", *json.loads(filled(feature.command, function, other))]
-            done, peaks = run(command, self.root, ANY_VERDICT), self.column.peak_bytes
+            done, peaks = run(command, self.root, ANY_VERDICT if feature.may_refuse else [0]), self.column.peak_bytes
             peaks[feature.label] = max(peaks.get(feature.label, 0), done.peak_bytes)
             return done.seconds
 
@@ -173,7 +305,7 @@ class Bench:
     def over_mcp(self, server: McpClient, feature: Feature) -> float:
         def once(function: Function, other: Function) -> float:
             arguments, started = json.loads(filled(feature.arguments, function, other)), time.perf_counter()
-            reply = server.call(feature.tool, arguments, may_fail=True)
+            reply = server.call(feature.tool, arguments, may_fail=feature.may_refuse)
             assert "A right call" not in reply, reply
             return time.perf_counter() - started
 
@@ -181,7 +313,7 @@ class Bench:
 
     def as_hook(self, event: str, payload: Mapping[str, object]) -> float:
         command = hooks.hook(self.programs / "graphflow", event)
-        return self.median(lambda *_: seconds_of(lambda: hooks.timed(command, self.root, payload)))
+        return self.median(lambda *it: hooks.timed(command, self.root, json.loads(filled(payload, *it)))[0] / 1000)
 
 
 @contextmanager
@@ -208,7 +340,7 @@ def report(columns: Mapping[str, Column]) -> str:
     for label in ("index", "first graph"):
         peaks = (it.peak_bytes.get(label) for it in columns.values())
         times.append([f"{label}, peak memory", *(f"{peak / 1e6:,.0f} MB" if peak else "" for peak in peaks)])
-    warm = {feature.label for feature in FEATURES}
+    warm = {feature.label for feature in FEATURES + CHORES}
     rows_of = ((name, it, label) for name, it in columns.items() for label in warm & {*it.seconds})
     gaps = [(it.seconds[label][0] / it.rg, label, name) for name, it, label in rows_of]
     ranked = [[label, name, f"{ratio:.1f}"] for ratio, label, name in sorted(gaps, reverse=True)[:RANKED]]
@@ -235,10 +367,11 @@ def main() -> None:
     names, programs = options.workspace or WORKSPACES, harness.build()
     columns = {}
     for name in names:
-        features = [feature for feature in FEATURES if name != "linux" or feature.label not in NEED_ALL_EDGES]
+        left_out = NEED_ALL_EDGES if name == "linux" else set()
+        features, chores = ([it for it in group if it.label not in left_out] for group in (FEATURES, CHORES))
         with workspace(name) as root:
             functions = sampling.functions(programs / "graphflow", root, options.functions)
-            columns[name] = Bench(programs, root, functions).measure(features)
+            columns[name] = Bench(programs, root, functions).measure(features, chores)
     print(report(columns))
 
 
