@@ -33,3 +33,13 @@ fn the_printed_block_names_a_copy_of_this_binary_and_an_unknown_agent_is_an_erro
     let unknown = project.run(&["install", "--agents", "claude"]);
     assert!(unknown.code == 1 && unknown.stdout.contains("claude-code, codex"), "{}", unknown.stdout);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn clines_hooks_go_to_the_folder_of_documents_whatever_its_name() {
+    let project = Project::new(&[]);
+    fs::create_dir_all(project.home.join(".config/Code/User/globalStorage/saoudrizwan.claude-dev")).unwrap();
+    fs::write(project.home.join(".config/user-dirs.dirs"), "XDG_DOCUMENTS_DIR=\"$HOME/文档\"\n").unwrap();
+    assert_eq!(project.run(&["install", "--agents", "cline"]).code, 0);
+    assert!(project.home.join("文档/Cline/Hooks/UserPromptSubmit").is_file());
+}

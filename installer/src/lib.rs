@@ -15,6 +15,7 @@ mod status;
 mod tests;
 mod transaction;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -184,19 +185,25 @@ pub fn uninstall(machine: &Machine, request: &Request) -> Result<Report, Error> 
             report.lines.extend(outcome.map(|outcome| Line { host, part, path, outcome }));
         }
     }
+    if request.workspace.is_none() && request.agents.is_empty() {
+        let projects: BTreeSet<_> = transaction.ledger.installs.iter().flat_map(|it| &it.workspace).collect();
+        let step = |project: &PathBuf| format!("{}: run graphflow uninstall --workspace there", project.display());
+        report.next_steps.extend(projects.into_iter().filter(|project| project.is_dir()).map(step));
+    }
     report.note_copy(machine, transaction.remove_unused_copy());
     report.diff = transaction.finish()?;
     Ok(report)
 }
 
 /// The entry for any host that is not in the table.
-pub fn server_block(machine: &Machine) -> Result<serde_json::Value, Error> {
+pub fn server_block(machine: &Machine, allow_write: bool) -> Result<serde_json::Value, Error> {
     if machine.original.is_some() {
         let mut transaction = Transaction::begin(machine, false)?;
         transaction.add_printed_copy()?;
         transaction.finish()?;
     }
-    Ok(serde_json::json!({"mcpServers": {"graphflow": {"command": machine.program, "args": ["mcp"]}}}))
+    let arguments: &[&str] = if allow_write { &["mcp", "--allow-write"] } else { &["mcp"] };
+    Ok(serde_json::json!({"mcpServers": {"graphflow": {"command": machine.program, "args": arguments}}}))
 }
 
 /// A host with one of its folders.

@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `~`, `@` | the user's home; the host's own folder, or in a workspace `.`, the project |
 //! | `APP` | where desktop programs keep their settings |
+//! | `DOCUMENTS` | the user's folder of documents, whatever their language calls it |
 //! | `XDG` | `$XDG_CONFIG_HOME` or `~/.config`, on every system |
 //! | `CFG` | `XDG`, but `%APPDATA%` on Windows |
 //! | `$NAME/a:b` | `$NAME/a` if that variable is set, else `b` |
@@ -27,6 +28,7 @@ pub enum System {
 pub struct Machine {
     pub system: System,
     pub home: PathBuf,
+    pub documents: PathBuf,
     pub variables: HashMap<String, String>,
     /// The absolute path by which agents are to start `graphflow`.
     pub program: String,
@@ -50,8 +52,16 @@ impl Machine {
         let text = |value: OsString| value.into_string().ok();
         let (home, state) = std::env::home_dir().zip(graphflow_base::state::directory()).ok_or(Error::NoHome)?;
         let variables = std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect();
-        let machine =
-            Machine { system: System::CURRENT, home, variables, program: String::new(), original: None, state };
+        let documents = dirs::document_dir().unwrap_or_else(|| home.join("Documents"));
+        let machine = Machine {
+            system: System::CURRENT,
+            home,
+            documents,
+            variables,
+            program: String::new(),
+            original: None,
+            state,
+        };
         machine.running(&std::env::current_exe().map_err(|_| Error::NoProgram)?)
     }
 
@@ -80,6 +90,7 @@ impl Machine {
         let xdg = || self.variable("XDG_CONFIG_HOME").unwrap_or_else(|| self.home.join(".config"));
         Some(match (name, self.system) {
             ("~", _) => self.home.clone(),
+            ("DOCUMENTS", _) => self.documents.clone(),
             ("@" | ".", _) => own?.to_owned(),
             ("APP" | "CFG", System::Windows) => {
                 self.variable("APPDATA").unwrap_or_else(|| self.home.join("AppData/Roaming"))

@@ -14,12 +14,21 @@ const CALL_SECONDS: u64 = 660;
 const PROMPT_HOOK_SECONDS: u64 = 60;
 const TOOL_HOOK_SECONDS: u64 = 15;
 /// Codex gives a server only the variables that its entry lists.
-const VARIABLES: [&str; 16] = [
+const VARIABLES: &[&str] = &[
+    "CARGO_HOME",
+    "CONDA_PREFIX",
+    "GIT_CONFIG_GLOBAL",
+    "GOFLAGS",
+    "GOMODCACHE",
+    "GOPATH",
+    "GOROOT",
     "GRAPHFLOW_ALLOWED_ROOTS",
     "GRAPHFLOW_AST_CACHE",
     "GRAPHFLOW_AUTO_LOG",
     "GRAPHFLOW_EXEC_TIMEOUT_MS",
+    "GRAPHFLOW_GRAPH_FILE",
     "GRAPHFLOW_MAX_FILES",
+    "GRAPHFLOW_MAX_GRAPH_MB",
     "GRAPHFLOW_NAME_INDEX",
     "GRAPHFLOW_READ_BUDGET_RATIO",
     "GRAPHFLOW_SEMANTIC_CACHE",
@@ -30,6 +39,9 @@ const VARIABLES: [&str; 16] = [
     "GRAPH_ALLOW_WRITE",
     "GRAPH_REPO_ROOT",
     "OBSIDIAN_VAULT_PATH",
+    "PYTHONPATH",
+    "VIRTUAL_ENV",
+    "XDG_CONFIG_HOME",
     "XDG_STATE_HOME",
 ];
 
@@ -56,7 +68,7 @@ impl Registration {
             machine.expand(pattern, if pattern.starts_with('.') { workspace } else { Some(&edition.home) })
         };
         let choices: Vec<&str> = slot.path.split('|').collect();
-        let existing = choices.iter().find(|choice| expand(choice).iter().any(|path| path.is_file()));
+        let existing = choices.iter().find(|choice| expand(choice).iter().any(|path| is_in_force(path)));
         let usual = existing.or_else(|| choices.iter().find(|choice| choice.starts_with('+'))).unwrap_or(&choices[0]);
         let mut paths: Vec<PathBuf> =
             if anywhere { choices.iter().flat_map(|it| expand(it)).collect() } else { expand(usual) };
@@ -106,6 +118,12 @@ impl Registration {
     pub(crate) fn is_present(&self) -> bool {
         std::fs::read_to_string(&self.path).is_ok_and(|text| self.change.is_in(&text))
     }
+}
+
+/// Codex passes over a blank override, so a block in it would hide the rules beside it.
+fn is_in_force(path: &Path) -> bool {
+    let is_blank = || std::fs::read_to_string(path).is_ok_and(|text| text.trim().is_empty());
+    path.is_file() && !(path.ends_with("AGENTS.override.md") && is_blank())
 }
 
 impl Content {
@@ -277,7 +295,7 @@ impl Writer<'_> {
             let (command, limit) = (&self.machine.program, CALL_SECONDS * 1000);
             json!({"serverName": "graphflow", "transport": "stdio", "command": command, "args": arguments, "cwd": root, "toolCallTimeoutMs": limit})
         });
-        yaml::HarnessRows { server }
+        yaml::HarnessRows { server, allow_write: self.allow_write }
     }
 }
 

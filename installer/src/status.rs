@@ -40,27 +40,33 @@ fn fault_of_copy(machine: &Machine) -> Option<String> {
 }
 
 fn status_of(machine: &Machine, edition: &Edition, workspace: Option<&Path>) -> HostStatus {
-    // What is there is right if it fits any choice of tools.
-    let present = |workspace: Option<&Path>| {
-        let with_tools = |tools: Option<&str>| {
-            let (workspace, tools) = (workspace.map(PathBuf::from), tools.map(String::from));
-            let request = Request { workspace, tools, ..Request::default() };
-            [false, true].map(|allow_write| edition.everything(machine, &Request { allow_write, ..request.clone() }))
-        };
-        let mut all: Vec<_> =
-            [None].into_iter().chain(crate::TOOL_SETS.map(Some)).flat_map(with_tools).flatten().collect();
+    let present = |request: Request| {
+        let mut all = edition.everything(machine, &request);
         all.retain(Registration::is_present);
         all
     };
-    let (user, project) = (present(None), workspace.map(|root| present(Some(root))).unwrap_or_default());
+    let in_scope = |workspace: Option<&Path>| Request { workspace: workspace.map(PathBuf::from), ..Request::default() };
+    let (user, project) = (present(in_scope(None)), workspace.map(|root| present(in_scope(Some(root)))));
+    let project = project.unwrap_or_default();
+    // What is there is right if it fits any choice of tools, and in a file that serves both scopes, either of them.
+    let fits_another_choice = |registration: &Registration| {
+        let sets = [None].into_iter().chain(crate::TOOL_SETS.map(|set| Some(set.to_owned())));
+        let choices = sets.flat_map(|tools| [(tools.clone(), false), (tools, true)]);
+        let requests = choices.flat_map(|(tools, allow_write)| {
+            [None, workspace].map(|scope| Request { tools: tools.clone(), allow_write, ..in_scope(scope) })
+        });
+        let mut others = requests.flat_map(|request| edition.everything(machine, &request));
+        others.any(|it| {
+            (&it.path, it.part) == (&registration.path, registration.part)
+                && it.is_present()
+                && fault_of(machine, &it).is_none()
+        })
+    };
     let mut problems = Vec::new();
     for (registration, flag) in
         user.iter().map(|it| (it, " --renew")).chain(project.iter().map(|it| (it, " --workspace")))
     {
-        // One file may serve both scopes, and then fits either.
-        let mut same_place =
-            user.iter().chain(&project).filter(|it| (&it.path, it.part) == (&registration.path, registration.part));
-        let problem = fault_of(machine, registration).filter(|_| same_place.all(|it| fault_of(machine, it).is_some()));
+        let problem = fault_of(machine, registration).filter(|_| !fits_another_choice(registration));
         let problem =
             problem.map(|fault| format!("{} {fault}; run graphflow install{flag}", registration.path.display()));
         problems.extend(problem.filter(|problem| !problems.contains(problem)));

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use graphflow_base::files::{self, Lock};
+use graphflow_base::redact::redact;
 use graphflow_base::{IoContext, PathError, state};
 
 use crate::formats::{MADE_THE_FILE, Traces};
@@ -191,7 +192,7 @@ impl<'a> Transaction<'a> {
                 .header(&name, &name)
                 .to_string()
         };
-        Ok(Some(planned.into_iter().map(diff).collect()))
+        Ok(Some(redact(&planned.into_iter().map(diff).collect::<String>())))
     }
 }
 

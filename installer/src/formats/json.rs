@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::json_splice::{Document, Path};
+use super::lists::with_users_items;
 use super::{Change, Refusal, Traces, is_our_hook};
 
 pub(crate) struct Server {
@@ -47,7 +48,9 @@ fn merge(document: &mut Document, path: Path, value: &Value, traces: &mut Traces
         (Value::Object(members), Some(Value::Object(old))) if !old.is_empty() => {
             members.iter().try_for_each(|(key, member)| merge(document, &[path, &[key]].concat(), member, traces))
         }
-        _ => document.set(path, value, traces),
+        (_, old) => {
+            document.set(path, &with_users_items(path[path.len() - 1], value, &old.unwrap_or_default()), traces)
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 pub(crate) mod block;
 pub(crate) mod json;
 mod json_splice;
+mod lists;
 pub(crate) mod toml;
 pub(crate) mod yaml;
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 use toml_edit::{Document, Item, Table};
 
+use super::lists::with_users_items;
 use super::{Change, Refusal, Traces, in_style_of, is_our_hook, spliced, with_lines, without_lines};
 
 /// Strings, numbers and lists of them are written in TOML as they are in JSON.
@@ -77,9 +78,14 @@ fn upsert(
     for member in members {
         let clash = |_| Refusal(format!("{header} cannot be added to the way that it is written"));
         let table = find(&parse(&text).map_err(clash)?).expect("it was there, or has been added");
-        text = match table.get(member.0).and_then(Item::span) {
-            Some(old) if is_same(&text[old.clone()], &member.1) => continue,
-            Some(old) => spliced(&text, old, &member.1.to_string()),
+        text = match table.get(member.0).and_then(|item| Some((item.span()?, as_json(item.as_value()?)))) {
+            Some((span, old)) => match with_users_items(member.0, &member.1, &old) {
+                wanted if wanted == old => continue,
+                wanted if wanted.as_array().is_some_and(|items| items.contains(&Value::Null)) => {
+                    return Err(Refusal(format!("`{}` of {header} holds more than strings; set it by hand", member.0)));
+                }
+                wanted => spliced(&text, span, &wanted.to_string()),
+            },
             None => {
                 let end = lines_of(&text, &table).end;
                 spliced(&text, end..end, &in_style_of(&text, &line(member)))
@@ -89,8 +95,12 @@ fn upsert(
     Ok(text)
 }
 
-fn is_same(written: &str, value: &Value) -> bool {
-    serde_json::from_str::<Value>(written).is_ok_and(|written| written == *value)
+/// Null for a value of any kind that we do not write.
+fn as_json(value: &toml_edit::Value) -> Value {
+    match value {
+        toml_edit::Value::Array(items) => items.iter().map(as_json).collect(),
+        _ => value.as_integer().map_or_else(|| value.as_str().into(), Value::from),
+    }
 }
 
 /// From a table's header to the end of its last value's line.

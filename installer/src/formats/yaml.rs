@@ -41,6 +41,7 @@ fn check(text: String) -> Result<String, Refusal> {
 pub(crate) struct HarnessRows {
     /// The configuration of an MCP row, if that and not the plugin is to give the tools.
     pub(crate) server: Option<Value>,
+    pub(crate) allow_write: bool,
 }
 
 const IN_PATCH: Markers = Markers { begin: "# GRAPHFLOW-DSH-BEGIN", end: "# GRAPHFLOW-DSH-END" };
@@ -52,7 +53,10 @@ impl HarnessRows {
         let row = |id, name: &str, config: &Value| {
             format!("\n    - id: {id}\n      name: {}\n      config: {config}", json!(name))
         };
-        let options = json!({"enableTools": !has_tools && server.is_none()});
+        let mut options = json!({"enableTools": !has_tools && server.is_none()});
+        if self.allow_write {
+            options["args"] = json!(["mcp", "--allow-write"]);
+        }
         let server =
             server.map(|config| row("mcp-graphflow", "@deepseek-ai/dsh-mcp-client", config)).unwrap_or_default();
         IN_PATCH.around(&format!("- insert:{server}{}", row("graphflow", "./graphflow/plugin.mjs", &options)))

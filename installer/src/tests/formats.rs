@@ -80,6 +80,52 @@ fn what_the_user_added_since_stays() {
 }
 
 #[test]
+fn the_users_own_flags_and_variables_outlast_an_install_with_other_choices() {
+    let cases = [
+        ("claude-desktop", ".config/Claude/claude_desktop_config.json", "\"mcp\"", r#""mcp", "--root", "/shop""#),
+        ("opencode", ".config/opencode/opencode.json", "\"mcp\",", r#""mcp", "--root", "/shop","#),
+        ("codex", ".codex/config.toml", "[\"mcp\",", "[ # mine\n'mcp', '--root', '/shop',"),
+        ("codex", ".codex/config.toml", "env_vars = [", "env_vars = ['/shop', "),
+    ];
+    for (id, path, ours, theirs) in cases {
+        let home = Home::new(System::Linux);
+        home.install(&agents(&[id]));
+        let changed = home.read(path).replacen(ours, theirs, 1);
+        home.write(path, &changed);
+        home.install(&agents(&[id]));
+        assert!(home.read(path) == changed && !home.status(&agents(&[id])).contains('!'), "{}", home.read(path));
+        for tools in [Some("graph".to_owned()), None] {
+            home.install(&Request { tools: tools.clone(), ..agents(&[id]) });
+            let text = home.read(path);
+            assert_eq!((text.matches("/shop").count(), text.contains("--tools")), (1, tools.is_some()), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_dry_run_shows_no_secret_from_the_line_before_ours() {
+    let home = Home::new(System::Linux);
+    home.write(".gemini/settings.json", "{\n  \"apiKey\": \"a1b2c3d4e5\"\n}\n");
+    let diff = home.install(&Request { dry_run: true, ..agents(&["gemini"]) }).diff.unwrap();
+    assert!(diff.contains("apiKey") && !diff.contains("a1b2c3d4e5"), "{diff}");
+}
+
+#[test]
+fn the_harness_plugin_is_told_that_it_may_write() {
+    let home = Home::new(System::Linux);
+    home.install(&Request { allow_write: true, ..agents(&["deepseek-harness"]) });
+    assert!(home.read(".dsh/cordis.patch.yml").contains(r#""args":["mcp","--allow-write"]"#));
+}
+
+#[test]
+fn an_uninstall_names_the_projects_that_it_does_not_reach() {
+    let home = Home::new(System::Linux);
+    home.install(&Request { workspace: Some(home.path("project")), ..agents(&["codex", "cursor"]) });
+    let step = format!("{}: run graphflow uninstall --workspace there", home.path("project").display());
+    assert_eq!(home.uninstall(&Request::default()).next_steps, [step]);
+}
+
+#[test]
 fn continues_own_list_takes_our_server_however_it_is_written() {
     for list in [
         "",

@@ -154,6 +154,18 @@ fn no_file_of_the_users_is_hidden() {
 }
 
 #[test]
+fn codex_gets_its_rules_in_the_file_that_it_reads() {
+    for (text, read) in [(" \n", "AGENTS.md"), ("Mine.\n", "AGENTS.override.md")] {
+        let home = Home::new(System::Linux);
+        for (folder, workspace) in [(".codex", None), ("project", Some(home.path("project")))] {
+            home.write(format!("{folder}/AGENTS.override.md"), text);
+            home.install(&Request { workspace, ..agents(&["codex"]) });
+            assert!(home.read(&format!("{folder}/{read}")).contains("gf_read"));
+        }
+    }
+}
+
+#[test]
 fn a_shared_skill_stays_until_its_last_host_goes() {
     let home = Home::new(System::Linux);
     let before = home.contents();

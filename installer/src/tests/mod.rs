@@ -30,6 +30,7 @@ impl Home {
         Home {
             machine: Machine {
                 system,
+                documents: home.join("Documents"),
                 home,
                 variables: Default::default(),
                 program: program.into(),

@@ -98,7 +98,10 @@ fn the_copy_goes_with_its_last_user() {
 #[test]
 fn the_copy_stays_for_users_that_we_cannot_know() {
     let home = home_with_cached_binary();
-    assert_eq!(crate::server_block(&home.machine).unwrap()["mcpServers"]["graphflow"]["command"], home.machine.program);
+    assert_eq!(
+        crate::server_block(&home.machine, false).unwrap()["mcpServers"]["graphflow"]["command"],
+        home.machine.program
+    );
     assert!(matches!(outcome_for_copy(&home.uninstall(&Request::default())), Some(Outcome::Skipped(_))));
     assert!(home.copy().is_some());
 

@@ -79,7 +79,7 @@ impl Command for Install {
         }
         on_this_machine(terminal, |machine| {
             if self.print {
-                let block = graphflow_installer::server_block(machine)?;
+                let block = graphflow_installer::server_block(machine, vault.may_write)?;
                 return Ok(Reply::new(terminal.format(), Status::Done, || format!("{block:#}"), || &block));
             }
             if self.renew {
