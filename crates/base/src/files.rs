@@ -131,7 +131,7 @@ pub fn is_written_in_place(path: &Path) -> bool {
 
 /// An exclusive lock, released when dropped or when the process ends.
 #[derive(Debug)]
-pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+pub struct Lock(#[cfg_attr(not(unix), expect(dead_code, reason = "closing the file releases the lock"))] File);
 
 impl Lock {
     /// Waits for the lock. `path` must name a file that is never renamed or removed.
@@ -148,6 +148,33 @@ impl Lock {
             Ok(()) => Ok(Some(Lock(file))),
             Err(fs::TryLockError::WouldBlock) => Ok(None),
             Err(fs::TryLockError::Error(error)) => Err(error).at(path),
+        }
+    }
+}
+
+/// A lock among the user's own files. On Unix its file is there only while it is held.
+#[derive(Debug)]
+pub struct TransientLock {
+    path: PathBuf,
+    _lock: Lock,
+}
+
+impl TransientLock {
+    pub fn try_acquire(path: &Path) -> Result<Option<TransientLock>, PathError> {
+        let lock = Lock::try_acquire(path)?;
+        // The last holder may have removed the file between our opening it and our locking it.
+        #[cfg(unix)]
+        let lock = lock.filter(|Lock(file)| {
+            file.metadata().is_ok_and(|locked| fs::metadata(path).is_ok_and(|named| named.ino() == locked.ino()))
+        });
+        Ok(lock.map(|lock| TransientLock { path: path.to_owned(), _lock: lock }))
+    }
+}
+
+impl Drop for TransientLock {
+    fn drop(&mut self) {
+        if cfg!(unix) {
+            let _ = fs::remove_file(&self.path);
         }
     }
 }

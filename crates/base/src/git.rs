@@ -49,5 +49,6 @@ fn exchange(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, 
         return Ok(done.stdout);
     }
     let message = String::from_utf8_lossy(&done.stderr).trim().to_owned();
-    Err(GitError::Failed { command: arguments.join(" "), message })
+    let verb = arguments.iter().find(|word| !word.starts_with('-') && !word.contains('='));
+    Err(GitError::Failed { command: verb.copied().unwrap_or_default().to_owned(), message })
 }

@@ -133,6 +133,8 @@ fn secret_at(line: &str, span: Range<usize>) -> Option<Range<usize>> {
         let is_encoded =
             |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=._~-".contains(&byte));
         value_after(rest, " ").filter(|value| looks_generated(&rest[value.clone()]) && is_encoded(&rest[value.clone()]))
+    } else if word == "-u" || word == "--user" {
+        login_password(rest)
     } else if is_secret_name(word) {
         assigned_value(word, rest)
     } else {
@@ -166,6 +168,14 @@ fn url_password(rest: &str) -> Option<Range<usize>> {
     let authority = rest[3..].split(['/', ' ', '"', '\'']).next()?;
     let credentials = &authority[..authority.rfind('@')?];
     Some(3 + credentials.find(':')? + 1..3 + credentials.len()).filter(|password| !password.is_empty())
+}
+
+/// As curl takes it, in `name:password`. Docker's `user:group` is told from that by its looks.
+fn login_password(rest: &str) -> Option<Range<usize>> {
+    let login = value_after(rest, " ").or_else(|| value_after(rest, "="))?;
+    let password = login.start + rest[login.clone()].find(':')? + 1..login.end;
+    Some(password)
+        .filter(|password| looks_generated(&rest[password.clone()]) && !rest[password.clone()].starts_with('/'))
 }
 
 /// Flags and environment variables hold a secret whatever it looks like; elsewhere the value may well be code.
@@ -218,6 +228,7 @@ mod tests {
         check("curl -H 'Authorization: Bearer «abc123def456»' https://example.com/?api_key=«a1b2c3d4e5»&page=2");
         check("DB_PASSWORD=«hunter» deploy --token «abc» --api-key=\"«two words»\"");
         check(r#"{"client_secret": "«s3cr3t-value»"}"#);
+        check("curl -u ana:«s3cr3t-value» https://example.com && docker run -u 1000:1000 app");
         check("logging in as «k9-from-the-env»");
     }
 

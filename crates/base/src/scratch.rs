@@ -3,13 +3,17 @@
 //! A clone or an archive can bring a `.graphflow/` of its own making. Everything that we use therefore sits under a
 //! stamp derived from the identity of this very directory, which nobody can know in advance.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, DirEntry, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use crate::files::{IoContext, PathError, publish};
 
 pub const FOLDER_NAME: &str = ".graphflow";
+const TIDY_EVERY: Duration = Duration::from_secs(24 * 3600);
+/// Another stamp may be in use: a container or a virtual machine can see this same folder under another identity.
+const FOREIGN_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
 #[derive(Clone, Debug)]
 pub struct Scratch {
@@ -22,11 +26,27 @@ impl Scratch {
     pub fn open(root: &Path) -> Result<Scratch, PathError> {
         let folder = root.join(FOLDER_NAME);
         let stamp = stamp(&folder)?;
-        let rules = folder.join(".gitignore");
-        if fs::symlink_metadata(&rules).is_err() {
-            publish(&rules, b"*\n!macros.json\n")?;
+        let (rules, scratch) = (folder.join(".gitignore"), Scratch { folder, stamp });
+        // The time of this file is that of the last tidying.
+        let touch = || File::options().append(true).open(&rules)?.set_modified(SystemTime::now());
+        match fs::symlink_metadata(&rules) {
+            Err(_) => publish(&rules, b"*\n!macros.json\n")?,
+            Ok(file) if file.is_file() && is_older(&file, TIDY_EVERY) && touch().is_ok() => scratch.remove_foreign(),
+            Ok(_) => {}
         }
-        Ok(Scratch { folder, stamp })
+        Ok(scratch)
+    }
+
+    fn remove_foreign(&self) {
+        let is_foreign = |name: &str| name != self.stamp && name.len() == 16 && u64::from_str_radix(name, 16).is_ok();
+        for stamped in folders_in(&self.folder).flat_map(|area| folders_in(&area.path())) {
+            if stamped.file_name().to_str().is_some_and(is_foreign)
+                && stamped.metadata().is_ok_and(|folder| is_older(&folder, FOREIGN_LIFETIME))
+            {
+                // What cannot go now is tried again at the next tidying.
+                let _ = fs::remove_dir_all(stamped.path());
+            }
+        }
     }
 
     /// The user's private folder for one purpose, such as `ast-cache`, made if need be.
@@ -37,6 +57,16 @@ impl Scratch {
         real_folder(&stamped)?;
         Ok(stamped)
     }
+}
+
+/// Not the links to folders.
+fn folders_in(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+}
+
+fn is_older(file: &Metadata, age: Duration) -> bool {
+    file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
 }
 
 fn real_folder(path: &Path) -> Result<Metadata, PathError> {
@@ -87,6 +117,21 @@ mod tests {
         fs::create_dir_all(&copy).unwrap();
         assert_ne!(Scratch::open(second.path()).unwrap().area("logs").unwrap(), copy);
         assert_eq!(Scratch::open(first.path()).unwrap().area("logs").unwrap(), original);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn what_another_copy_left_long_ago_is_removed() {
+        let root = tempfile::tempdir().unwrap();
+        let own = Scratch::open(root.path()).unwrap().area("logs").unwrap();
+        let [left, in_use, no_stamp] =
+            ["0123456789abcdef", "fedcba9876543210", "mine"].map(|it| own.with_file_name(it));
+        [&left, &in_use, &no_stamp].into_iter().for_each(|it| fs::create_dir_all(it.join("run")).unwrap());
+        for path in [&own, &left, &no_stamp, &root.path().join(".graphflow/.gitignore")] {
+            File::open(path).unwrap().set_modified(SystemTime::now() - 2 * FOREIGN_LIFETIME).unwrap();
+        }
+        Scratch::open(root.path()).unwrap();
+        assert_eq!([own, left, in_use, no_stamp].map(|folder| folder.exists()), [true, false, true, true]);
     }
 
     #[cfg(unix)]
