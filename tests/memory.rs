@@ -32,6 +32,13 @@ fn tool_names(project: &Project, sets: &str) -> Vec<String> {
 }
 
 #[test]
+fn too_much_source_is_not_made_into_notes() {
+    let project = Project::new(&[("a.py", &"# a remark\n".repeat(100_000))]);
+    let refused = project.run_with(&["memory", "graph", "--allow-write"], |it| it.env("GRAPHFLOW_MAX_GRAPH_MB", "1"));
+    assert!(refused.code == 2 && refused.stderr.contains("at most 1 MB of source"), "{refused:?}");
+}
+
+#[test]
 fn a_decision_recorded_over_mcp_reaches_a_read_and_refuses_an_edit() {
     let project = Project::new(SHOP);
     let mut client = McpClient::start_with(&project, |command| command.args(["--tools", "vault", "--allow-write"]));
@@ -91,7 +98,7 @@ fn a_decision_recorded_over_mcp_reaches_a_read_and_refuses_an_edit() {
         $ check_adr_governance
         PASS 0 changed files against 1 rule (staged): 0 errors, 0 warnings
         $ check_adr_governance (error)
-        FAIL 3 changed files against 1 rule (worktree): 1 error, 0 warnings
+        FAIL 2 changed files against 1 rule (worktree): 1 error, 0 warnings
         error [no-http] docs/decisions/ADRs/keep-architectural-memory-local-92c25e20fbdd.md: It stays offline.
           shop/cart.py:2: import requests
         $ update_entity_node

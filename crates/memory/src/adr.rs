@@ -214,10 +214,9 @@ fn with_status(note: &Note, status: Status) -> Result<Note> {
 fn with_policies(note: &Note, revision: &Revision) -> Result<Note> {
     let mut note = note.clone();
     for id in &revision.remove_policies {
-        let mut listed = note.field(POLICIES).and_then(Value::as_array).cloned().unwrap_or_default();
-        let position = listed.iter().position(|policy| policy["id"] == **id);
-        listed.remove(position.ok_or_else(|| MemoryError::Invalid(format!("{} has no rule `{id}`", note.path)))?);
-        note = note.with_field(POLICIES, &listed.into())?;
+        let mut listed = note.field(POLICIES).and_then(Value::as_array).into_iter().flatten();
+        let absent = || MemoryError::Invalid(format!("{} has no rule `{id}`", note.path));
+        note = note.without_item(POLICIES, listed.position(|policy| policy["id"] == **id).ok_or_else(absent)?)?;
     }
     for policy in &revision.add_policies {
         if !policies_of(&note).map_err(MemoryError::Malformed)?.contains(policy) {

@@ -1,10 +1,13 @@
 //! The code graph as notes: one for each file, type and function, and an index of those that are still in the source.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use graphflow_base::with_slashes;
 use graphflow_graph::{Confidence, Graph, NodeId, Word};
 use graphflow_index::{CODE_NOTES_FOLDER, CODE_NOTES_INDEX, name_of};
 use graphflow_syntax::{DefKind, Family, Language};
+use rayon::iter::Either;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -19,6 +22,8 @@ pub(crate) const FOLDER: &str = CODE_NOTES_FOLDER;
 const GRAPH: Block = Block("code");
 /// The index of more would be too large a note to read.
 const MAX_SYMBOLS: usize = 80_000;
+/// How many are written before another writer gets the vault's lock.
+const NOTES_PER_TURN: usize = if cfg!(test) { 2 } else { 1000 };
 const RETIRED: &str = "No longer in the source.\n";
 const TYPES: [DefKind; 4] = [DefKind::Class, DefKind::Struct, DefKind::Interface, DefKind::Enum];
 const FUNCTIONS: [DefKind; 3] = [DefKind::Function, DefKind::Method, DefKind::Constructor];
@@ -67,41 +72,63 @@ struct Vertex {
 impl Vault {
     /// Writes the notes of the files under `folders`, or of all. A note of code that has gone is emptied, never deleted.
     pub fn write_code_notes(&self, graph: &Graph, folders: &[String]) -> Result<CodeNotes> {
-        let (vertices, edges, unresolved) = select(graph, folders)?;
-        let writer = self.writer()?;
+        let (vertices, edges, unresolved) = select(graph, &self.places(graph, folders)?)?;
+        let mut writer = self.writer()?;
         let old_index = writer.read(&index_path())?;
         let paths: Vec<_> = vertices.iter().map(|vertex| format!("{FOLDER}/{}.md", vertex.symbol.id)).collect();
         let index = index_note(old_index.as_ref(), &paths)?;
-        let active: FxHashSet<&str> = paths.iter().map(String::as_str).collect();
-        let listed = old_index.iter().flat_map(|index| index.strings("active_nodes"));
-        let gone: Vec<_> = listed.filter(|path| !active.contains(path) && path.starts_with(FOLDER)).collect();
-
-        let current = vertices.par_iter().zip(&paths).map(|(vertex, path)| (path.as_str(), Some(vertex)));
-        let all = current.chain(gone.par_iter().map(|&path| (path, None)));
-        let (notes, problems): (Vec<_>, Vec<_>) =
-            all.partition_map(|(path, vertex)| match changed_note(&writer, path, vertex, &vertices) {
-                Ok(note) => rayon::iter::Either::Left(note),
-                Err(MemoryError::Malformed(problem)) => rayon::iter::Either::Right(problem),
-                Err(error) => rayon::iter::Either::Right(Problem::new(path, error)),
-            });
-        let notes: Vec<_> = notes.into_iter().flatten().collect();
         // The project's own index leaves the folder out from the moment that this note is in it.
         if old_index.is_none() {
             writer.save(&index, None)?;
         }
-        writer.save_all(FOLDER, &notes)?;
+        let active: FxHashSet<&str> = paths.iter().map(String::as_str).collect();
+        let listed = old_index.iter().flat_map(|index| index.strings("active_nodes"));
+        let gone = listed.filter(|path| !active.contains(path) && path.starts_with(FOLDER)).map(|path| (path, None));
+        let all: Vec<_> = paths.iter().map(String::as_str).zip(vertices.iter().map(Some)).chain(gone).collect();
+
+        let (mut written, mut problems) = (0, Vec::new());
+        for batch in all.chunks(NOTES_PER_TURN) {
+            let (notes, refused): (Vec<_>, Vec<_>) =
+                batch.par_iter().partition_map(|&(path, vertex)| {
+                    match changed_note(&writer, path, vertex, &vertices) {
+                        Ok(note) => Either::Left(note),
+                        Err(MemoryError::Malformed(problem)) => Either::Right(problem),
+                        Err(error) => Either::Right(Problem::new(path, error)),
+                    }
+                });
+            let notes: Vec<_> = notes.into_iter().flatten().collect();
+            problems.extend(refused);
+            if !notes.is_empty() {
+                writer.save_all(FOLDER, &notes)?;
+                written += notes.len();
+                writer = writer.give_way()?;
+            }
+        }
         writer.save(&index, old_index.as_ref().or(Some(&index)))?;
-        let (written, retired) = (notes.len(), gone.len());
+        let retired = all.len() - paths.len();
         let symbols = vertices.into_iter().map(|vertex| vertex.symbol).collect();
         Ok(CodeNotes { symbols, edges, unresolved, written, retired, problems })
     }
+
+    /// From the root. One that holds no code is refused, since a slip in it would retire the notes of what was meant.
+    fn places(&self, graph: &Graph, given: &[String]) -> Result<Vec<String>> {
+        let place = |given: &String| {
+            let relative = Path::new(given).strip_prefix(&self.project).unwrap_or(Path::new(given));
+            let place = with_slashes(relative).and_then(|relative| graphflow_index::join("", &relative));
+            let place = place.filter(|place| graph.nodes().any(|node| is_under(graph, node, place)));
+            place
+                .ok_or_else(|| MemoryError::Invalid(format!("`{given}` is no file or folder with code of the project")))
+        };
+        given.iter().map(place).collect()
+    }
+}
+
+fn is_under(graph: &Graph, node: NodeId, place: &str) -> bool {
+    Path::new(graph.path(node)).starts_with(place)
 }
 
 fn select(graph: &Graph, folders: &[String]) -> Result<(Vec<Vertex>, Vec<CodeEdge>, Vec<String>)> {
-    let folders: Vec<_> = folders.iter().filter_map(|folder| graphflow_index::join("", folder)).collect();
-    let is_wanted = |&node: &NodeId| {
-        folders.is_empty() || folders.iter().any(|folder| std::path::Path::new(graph.path(node)).starts_with(folder))
-    };
+    let is_wanted = |&node: &NodeId| folders.is_empty() || folders.iter().any(|folder| is_under(graph, node, folder));
     let wanted: Vec<_> = graph.nodes().filter(is_wanted).collect();
     let mut symbols: Vec<_> = wanted.into_par_iter().filter_map(|node| Some((node, symbol_of(graph, node)?))).collect();
     if symbols.is_empty() || symbols.len() > MAX_SYMBOLS {

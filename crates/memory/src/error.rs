@@ -39,6 +39,8 @@ pub enum MemoryError {
     Path(#[from] graphflow_base::PathError),
     #[error(transparent)]
     Index(#[from] graphflow_index::IndexError),
+    #[error(transparent)]
+    Graph(#[from] graphflow_graph::GraphError),
 }
 
 impl MemoryError {
@@ -57,6 +59,7 @@ impl MemoryError {
             MemoryError::UnreadableRules(_) => "unreadable-rule",
             MemoryError::NoRepository(_) | MemoryError::Git(_) => "git",
             MemoryError::Path(_) | MemoryError::Index(_) => "io",
+            MemoryError::Graph(_) => "graph",
         }
     }
 }

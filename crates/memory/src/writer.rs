@@ -4,7 +4,7 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use graphflow_base::IoContext;
-use graphflow_base::files::{self, Lock, Replacement};
+use graphflow_base::files::{self, Replacement, TransientLock};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -21,7 +21,7 @@ const SYNCING_THREADS: usize = 32;
 
 pub(crate) struct Writer<'v> {
     vault: &'v Vault,
-    _lock: Lock,
+    _lock: TransientLock,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -40,9 +40,12 @@ impl Vault {
     pub(crate) fn writer(&self) -> Result<Writer<'_>> {
         self.require_write()?;
         fs::create_dir_all(&self.folder).at(&self.folder)?;
-        let (path, started) = (self.real_path(LOCK_FILE)?, Instant::now());
+        let (path, started) = (self.folder.join(LOCK_FILE), Instant::now());
+        if path.is_symlink() {
+            return Err(MemoryError::Outside(LOCK_FILE.to_owned()));
+        }
         while started.elapsed() < LOCK_WAIT {
-            match Lock::try_acquire(&path)? {
+            match TransientLock::try_acquire(&path)? {
                 Some(lock) => return Ok(Writer { vault: self, _lock: lock }),
                 None => std::thread::sleep(LOCK_POLL),
             }
@@ -57,7 +60,15 @@ impl Drop for Writer<'_> {
     }
 }
 
-impl Writer<'_> {
+impl<'v> Writer<'v> {
+    /// Lets in whoever is waiting, and takes the next turn.
+    pub(crate) fn give_way(self) -> Result<Writer<'v>> {
+        let vault = self.vault;
+        drop(self);
+        std::thread::sleep(2 * LOCK_POLL);
+        vault.writer()
+    }
+
     /// A note to be changed. One that cannot be read in full is refused, since writing it back could lose text.
     pub(crate) fn read(&self, path: &str) -> Result<Option<Note>> {
         let note = self.vault.read(path)?;

@@ -119,7 +119,11 @@ impl Engine {
     }
 
     /// As with any question of a snapshot, `ask` may run again and must have no effects.
-    fn with_graph<T>(&self, context: &Context, ask: impl Fn(Graph, &Resolver) -> T) -> Result<T, GraphError> {
+    pub(crate) fn with_graph<T>(
+        &self,
+        context: &Context,
+        ask: impl Fn(Graph, &Resolver) -> T,
+    ) -> Result<T, GraphError> {
         let cached = self.workspace.with_snapshot(|snapshot| {
             let resolver = Resolver::new(snapshot);
             snapshot.check_graph_size().map(|()| Graph::cached(&resolver).map(|graph| ask(graph, &resolver)))

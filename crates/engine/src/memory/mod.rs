@@ -9,7 +9,6 @@ pub use graphflow_memory::handoff::State;
 pub use graphflow_memory::rules::{Mode, Policy};
 pub use graphflow_memory::{EntityUpdate, Record, Retrieval, Revision, Search, VaultOptions};
 use graphflow_memory::{Found, MemoryError, Problem, Vault};
-use graphflow_resolve::Resolver;
 use serde::Serialize;
 use serde_json::json;
 
@@ -54,7 +53,7 @@ impl Engine {
     pub fn memory(&self, request: &Request, context: &Context) -> Answer {
         let mut remark = None;
         let reply = self.after_recovery(context, || {
-            let answered = self.memory.vault().and_then(|vault| self.ask_vault(&vault, request, context.format));
+            let answered = self.memory.vault().and_then(|vault| self.ask_vault(&vault, request, context));
             let Found { answer, problems } = answered.unwrap_or_else(|error| alone(failure(context.format, &error)));
             remark = text::problems(&problems);
             answer
@@ -62,7 +61,8 @@ impl Engine {
         Answer { reply, remark }
     }
 
-    fn ask_vault(&self, vault: &Vault, request: &Request, format: Format) -> Result<Found<Reply>, MemoryError> {
+    fn ask_vault(&self, vault: &Vault, request: &Request, context: &Context) -> Result<Found<Reply>, MemoryError> {
+        let format = context.format;
         let written = |written| rendered(format, alone(written), |written| text::written(vault, written));
         Ok(match request {
             Request::Search(search) => rendered(format, vault.search(search)?, |hits| text::hits(vault, hits)),
@@ -72,12 +72,10 @@ impl Engine {
             Request::Entity(update) => written(vault.update_entity(update)?),
             Request::CodeNotes { paths } => {
                 vault.require_write()?;
-                let (graph, skipped) = self.workspace.with_snapshot(|snapshot| {
-                    let sources = snapshot.skipped().into_iter().map(|file| snapshot.path(file));
-                    let cause = || "it is too large, binary or unreadable".to_owned();
-                    let skipped: Vec<_> =
-                        sources.map(|path| Problem { path: path.to_owned(), cause: cause() }).collect();
-                    (graphflow_graph::Graph::of(&Resolver::new(snapshot)), skipped)
+                let (graph, skipped) = self.with_graph(context, |graph, resolver| {
+                    let (snapshot, cause) = (resolver.snapshot(), "it is too large, binary or unreadable");
+                    let problem = |file| Problem { path: snapshot.path(file).to_owned(), cause: cause.to_owned() };
+                    (graph, snapshot.skipped().into_iter().map(problem).collect::<Vec<_>>())
                 })?;
                 let mut notes = vault.write_code_notes(&graph, paths)?;
                 notes.problems.extend(skipped);

@@ -1,21 +1,18 @@
-//! The web of links between all the notes, cached under a digest of every path and content.
+//! The web of links between all the notes.
 
 mod names;
 mod outline;
+mod tables;
 
 use bincode::{Decode, Encode};
-use graphflow_index::{Derived, FileId, Snapshot};
-use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use graphflow_index::{FileId, Snapshot, name_of};
 
-use self::names::{Entry, Names, Naming, key};
+use self::names::keys_for;
+use self::tables::Tables;
 use crate::error::Result;
-use crate::note::{Link, Note};
-use crate::{Found, MemoryError, Problem, Status, Vault};
+use crate::note::{Link, Note, without_extension};
+use crate::{Found, MemoryError, Problem, Status, Vault, note_id};
 
-/// To be raised whenever the same notes give other outlines or another web.
-const VERSION: &str = "2";
-const CACHE: Derived = Derived { name: "note-links", version: VERSION };
 const MAX_CANDIDATES_NAMED: usize = 10;
 
 /// A note is known by its position among the snapshot's files.
@@ -35,18 +32,6 @@ pub(crate) enum NoteKind {
     /// A code note that the index of the code graph no longer lists.
     RetiredCode,
     CodeIndex,
-}
-
-#[derive(Encode, Decode)]
-struct Tables {
-    fingerprint: u64,
-    names: Names,
-    /// The names that are linked to and that no note bears.
-    wanted: Names,
-    /// From a note to another, sorted and distinct.
-    links: Vec<(u32, u32)>,
-    kinds: Vec<NoteKind>,
-    problems: Vec<(u32, String)>,
 }
 
 impl Vault {
@@ -83,16 +68,7 @@ impl Vault {
 impl<'s> Web<'s> {
     fn of(vault: &'s Vault, snapshot: &'s Snapshot) -> Web<'s> {
         let files: Vec<_> = snapshot.files().collect();
-        let mix = |digest: u64, &file| {
-            xxh3_64_with_seed(snapshot.path(file).as_bytes(), digest ^ snapshot.content_hash(file))
-        };
-        let (fingerprint, cached) = rayon::join(|| files.iter().fold(0, mix), || kept::<Tables>(snapshot, &CACHE));
-        let tables = cached.filter(|tables| tables.fingerprint == fingerprint).unwrap_or_else(|| {
-            let tables = Tables::new(vault, snapshot, &files, fingerprint);
-            keep(snapshot, &CACHE, &tables);
-            tables
-        });
-        Web { vault, snapshot, files, tables }
+        Web { vault, snapshot, tables: Tables::of(vault, snapshot, &files), files }
     }
 
     /// The note that a user names: as a link would, or by its location from the project or the file system's root.
@@ -104,6 +80,11 @@ impl<'s> Web<'s> {
             None => Err(MemoryError::NoSuchNote(name.to_owned())),
             Some(&[only]) => Ok(only),
             Some(several) => {
+                // `total` and `Total` have a note each, and only the case of a name tells which it means.
+                let is_exact = |&&note: &&u32| name_of(without_extension(self.path(note))) == note_id(name);
+                if let [&only] = several.iter().filter(is_exact).collect::<Vec<_>>()[..] {
+                    return Ok(only);
+                }
                 let paths = several.iter().take(MAX_CANDIDATES_NAMED).map(|&note| self.path(note).to_owned());
                 Err(MemoryError::Ambiguous { name: name.to_owned(), paths: paths.collect() })
             }
@@ -112,7 +93,7 @@ impl<'s> Web<'s> {
 
     /// The notes that a link to a name could mean.
     pub(crate) fn bearers(&self, name: &str) -> Vec<u32> {
-        self.tables.names.candidates(&Link::wiki(name), "").collect()
+        self.tables.names.first_bearers(keys_for(&Link::wiki(name), "")).iter().map(|&(_, note)| note).collect()
     }
 
     pub(crate) fn path(&self, note: u32) -> &'s str {
@@ -143,64 +124,4 @@ impl<'s> Web<'s> {
         let rest = &self.links()[self.links().partition_point(|link| link.0 < note)..];
         rest.iter().take_while(move |link| link.0 == note).map(|link| link.1)
     }
-}
-
-impl Tables {
-    fn new(vault: &Vault, snapshot: &Snapshot, files: &[FileId], fingerprint: u64) -> Tables {
-        let outlines = outline::of_all(snapshot, files);
-        let describe =
-            |(&file, note): (&FileId, u32)| (note, snapshot.path(file), &outlines[&snapshot.content_hash(file)]);
-        let notes: Vec<_> = files.iter().zip(0..).map(describe).collect();
-        let names = notes.par_iter().flat_map_iter(|&(note, path, outline)| {
-            Names::keys_of_path(path).chain(outline.name_keys.iter().copied()).map(move |key| (key, note))
-        });
-        let names = Names::new(names.collect());
-        let (links, wanted): (Vec<_>, Vec<_>) =
-            notes.par_iter().map(|&(note, path, outline)| resolve_all(&names, note, path, &outline.links)).unzip();
-        let (links, wanted) = (links.concat(), Names::new(wanted.concat()));
-        let problems = notes.iter().filter_map(|&(note, path, outline)| {
-            let is_astray = outline.has_rules && !vault.is_decision_path(path);
-            let astray = is_astray.then(|| "its rules are not enforced, since it is not under ADRs/".to_owned());
-            Some((note, outline.problem.clone().or(astray)?))
-        });
-        let kinds = with_retired(notes.iter().map(|(_, _, outline)| outline.kind).collect(), &links);
-        Tables { fingerprint, names, wanted, links, kinds, problems: problems.collect() }
-    }
-}
-
-/// One note's share of the links, and of the wanted names.
-fn resolve_all(names: &Names, note: u32, path: &str, written: &[Link]) -> (Vec<(u32, u32)>, Vec<Entry>) {
-    let (mut links, mut wanted) = (Vec::new(), Vec::new());
-    for link in written {
-        let candidates = names.candidates(link, path);
-        match candidates.len() {
-            0 => wanted.push((key(Naming::Wanted, link.name()), note)),
-            1 => links.extend(candidates.filter(|&target| target != note).map(|target| (note, target))),
-            _ => {}
-        }
-    }
-    links.sort_unstable();
-    links.dedup();
-    (links, wanted)
-}
-
-fn with_retired(mut kinds: Vec<NoteKind>, links: &[(u32, u32)]) -> Vec<NoteKind> {
-    if kinds.contains(&NoteKind::CodeIndex) {
-        let mut is_listed = vec![false; kinds.len()];
-        let from_index = links.iter().filter(|link| kinds[link.0 as usize] == NoteKind::CodeIndex);
-        from_index.for_each(|link| is_listed[link.1 as usize] = true);
-        let unlisted =
-            kinds.iter_mut().zip(is_listed).filter(|(kind, is_listed)| **kind == NoteKind::Code && !is_listed);
-        unlisted.for_each(|(kind, _)| *kind = NoteKind::RetiredCode);
-    }
-    kinds
-}
-
-fn kept<T: Decode<()>>(snapshot: &Snapshot, cache: &Derived) -> Option<T> {
-    Some(bincode::decode_from_slice(&snapshot.derived(cache)?, bincode::config::legacy()).ok()?.0)
-}
-
-fn keep(snapshot: &Snapshot, cache: &Derived, value: &impl Encode) {
-    let bytes = bincode::encode_to_vec(value, bincode::config::legacy()).expect("writing to memory cannot fail");
-    snapshot.keep_derived(cache, bytes);
 }

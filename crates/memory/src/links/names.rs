@@ -29,7 +29,7 @@ pub(super) struct Names(Vec<Entry>);
 
 impl Names {
     pub(super) fn new(mut entries: Vec<Entry>) -> Names {
-        entries.sort_unstable();
+        entries.sort();
         entries.dedup();
         Names(entries)
     }
@@ -41,33 +41,36 @@ impl Names {
         ends.map(|end| key(Naming::PathEnd, end)).chain([key(Naming::Path, path)])
     }
 
-    /// The notes that a link in the note at `from` may mean. More than one is no link.
-    pub(super) fn candidates(&self, link: &Link, from: &str) -> impl ExactSizeIterator<Item = u32> {
-        let before_heading = link.target.match_indices('#').map(|(at, _)| link.target[..at].trim_end());
-        let mut targets = std::iter::once(link.target.as_str()).chain(before_heading).filter(|it| !it.is_empty());
-        let found = targets.find_map(|target| self.bearers_of(target, folder_of(from), link.is_markdown));
-        found.unwrap_or_default().iter().map(|&(_, note)| note)
+    pub(super) fn into_entries(self) -> Vec<Entry> {
+        self.0
+    }
+
+    /// Those of the first key that any note bears.
+    pub(super) fn first_bearers(&self, mut keys: impl Iterator<Item = u64>) -> &[Entry] {
+        let bearers = |wanted: u64| {
+            let rest = &self.0[self.0.partition_point(|&(key, _)| key < wanted)..];
+            rest.chunk_by(|one, other| one.0 == other.0).next().filter(|run| run[0].0 == wanted)
+        };
+        keys.find_map(bearers).unwrap_or_default()
     }
 
     /// The notes that link to a name which no note bears.
     pub(super) fn wanting(&self, link: &Link) -> impl Iterator<Item = u32> {
-        self.bearers(Naming::Wanted, link.name()).unwrap_or_default().iter().map(|&(_, note)| note)
+        self.first_bearers([key(Naming::Wanted, link.name())].into_iter()).iter().map(|&(_, note)| note)
     }
+}
 
-    fn bearers_of(&self, target: &str, folder: &str, starts_in_folder: bool) -> Option<&[Entry]> {
-        let path = without_extension(target);
-        let from = |folder: &str| self.bearers(Naming::Path, &join(folder, path)?);
-        let (first, second) = if starts_in_folder && !path.starts_with('/') { (folder, "") } else { ("", folder) };
-        let titles = [Naming::Title, Naming::Alias, Naming::GeneratedTitle];
-        let by_title = || titles.into_iter().find_map(|naming| self.bearers(naming, target));
-        from(first).or_else(|| from(second)).or_else(|| self.bearers(Naming::PathEnd, path)).or_else(by_title)
-    }
-
-    fn bearers(&self, naming: Naming, name: &str) -> Option<&[Entry]> {
-        let wanted = key(naming, name);
-        let rest = &self.0[self.0.partition_point(|&(key, _)| key < wanted)..];
-        rest.chunk_by(|one, other| one.0 == other.0).next().filter(|run| run[0].0 == wanted)
-    }
+/// The names that a link in the note at `from` may mean, the likeliest first. One with several bearers is no link.
+pub(super) fn keys_for(link: &Link, from: &str) -> impl Iterator<Item = u64> {
+    let before_heading = link.target.match_indices('#').map(|(at, _)| link.target[..at].trim_end());
+    let targets = std::iter::once(link.target.as_str()).chain(before_heading).filter(|target| !target.is_empty());
+    targets.flat_map(move |target| {
+        let (path, folder) = (without_extension(target), folder_of(from));
+        let starts = if link.is_markdown && !path.starts_with('/') { [folder, ""] } else { ["", folder] };
+        let by_path = starts.into_iter().filter_map(move |start| Some(key(Naming::Path, &join(start, path)?)));
+        let titles = [Naming::Title, Naming::Alias, Naming::GeneratedTitle].map(|naming| (naming, target));
+        by_path.chain([(Naming::PathEnd, path)].into_iter().chain(titles).map(|(naming, name)| key(naming, name)))
+    })
 }
 
 /// macOS hands out file names decomposed, and people type them composed.

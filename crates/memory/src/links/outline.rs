@@ -1,17 +1,12 @@
-//! What the web of links needs of each note, kept by content so that only a changed note is read again.
+//! What the web of links needs of one note.
 
-use bincode::{Decode, Encode};
-use graphflow_index::{Derived, FileId, Kind, MAX_PARSE_BYTES, Snapshot};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use graphflow_index::{FileId, Kind, MAX_PARSE_BYTES, Snapshot};
 
+use super::NoteKind;
 use super::names::{Naming, key};
-use super::{NoteKind, keep, kept};
 use crate::note::{Link, Note};
 
-const CACHE: Derived = Derived { name: "note-outlines", version: super::VERSION };
-
-#[derive(Default, Encode, Decode)]
+#[derive(Default)]
 pub(super) struct Outline {
     pub(super) kind: NoteKind,
     /// Of its title and aliases.
@@ -21,20 +16,8 @@ pub(super) struct Outline {
     pub(super) problem: Option<String>,
 }
 
-/// By the hash of a note's content.
-pub(super) fn of_all(snapshot: &Snapshot, files: &[FileId]) -> FxHashMap<u64, Outline> {
-    let mut known: FxHashMap<u64, Outline> = kept(snapshot, &CACHE).unwrap_or_default();
-    let mut outlines = FxHashMap::with_capacity_and_hasher(files.len(), Default::default());
-    outlines.extend(files.iter().filter_map(|&file| known.remove_entry(&snapshot.content_hash(file))));
-    let new = files.par_iter().filter(|&&file| !outlines.contains_key(&snapshot.content_hash(file)));
-    let new: Vec<_> = new.map(|&file| (snapshot.content_hash(file), Outline::of(snapshot, file))).collect();
-    outlines.extend(new);
-    keep(snapshot, &CACHE, &outlines);
-    outlines
-}
-
 impl Outline {
-    fn of(snapshot: &Snapshot, file: FileId) -> Outline {
+    pub(super) fn of(snapshot: &Snapshot, file: FileId) -> Outline {
         let problem = match snapshot.kind(file) {
             Kind::Text => None,
             Kind::Binary => Some("it is not UTF-8 text"),

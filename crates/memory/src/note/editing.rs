@@ -49,6 +49,23 @@ impl Note {
         appended.map_or_else(|| self.with_field(key, &all), Ok)
     }
 
+    /// Takes an item out of a list. One that is written as lines keeps the others as they are.
+    pub(crate) fn without_item(&self, key: &str, position: usize) -> Result<Note> {
+        let key = self.spelling_of(key);
+        let mut rest = self.field(key).and_then(Value::as_array).cloned().unwrap_or_default();
+        rest.remove(position);
+        let cut = self.front_matter.as_ref().and_then(|front_matter| {
+            let place = self.place_of(key, front_matter);
+            let lines = lines_with_ranges(&self.text[..place.end], place.start);
+            let lines: Vec<_> = lines.skip(1).filter(|(line, _)| is_content(line.trim_start())).collect();
+            let bullet = &lines.first()?.0[..=lines[0].0.find('-')?];
+            let item = lines.chunk_by(|_, (next, _)| !next.starts_with(bullet)).nth(position)?;
+            let changed = self.spliced(item[0].1.start..item[item.len() - 1].1.end, "");
+            self.verified(changed, key, rest.clone().into()).ok()
+        });
+        cut.map_or_else(|| self.with_field(key, &rest.into()), Ok)
+    }
+
     /// `None` if the note has no such block.
     pub(crate) fn block(&self, block: Block) -> Result<Option<&str>> {
         Ok(self.inside(block)?.map(|range| &self.text[range]))
@@ -88,10 +105,9 @@ impl Note {
 
     /// The lines of a key with its value; or if it is absent, the place before the first key that sorts after it.
     fn place_of(&self, key: &str, front_matter: &Range<usize>) -> Range<usize> {
-        let is_content = |(line, _): &(&str, _)| !line.is_empty() && !line.starts_with('#');
-        let lines = lines_with_ranges(&self.text[..front_matter.end], front_matter.start).filter(is_content);
+        let lines = lines_with_ranges(&self.text[..front_matter.end], front_matter.start);
         let mut entries: Vec<(&str, Range<usize>)> = Vec::new();
-        for (line, range) in lines {
+        for (line, range) in lines.filter(|(line, _)| is_content(line)) {
             match entries.last_mut() {
                 Some((_, entry)) if line.starts_with([' ', '\t', '-', ']', '}']) => entry.end = range.end,
                 _ => entries.push((line.split(':').next().unwrap_or(line).trim_matches([' ', '"', '\'']), range)),
@@ -127,6 +143,10 @@ impl Block {
     fn markers(self) -> [String; 2] {
         ["", "/"].map(|slash| format!("<!-- {slash}graph-engineering:{} -->", self.0))
     }
+}
+
+fn is_content(line: &str) -> bool {
+    !line.is_empty() && !line.starts_with('#')
 }
 
 fn as_read(key: &str, entry: &str) -> Value {

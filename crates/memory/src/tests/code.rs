@@ -76,6 +76,17 @@ fn a_note_has_the_documented_form_and_stays_out_of_the_projects_index() {
 }
 
 #[test]
+fn a_path_may_be_absolute_and_must_hold_code() {
+    let project = Project::new(SHOP);
+    let graph = project.workspace().with_snapshot(|snapshot| Graph::of(&Resolver::new(snapshot))).unwrap();
+    let write = |paths: &[&str]| project.vault().write_code_notes(&graph, &strings(paths));
+    assert_eq!(write(&[project.root.join("tax.py").to_str().unwrap()]).unwrap().written, 2);
+    for slip in ["txa.py", "../other"] {
+        assert!(write(&["cart.py", slip]).unwrap_err().to_string().contains(slip));
+    }
+}
+
+#[test]
 fn text_outside_the_markers_outlives_changes_and_the_code_itself() {
     let project = Project::new(SHOP);
     generate(&project);

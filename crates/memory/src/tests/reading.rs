@@ -69,6 +69,34 @@ fn answers_follow_the_disk_whatever_git_ignores() {
 }
 
 #[test]
+fn an_updated_web_equals_a_fresh_one() {
+    let paths = ["a.md", "b.md", "x/a.md", "x/c.md", "y/c.md", "Code/k.md", "Code/graph-index.md"];
+    let heads = ["", "# T\n", "# a\n", "---\naliases: [T, c]\n---\n", "---\ntype: code\n---\n", "---\n: [\n---\n"];
+    let heads = [&heads[..], &["---\ntype: graph-index\n---\n"]].concat();
+    let links = ["", "[[a]]", "[[b#h]]", "[[c]]", "[[T]]", "[[x/c]]", "[t](../a.md)", "[[Code/k]]"];
+    let state = |project: &Project| {
+        let found = project.vault().with_web(|web| {
+            let kinds: Vec<_> = (0..web.files.len() as u32).map(|note| web.kind(note)).collect();
+            Ok((web.links().to_vec(), kinds))
+        });
+        format!("{found:?} {:?}", ["a", "b", "c", "T"].map(|name| project.vault().backlinks(name)))
+    };
+    let (project, fresh) = (Project::new(""), Project::new(""));
+    graphflow_fuzz::fuzz(150, |mutator| {
+        let path = format!("notes/{}", mutator.pick(&paths));
+        let text = [*mutator.pick(&heads), *mutator.pick(&links), *mutator.pick(&links)].concat();
+        let goes = *mutator.pick(&[true, false, false]);
+        for project in [&project, &fresh] {
+            project.write(&path, &text);
+            goes.then(|| std::fs::remove_file(project.root.join(&path)).unwrap());
+        }
+        let updated = state(&project);
+        assert_eq!(updated, state(&fresh));
+        std::fs::remove_dir_all(fresh.root.join(".graphflow")).unwrap();
+    });
+}
+
+#[test]
 fn a_malformed_note_is_named_and_the_rest_go_on() {
     let project = Project::new(
         "//- /notes/alias.md\n---\na: &x 1\nb: *x\n---\n[[good]]\n//- /notes/colon.md\n---\ntitle: a: b\n---\n[[good]]\n\

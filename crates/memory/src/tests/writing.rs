@@ -199,6 +199,44 @@ fn facts_merge_and_go_while_the_rest_of_the_note_stays() {
 }
 
 #[test]
+fn names_that_differ_only_in_case_each_find_their_note() {
+    let project = Project::new("");
+    let vault = project.vault();
+    for name in ["Total", "total"] {
+        vault.update_entity(&facts(name, &[])).unwrap();
+    }
+    assert_eq!(vault.resolve("total").unwrap(), format!("Entities/{}.md", note_id("total")));
+    assert!(matches!(vault.resolve("TOTAL"), Err(MemoryError::Ambiguous { .. })));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_writer_that_gives_way_lets_another_in_and_no_lock_file_stays() {
+    let project = Project::new("");
+    let vault = project.vault();
+    std::thread::scope(|scope| {
+        let mut writer = vault.writer().unwrap();
+        let other = scope.spawn(|| vault.update_entity(&facts("Cart", &[])).unwrap());
+        while !other.is_finished() {
+            writer = writer.give_way().unwrap();
+        }
+    });
+    assert_eq!(project.root.join("notes").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn removing_a_rule_leaves_the_others_as_they_were_written() {
+    let rule = |id| {
+        format!("  - id: {id}  # mine\n    kind: forbidden_text\n    value: x\n    paths:\n    - a\n    rationale: y\n")
+    };
+    let note = |rules: &[&str]| format!("---\npolicies:\n{}tags: [a]\n---\n", rules.concat());
+    let project = Project::new(&format!("//- /notes/ADRs/a.md\n{}", note(&[&rule(1), "  # why\n", &rule(2)])));
+    let revision = Revision { adr: "a".into(), remove_policies: strings(&["1"]), ..Revision::default() };
+    project.vault().revise_adr(&revision).unwrap();
+    assert_eq!(project.note("ADRs/a.md"), note(&["  # why\n", &rule(2)]));
+}
+
+#[test]
 fn a_note_that_cannot_be_read_in_full_is_not_written() {
     let texts: [&[u8]; 3] = [b"caf\xe9", b"---\na: [\n---\n", b"<!-- graph-engineering:memory -->\n- open"];
     for text in texts {
