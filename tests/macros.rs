@@ -34,6 +34,7 @@ fn a_replay_stops_at_the_first_failure_and_keeps_arguments_whole() {
     for misuse in [&["macro", "run", "m"][..], &["macro", "save", "n"], &["macro", "list", "--step", "x"]] {
         assert_eq!(project.run(misuse).code, 2, "{misuse:?}");
     }
+    assert!(succeed(&project, &["macro", "save", "m", "--step", "make"]).contains("It replaces: touch {{arg1}} &&"));
     succeed(&project, &["macro", "remove", "m"]);
     assert_eq!(project.run(&["macro", "run", "m"]).code, 1);
 }

@@ -13,7 +13,7 @@ use crate::{Caller, HabitError, Habits, Macro, Origin, Recipe};
 pub const TEAM_FILE: &str = ".graphflow/macros.json";
 const MAX_TEAM_FILE_BYTES: u64 = 1 << 20;
 /// Past this, the mined macro that has gone unused for longest makes room.
-const MAX_MINED: usize = 100;
+pub(crate) const MAX_MINED: usize = 100;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Store {

@@ -181,8 +181,12 @@ impl Call<'_> {
             None | Some(Kind::Pipeline) if recipe.takes_arguments() => Kind::Template,
             kind => kind.unwrap_or_default(),
         };
+        let replaced = self.habits.find(self.id).ok().filter(|old| old.recipe.steps != recipe.steps);
         let saved = self.habits.save(recipe, self.request.caller)?;
-        let reply = self.show("OK [macro-saved]", &saved);
+        let mut reply = self.show("OK [macro-saved]", &saved);
+        if let Some(old) = replaced {
+            reply = reply.with_line(self.context.format, format!("It replaces: {}", listing::summary(&old.recipe)));
+        }
         Ok(match self.request.caller.stranger().filter(|_| !saved.is_approved && !saved.recipe.triggers.is_empty()) {
             Some(stranger) => reply.with_line(
                 self.context.format,

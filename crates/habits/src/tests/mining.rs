@@ -68,3 +68,20 @@ fn the_same_commands_in_another_folder_are_other_work() {
     let runs = ["web", "api"].into_iter().flat_map(|folder| [run_in(folder, "make"), run_in(folder, "make test")]);
     assert!(Project::new().mined(runs).is_empty());
 }
+
+/// Comparing each event with all before it would take many minutes.
+#[test]
+fn a_long_journal_is_mined_in_one_pass_and_only_once() {
+    let project = Project::new();
+    let line = |number: usize| {
+        let action = match number % 2 {
+            0 => Action::Read(vec![format!("a{}", number % 20_000), "b".to_owned()]),
+            _ => passed(&format!("tool{number}")),
+        };
+        format!("{}\n", serde_json::json!({"at": 0, "tree": "t", "action": action}))
+    };
+    project.mined([passed("make")]);
+    std::fs::write(project.habits.folder.join("journal.jsonl"), (0..40_000).map(line).collect::<String>()).unwrap();
+    assert_eq!(project.habits.mine().unwrap().len(), 100);
+    assert_eq!(project.habits.mine().unwrap().len(), 0);
+}
