@@ -114,7 +114,7 @@ impl Job {
                 return Ok(record);
             }
             if self.finished.is_none() {
-                std::thread::sleep(POLL);
+                std::thread::sleep(POLL.min(start.elapsed() / 4));
             }
         }
     }
