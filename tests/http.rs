@@ -173,12 +173,14 @@ fn a_request_needs_the_token_a_known_host_and_no_foreign_origin() {
 }
 
 #[test]
-fn a_request_may_hold_sixteen_mebibytes() {
+fn a_request_is_held_to_the_limits() {
     let project = shop();
     let server = Server::start(&project);
     let status_at =
         |length: usize| Answer::read(server.send(&[], &(greeting() + &" ".repeat(length - greeting().len())))).status;
     assert_eq!([status_at(16 << 20), status_at((16 << 20) + 1)], [200, 413]);
+    let answer = Answer::read(server.send(&[], &request("ping", json!({"list": vec![1; 200_000]}))));
+    assert!(answer.status == 413 && answer.text.contains("the limit of 200000 JSON values"), "{answer:?}");
 }
 
 #[test]

@@ -61,7 +61,9 @@ fn endless_input_is_cut_off() {
         let endless = File::open("/dev/zero").unwrap();
         check(capped(&project, arguments).stdin(endless), 2, "standard input: it is larger than the limit of 16 MiB");
     }
-    for payload in [format!("{{\"prompt\": \"{}", "a".repeat(33 << 20)), "[".repeat(100_000)] {
+    project.write("batch", tiny_values(8_000_000));
+    check(&mut capped(&project, &["edit", "--batch", "batch"]), 2, "the limit of 200000 JSON values");
+    for payload in [format!("{{\"prompt\": \"{}", "a".repeat(33 << 20)), "[".repeat(100_000), tiny_values(15_000_000)] {
         project.write("payload", payload);
         let input = File::open(project.root.join("payload")).unwrap();
         let outcome = Outcome::of(capped(&project, &["hook", "user-prompt"]).stdin(input));
@@ -86,9 +88,40 @@ fn a_server_refuses_what_is_too_much_and_goes_on() {
         let result = server.call(tool, arguments);
         assert!(result.is_error && result.text.contains(expected), "{:.300}", result.text);
     }
-    let too_large = json!({"name": "gf_read", "arguments": {"q": "a".repeat(16 << 20)}});
-    assert_eq!(server.request("tools/call", too_large)["error"]["code"], -32600);
     assert!(server.call("gf_read", json!({"targets": ["pay"]})).text.contains("def pay"));
+}
+
+fn tiny_values(count: usize) -> String {
+    format!("[{}1]", "1,".repeat(count))
+}
+
+#[test]
+fn a_request_that_cannot_be_read_gets_its_cause_and_its_id() {
+    let project = project();
+    let mut server = McpClient::spawn(&mut capped(&project, &["mcp"]));
+    server.initialize("2025-11-25");
+    let cases = [
+        (format!("\"{}\"", "a".repeat(17 << 20)), "the limit of 16 MiB"),
+        (tiny_values(8_000_000), "the limit of 200000 JSON values"),
+        (format!("{}{}", "[".repeat(200), "]".repeat(200)), "the limit of 100 levels"),
+        (r#""half of \ud83d""#.to_owned(), "its JSON is malformed"),
+        // These are within the limits, and so reach the tool.
+        (format!("[{}1]", r#"{"a":1},"#.repeat(99_000)), "must be a list of strings"),
+        (format!("\"{}\"", tiny_values(8_000_000)), "a target is longer"),
+    ];
+    for ((targets, expected), id) in cases.into_iter().zip(100..) {
+        let call =
+            format!(r#""method":"tools/call","params":{{"name":"gf_read","arguments":{{"targets":{targets}}}}}"#);
+        // The official TypeScript client puts the id last.
+        server.write_line(&format!(r#"{{{call},"jsonrpc":"2.0","id":{id}}}"#));
+        let response = server.receive().unwrap();
+        assert!(response["id"] == id && response.to_string().contains(expected), "{:.300}", response.to_string());
+    }
+    for unanswered in ["", "not JSON", r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":1}"#] {
+        server.write_line(unanswered);
+    }
+    let id = server.send("ping", json!({}));
+    assert_eq!(server.receive().unwrap()["id"], id);
 }
 
 #[test]

@@ -133,6 +133,8 @@ fn another_project_needs_the_word_of_the_host_or_the_user() {
 
     let mut allowed = McpClient::start_with(&project, |it| it.env("GRAPHFLOW_ALLOWED_ROOTS", &other.root));
     assert!(rate(&mut allowed, other.root.to_str()).contains("RATE = 20"));
+    let misspelt = project.run(&["mcp", "--allow-root", "wbe"]);
+    assert!(misspelt.code == 1 && misspelt.stderr.starts_with("ERR cannot access wbe"), "{misspelt:?}");
 }
 
 #[test]

@@ -101,7 +101,11 @@ impl McpClient {
 
     fn write(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
-        self.server.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+        self.write_line(&message.to_string());
+    }
+
+    pub(crate) fn write_line(&mut self, line: &str) {
+        self.server.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod commands;
+mod gauge;
 mod mcp;
 mod terminal;
 

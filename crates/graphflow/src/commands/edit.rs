@@ -117,8 +117,8 @@ fn line_range(text: &str) -> Result<(u32, u32), ParseIntError> {
 }
 
 fn read_batch(path: &str) -> Result<Vec<Fields>, String> {
-    let items: Vec<serde_json::Value> = serde_json::from_str(input::read(path)?.trim_start_matches('\u{feff}'))
-        .map_err(|error| format!("the batch is not a JSON array: {error}"))?;
+    let items: Vec<serde_json::Value> = input::parse(&input::read(path)?)
+        .map_err(|error| format!("the batch is not a JSON array that can be read: {error}"))?;
     if items.is_empty() {
         return Err("the batch is empty".to_owned());
     }

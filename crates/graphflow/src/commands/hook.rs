@@ -10,6 +10,7 @@ use graphflow_engine::hooks::{self, Request, Response};
 use serde_json::Value;
 
 use super::Command;
+use crate::gauge::{Gauge, without_bom};
 use crate::terminal::Terminal;
 
 pub(crate) const NAME: &str = "hook";
@@ -72,9 +73,14 @@ impl Command for Hook {
 
 /// The first JSON value. Some hosts put a byte order mark before it, and some never close the pipe.
 fn payload() -> Option<Value> {
-    let mut input = io::stdin().lock();
-    if input.fill_buf().ok()?.starts_with("\u{feff}".as_bytes()) {
-        input.consume('\u{feff}'.len_utf8());
+    let (mut input, mut text, mut gauge) = (io::stdin().lock().take(MAX_PAYLOAD_BYTES), Vec::new(), Gauge::default());
+    while !gauge.is_closed() {
+        let piece = input.fill_buf().ok().filter(|piece| !piece.is_empty())?;
+        gauge.feed(piece);
+        gauge.check().ok()?;
+        text.extend_from_slice(piece);
+        let length = piece.len();
+        input.consume(length);
     }
-    serde_json::Deserializer::from_reader(input.take(MAX_PAYLOAD_BYTES)).into_iter().next()?.ok()
+    serde_json::Deserializer::from_slice(without_bom(&text)).into_iter().next()?.ok()
 }

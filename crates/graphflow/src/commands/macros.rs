@@ -7,7 +7,8 @@ use graphflow_engine::macros::{Action, Caller, Kind, Request};
 use super::Command;
 use crate::terminal::Terminal;
 
-const ACTIONS: [&str; 9] = ["list", "show", "run", "save", "remove", "approve", "revoke", "mine", "mine-git"];
+const ACTIONS: [&str; 10] =
+    ["list", "show", "run", "save", "remove", "approve", "revoke", "mine", "mine-git", "visualize"];
 const EXAMPLES: &str = "\
 Examples:
   graphflow macro save check --step 'npm run lint' --step 'npm test' --trigger 'run the checks'

@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use graphflow_base::IoContext;
 use graphflow_engine::root::{Roots, folder_named, real_path};
 use graphflow_engine::{Reply, Status};
 
@@ -67,8 +68,8 @@ impl Mcp {
             None => Roots::around(Path::new(".")),
         };
         let listed = std::env::var_os("GRAPHFLOW_ALLOWED_ROOTS").unwrap_or_default();
-        let allowed = self.allow_root.into_iter().chain(std::env::split_paths(&listed));
-        roots.allowed = allowed.filter_map(|folder| real_path(folder).ok()).collect();
+        roots.allowed = self.allow_root.iter().map(|folder| real_path(folder).at(folder)).collect::<Result<_, _>>()?;
+        roots.allowed.extend(std::env::split_paths(&listed).filter_map(|folder| real_path(folder).ok()));
         let options = Options {
             roots,
             vault: terminal.vault(),

@@ -236,5 +236,5 @@ fn mode_of(changes: Option<Changes>, base: Option<String>) -> Result<Mode, &'sta
 /// JSON itself, the file that holds it, or `-` for standard input.
 fn input<T: DeserializeOwned>(given: &str) -> Result<T, String> {
     let text = if given.trim_start().starts_with('{') { given.to_owned() } else { super::input::read(given)? };
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| format!("in the JSON given: {error}"))
+    super::input::parse(&text).map_err(|error| format!("in the JSON given: {error}"))
 }

@@ -7,6 +7,8 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
+use crate::gauge;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Arguments(pub(crate) Map<String, Value>);
 
@@ -14,12 +16,22 @@ pub(crate) struct Arguments(pub(crate) Map<String, Value>);
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct ArgumentError(pub(crate) String);
 
+impl ArgumentError {
+    pub(crate) fn missing(name: &str) -> ArgumentError {
+        ArgumentError(format!("`{name}` is required"))
+    }
+}
+
 type Read<T> = Result<T, ArgumentError>;
 
 impl Arguments {
     /// A name, a path or a command.
     pub(crate) fn string(&self, name: &str) -> Read<Option<String>> {
         self.set(name).map(|value| as_string(value).ok_or_else(|| must_be(name, "a string"))).transpose()
+    }
+
+    pub(crate) fn required(&self, name: &str) -> Read<String> {
+        self.string(name)?.ok_or_else(|| ArgumentError::missing(name))
     }
 
     /// Code, in which `""` and `"null"` mean themselves.
@@ -39,15 +51,20 @@ impl Arguments {
     }
 
     pub(crate) fn flag(&self, name: &str) -> Read<bool> {
-        match self.set(name).map(unquoted).as_deref() {
-            None => Ok(false),
-            Some(Value::Bool(flag)) => Ok(*flag),
-            Some(_) => Err(must_be(name, "true or false")),
-        }
+        self.optional_flag(name).map(Option::unwrap_or_default)
+    }
+
+    pub(crate) fn optional_flag(&self, name: &str) -> Read<Option<bool>> {
+        self.set(name).map(|value| unquoted(value).as_bool().ok_or_else(|| must_be(name, "true or false"))).transpose()
     }
 
     pub(crate) fn number(&self, name: &str) -> Read<Option<u32>> {
         self.set(name).map(|value| as_number(value).ok_or_else(|| must_be(name, "a whole number"))).transpose()
+    }
+
+    /// A model that fills in every argument sends 0 for a number that it does not want to set.
+    pub(crate) fn positive(&self, name: &str) -> Read<Option<u32>> {
+        Ok(self.number(name)?.filter(|&number| number > 0))
     }
 
     pub(crate) fn strings(&self, name: &str) -> Read<Vec<String>> {
@@ -72,11 +89,11 @@ impl Arguments {
         names.iter().find(|name| self.set(name).is_some()).unwrap_or(&names[0])
     }
 
-    /// Every string under one of these names, also inside a list of objects.
-    pub(crate) fn strings_at_any_depth(&self, names: &[&str]) -> Vec<String> {
-        let own = names.iter().flat_map(|name| self.strings(name).unwrap_or_default());
-        let objects = self.0.keys().flat_map(|name| self.objects(name).unwrap_or_default());
-        own.chain(objects.flat_map(|object| object.strings_at_any_depth(names))).collect()
+    /// Every string under one of these names, also in a batch. Code that happens to be JSON is not looked into.
+    pub(crate) fn paths(&self, names: &[&str]) -> Vec<String> {
+        let batch = self.objects("edits").unwrap_or_default();
+        let under = |arguments: &Arguments, name| arguments.strings(name).unwrap_or_default();
+        [self].into_iter().chain(&batch).flat_map(|it| names.iter().flat_map(move |name| under(it, name))).collect()
     }
 
     /// Also takes one item for a list of one, and a list written as a JSON string.
@@ -99,7 +116,8 @@ fn is_set(value: &Value) -> bool {
 
 /// The value that a string spells in JSON, if it spells one.
 fn unquoted(value: &Value) -> Cow<'_, Value> {
-    value.as_str().and_then(|text| serde_json::from_str(text).ok()).map_or(Cow::Borrowed(value), Cow::Owned)
+    let json = value.as_str().filter(|text| gauge::check(text.as_bytes()).is_ok());
+    json.and_then(|text| serde_json::from_str(text).ok()).map_or(Cow::Borrowed(value), Cow::Owned)
 }
 
 fn as_string(value: &Value) -> Option<String> {
@@ -156,6 +174,12 @@ mod tests {
         }
         assert_eq!(with(json!("true")).flag("x"), Ok(true));
         assert_eq!(with(json!(r#"{"a": 1}"#)).objects("x").unwrap()[0].number("a"), Ok(Some(1)));
+    }
+
+    #[test]
+    fn code_that_is_json_names_no_path() {
+        let call = json!({"file": "a", "newCode": r#"{"file": "/b"}"#, "edits": [{"file": "c"}]});
+        assert_eq!(Arguments(call.as_object().unwrap().clone()).paths(&["file"]), ["a", "c"]);
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod arguments;
 mod call;
 mod host_roots;
 pub(crate) mod http;
+mod lines;
 mod projects;
 mod resources;
 mod server;

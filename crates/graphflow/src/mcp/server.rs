@@ -173,7 +173,7 @@ impl Server {
         let root_dir = arguments
             .either_string("rootDir", graph::ROOT_ARGUMENT)
             .map_err(|error| Obstacle::Refused(usage(&error)))?;
-        let paths = arguments.strings_at_any_depth(tool.path_arguments);
+        let paths = arguments.paths(tool.path_arguments);
         let paths: Vec<_> = paths.iter().map(String::as_str).collect();
         match self.options.roots.choose(root_dir.as_deref(), &paths) {
             Err(RootError::AskHost) => {

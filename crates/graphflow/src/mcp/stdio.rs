@@ -4,6 +4,7 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use super::ServeError;
+use super::lines::Lines;
 use super::server::Server;
 
 /// Serves until the host closes the stream or dies.
@@ -16,7 +17,7 @@ pub(super) async fn serve(server: Server) -> Result<(), ServeError> {
 }
 
 async fn converse(server: Server) -> Result<(), ServeError> {
-    match server.serve(rmcp::transport::io::stdio_pipes()).await {
+    match server.serve(Lines::new(rmcp::transport::io::stdio_pipes())).await {
         Ok(running) => Ok(running.waiting().await.map(drop).map_err(std::io::Error::from)?),
         // Some hosts start a server only to probe it.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

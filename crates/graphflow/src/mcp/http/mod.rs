@@ -1,4 +1,4 @@
-//! The server over Streamable HTTP. rmcp speaks the protocol and checks `Host`, `Origin` and size; the token is ours.
+//! The server over Streamable HTTP. rmcp speaks the protocol and checks `Host` and `Origin`; token and size are ours.
 
 mod token;
 
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Full};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::{Bytes, Incoming};
 use hyper::header::WWW_AUTHENTICATE;
 use hyper::server::conn::http1;
@@ -24,10 +24,10 @@ use tokio::net::TcpListener;
 pub(crate) use self::token::Token;
 use super::ServeError;
 use super::server::Server;
+use crate::gauge::{self, Excess, MAX_BYTES};
 
 const PATH: &str = "/mcp";
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
-const MAX_REQUEST_BYTES: usize = 16 << 20;
 /// An agent may wait hours for its user, and not every client starts a new session when its own has lapsed.
 const SESSION_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// How long cancelled calls get to end: enough for an edit to finish, and for a command to be killed.
@@ -76,7 +76,7 @@ fn config(address: SocketAddr, host_names: Vec<String>) -> StreamableHttpServerC
     StreamableHttpServerConfig::default()
         .with_allowed_hosts(own_names.chain(host_names))
         .with_allowed_origins(LOOPBACK.map(|name| format!("http://{name}:*")))
-        .with_max_request_body_bytes(MAX_REQUEST_BYTES)
+        .with_max_request_body_bytes(MAX_BYTES)
 }
 
 fn protocol(server: Server, config: StreamableHttpServerConfig) -> StreamableHttpService<Server, LocalSessionManager> {
@@ -117,9 +117,23 @@ impl Gate {
             let advice = "Unauthorized: send the server's token as `Authorization: Bearer TOKEN`";
             refusal.status(StatusCode::UNAUTHORIZED).header(WWW_AUTHENTICATE, "Bearer").body(text(advice.into()))
         } else {
-            Ok(self.protocol.handle(request).await)
+            let (head, body) = request.into_parts();
+            match measured(body).await {
+                Ok(body) => Ok(self.protocol.handle(Request::from_parts(head, Full::new(body))).await),
+                Err((status, cause)) => refusal.status(status).body(text(format!("The request was not read: {cause}"))),
+            }
         }
     }
+}
+
+async fn measured(body: Incoming) -> Result<Bytes, (StatusCode, String)> {
+    let too_large = |excess: Excess| (StatusCode::PAYLOAD_TOO_LARGE, excess.to_string());
+    let body = match Limited::new(body, MAX_BYTES).collect().await {
+        Ok(body) => body.to_bytes(),
+        Err(error) if error.is::<LengthLimitError>() => return Err(too_large(Excess::Bytes)),
+        Err(error) => return Err((StatusCode::BAD_REQUEST, error.to_string())),
+    };
+    gauge::check(&body).map(|()| body).map_err(too_large)
 }
 
 /// Listens from now on, not from the first poll.

@@ -42,7 +42,7 @@ fn call(engine: &Engine, arguments: &Arguments, context: &Context) -> Result<Rep
         force: arguments.flag("force")?,
         changed_files: arguments.strings("changedFiles")?,
         base: arguments.string("base")?,
-        hops: arguments.number("hops")?.filter(|&hops| hops > 0),
+        hops: arguments.positive("hops")?,
         handle: arguments.string("handle")?,
         range: Some(arguments.numbers("range")?).filter(|range| range.iter().any(|&line| line > 0)).unwrap_or_default(),
         grep: arguments.string("grep")?,

@@ -50,12 +50,12 @@ const QUERY: Tool = Tool {
             Some(other) => return Err(ArgumentError(format!("mode must be bfs or dfs, not `{other}`"))),
         };
         let query = Query {
-            text: required(arguments, "question")?,
+            text: arguments.required("question")?,
             seeds: Vec::new(),
             depth_first,
-            depth: limit(arguments, "depth", 3)?,
+            depth: arguments.positive("depth")?.unwrap_or(3),
             contexts: arguments.strings("context_filter")?,
-            demote_documents: !arguments.0.contains_key("demote_docs") || arguments.flag("demote_docs")?,
+            demote_documents: arguments.optional_flag("demote_docs")?.unwrap_or(true),
         };
         ask(engine, arguments, context, Question::Query(query))
     },
@@ -95,7 +95,7 @@ const COMMUNITY: Tool = Tool {
     properties: || schema(&[("community_id", "integer"), ("token_budget", "integer")]),
     example: r#"{"community_id": 0}"#,
     call: |engine, arguments, context| {
-        let number = arguments.number("community_id")?.ok_or_else(|| missing("community_id"))?;
+        let number = arguments.number("community_id")?.ok_or_else(|| ArgumentError::missing("community_id"))?;
         ask(engine, arguments, context, Question::Community { number })
     },
     ..STATUS
@@ -106,7 +106,8 @@ const GOD_NODES: Tool = Tool {
     description: "The most connected symbols.",
     properties: || schema(&[("top_n", "integer"), ("exclude_hubs_percentile", "integer")]),
     call: |engine, arguments, context| {
-        let (count, percentile) = (limit(arguments, "top_n", 10)?, limit(arguments, "exclude_hubs_percentile", 100)?);
+        let (count, percentile) =
+            (arguments.positive("top_n")?.unwrap_or(10), arguments.positive("exclude_hubs_percentile")?.unwrap_or(100));
         ask(engine, arguments, context, Question::Hubs { count, percentile: Some(percentile) })
     },
     ..STATUS
@@ -127,8 +128,9 @@ const PATH: Tool = Tool {
     },
     example: r#"{"source": "checkout", "target": "src/money.ts#round"}"#,
     call: |engine, arguments, context| {
-        let (from, to) = (required(arguments, "source")?, required(arguments, "target")?);
-        let (undirected, max_hops) = (arguments.flag("undirected")?, limit(arguments, "max_hops", DEFAULT_HOPS)?);
+        let (from, to) = (arguments.required("source")?, arguments.required("target")?);
+        let (undirected, max_hops) =
+            (arguments.flag("undirected")?, arguments.positive("max_hops")?.unwrap_or(DEFAULT_HOPS));
         ask(engine, arguments, context, Question::Path { from, to, undirected, max_hops })
     },
     ..STATUS
@@ -140,7 +142,7 @@ const RESOURCE: Tool = Tool {
     properties: || schema(&[("resource", "string")]),
     example: r#"{"resource": "report"}"#,
     call: |engine, arguments, context| {
-        let name = required(arguments, "resource")?;
+        let name = arguments.required("resource")?;
         let resource = Resource::named(&name).ok_or_else(|| ArgumentError(format!("there is no resource `{name}`")))?;
         ask(engine, arguments, context, Question::Resource(resource))
     },
@@ -168,10 +170,7 @@ const PULL_IMPACT: Tool = Tool {
         working tree's, or with base the branch's.",
     properties: || schema(&[("pr_number", "integer"), ("repo", "string"), ("base", "string")]),
     example: r#"{"pr_number": 42}"#,
-    call: |engine, arguments, context| match (
-        arguments.number("pr_number")?.filter(|&number| number > 0),
-        pulls(arguments)?,
-    ) {
+    call: |engine, arguments, context| match (arguments.positive("pr_number")?, pulls(arguments)?) {
         (None, request) => Ok(engine.change_impact(request.base.as_deref(), DEFAULT_BUDGET, context)),
         (Some(_), Pulls { base: Some(_), .. }) => Err(ArgumentError("give pr_number or base, not both".to_owned())),
         (number, request) => Ok(engine.pulls(&Pulls { number, ..request }, context)),
@@ -190,7 +189,7 @@ fn schema(properties: &[(&str, &str)]) -> Value {
 }
 
 fn ask(engine: &Engine, arguments: &Arguments, context: &Context, question: Question) -> Called {
-    let budget = limit(arguments, "token_budget", DEFAULT_BUDGET)?;
+    let budget = arguments.positive("token_budget")?.unwrap_or(DEFAULT_BUDGET);
     Ok(engine.graph(&Request { budget, ..Request::new(question) }, context))
 }
 
@@ -199,18 +198,5 @@ fn pulls(arguments: &Arguments) -> Result<Pulls, ArgumentError> {
 }
 
 fn node(arguments: &Arguments) -> Result<String, ArgumentError> {
-    arguments.either_string("label", "node_id")?.ok_or_else(|| missing("label"))
-}
-
-/// A model that fills in every argument sends 0 for a limit that it does not want to set.
-fn limit(arguments: &Arguments, name: &str, default: u32) -> Result<u32, ArgumentError> {
-    Ok(arguments.number(name)?.filter(|&limit| limit > 0).unwrap_or(default))
-}
-
-fn required(arguments: &Arguments, name: &str) -> Result<String, ArgumentError> {
-    arguments.string(name)?.ok_or_else(|| missing(name))
-}
-
-fn missing(name: &str) -> ArgumentError {
-    ArgumentError(format!("{name} is required"))
+    arguments.either_string("label", "node_id")?.ok_or_else(|| ArgumentError::missing("label"))
 }

@@ -28,7 +28,7 @@ pub(super) const TOOL: Tool = Tool {
 };
 
 fn call(engine: &Engine, arguments: &Arguments, context: &Context) -> Result<Reply, ArgumentError> {
-    let action = arguments.string("action")?.ok_or_else(|| ArgumentError("`action` is needed".into()))?;
+    let action = arguments.required("action")?;
     let id = match (arguments.string("id")?, arguments.string("instruction")?) {
         (Some(_), Some(_)) if action.starts_with("task-") => {
             Err(ArgumentError("give `id` or `instruction`, not both".into()))?

@@ -24,7 +24,7 @@ const SEARCH: Tool = Tool {
     effect: Effect::Reads,
     path_arguments: &[],
     call: |engine, arguments, context| {
-        let (query, limit) = (required(arguments, "query")?, count(arguments, "limit", Search::DEFAULT_LIMIT)?);
+        let (query, limit) = (arguments.required("query")?, count(arguments, "limit", Search::DEFAULT_LIMIT)?);
         ask(engine, context, Request::Search(Search { query, limit, prefix: prefix(arguments)? }))
     },
 };
@@ -58,7 +58,7 @@ const UPDATE_ADR: Tool = Tool {
     example: r#"{"adr": "One HTTP client", "status": "accepted", "add_policies": [{"id": "no-requests", "kind": "forbidden_import", "value": "requests", "rationale": "Use httpx."}]}"#,
     call: |engine, arguments, context| {
         let revision = Revision {
-            adr: required(arguments, "adr")?,
+            adr: arguments.required("adr")?,
             status: arguments.string("status")?.map(|status| status.parse().map_err(ArgumentError)).transpose()?,
             superseded_by: arguments.string("superseded_by")?,
             add_policies: typed(arguments, "add_policies")?,
@@ -75,7 +75,7 @@ const BACKLINKS: Tool = Tool {
     properties: || json!({"target": string()}),
     example: r#"{"target": "Billing"}"#,
     call: |engine, arguments, context| {
-        ask(engine, context, Request::Backlinks { target: required(arguments, "target")? })
+        ask(engine, context, Request::Backlinks { target: arguments.required("target")? })
     },
     ..SEARCH
 };
@@ -92,7 +92,7 @@ const ENTITY: Tool = Tool {
     example: r#"{"name": "Billing", "facts": ["Amounts are whole cents."], "related": ["One HTTP client"]}"#,
     call: |engine, arguments, context| {
         let update = EntityUpdate {
-            name: required(arguments, "name")?,
+            name: arguments.required("name")?,
             facts: arguments.strings("facts")?,
             related: arguments.strings("related")?,
             remove_facts: arguments.strings("remove_facts")?,
@@ -137,8 +137,7 @@ const CHECK: Tool = Tool {
     properties: || json!({"staged": {"type": "boolean"}, "base": string(), "draft_rfc": {"type": "boolean"}}),
     example: r#"{"staged": false}"#,
     call: |engine, arguments, context| {
-        let staged = arguments.given().any(|name| name == "staged").then(|| arguments.flag("staged")).transpose()?;
-        let mode = match (staged, arguments.string("base")?) {
+        let mode = match (arguments.optional_flag("staged")?, arguments.string("base")?) {
             (Some(true), Some(_)) => return Err(ArgumentError("give staged or base, not both".to_owned())),
             (_, Some(base)) => Mode::Base(base),
             (Some(false), None) => Mode::Worktree,
@@ -185,12 +184,8 @@ fn ask(engine: &Engine, context: &Context, request: Request) -> Result<Reply, Ar
     Ok(engine.memory(&request, context).into_reply(context.format))
 }
 
-fn required(arguments: &Arguments, name: &str) -> Result<String, ArgumentError> {
-    arguments.string(name)?.ok_or_else(|| ArgumentError(format!("`{name}` is required")))
-}
-
 fn count(arguments: &Arguments, name: &str, default: usize) -> Result<usize, ArgumentError> {
-    Ok(arguments.number(name)?.map_or(default, |number| number as usize))
+    Ok(arguments.positive(name)?.map_or(default, |number| number as usize))
 }
 
 fn prefix(arguments: &Arguments) -> Result<String, ArgumentError> {
