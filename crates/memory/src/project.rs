@@ -89,7 +89,7 @@ impl Memory {
 impl NoteIndex {
     /// Its caches are in the project's `.graphflow/`, so that reading never writes to the vault.
     pub(crate) fn of(&self, vault: &Vault) -> Result<Arc<Workspace>> {
-        let name = format!("vault-{:016x}", xxhash_rust::xxh3::xxh3_64(vault.folder.as_os_str().as_encoded_bytes()));
+        let name = format!("vault-{:016x}", xxhash_rust::xxh3::xxh3_64(vault.location().as_bytes()));
         let cache_home = Scratch::open(&vault.project).and_then(|scratch| scratch.area(&name)).ok();
         let mut open = self.lock();
         if let Some(open) =

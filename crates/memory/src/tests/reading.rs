@@ -69,6 +69,18 @@ fn answers_follow_the_disk_whatever_git_ignores() {
 }
 
 #[test]
+fn a_moved_project_goes_on_with_the_one_cache_of_its_vault() {
+    let mut project = Project::new("//- /old/notes/a.md\nwalrus\n");
+    project.root.push("old");
+    assert_eq!(search(&project, "walrus"), ["a.md"]);
+    std::fs::rename(&project.root, project.root.with_file_name("new")).unwrap();
+    project.root.set_file_name("new");
+    assert_eq!(search(&project, "walrus"), ["a.md"]);
+    let areas = project.root.join(".graphflow").read_dir().unwrap().flatten();
+    assert_eq!(areas.filter(|area| area.path().is_dir()).count(), 1);
+}
+
+#[test]
 fn an_updated_web_equals_a_fresh_one() {
     let paths = ["a.md", "b.md", "x/a.md", "x/c.md", "y/c.md", "Code/k.md", "Code/graph-index.md"];
     let heads = ["", "# T\n", "# a\n", "---\naliases: [T, c]\n---\n", "---\ntype: code\n---\n", "---\n: [\n---\n"];
