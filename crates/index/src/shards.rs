@@ -52,12 +52,12 @@ impl Shards {
         self.store.writer()
     }
 
-    pub(crate) fn listing(&self) -> &Arc<Listing> {
-        self.packs.get_or_init(|| self.store.listing())
+    pub(crate) fn is_current(&self) -> bool {
+        self.packs.get().is_none_or(|packs| self.store.still_has(packs))
     }
 
     fn packs(&self) -> &[Segment] {
-        &self.listing().segments
+        &self.packs.get_or_init(|| self.store.listing()).segments
     }
 
     fn parsed(&self) -> MutexGuard<'_, FxHashMap<u64, Bytes>> {

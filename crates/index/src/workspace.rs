@@ -14,11 +14,15 @@ use crate::{IndexError, Settings, Snapshot, lock};
 const MAX_ATTEMPTS: usize = 12;
 /// Resolving recurses, and a worker that waits runs other jobs on top of its own. Untouched stack costs nothing.
 const WORKER_STACK_BYTES: usize = 64 << 20;
+/// A server lets go of a snapshot that has opened more source than this.
+const MAX_KEPT_BYTES: u64 = 32 << 20;
 
 /// It is cheap to open, and a server keeps it between calls.
 pub struct Workspace {
     cache: Arc<Cache>,
     pub(crate) tracker: Mutex<Tracker>,
+    /// The snapshot of a server's last question.
+    kept: Mutex<Option<Arc<Snapshot>>>,
 }
 
 impl Workspace {
@@ -32,7 +36,11 @@ impl Workspace {
     }
 
     fn of(cache: Cache) -> Workspace {
-        Workspace { tracker: Mutex::new(Tracker::new(cache.settings.watch)), cache: Arc::new(cache) }
+        Workspace {
+            tracker: Mutex::new(Tracker::new(cache.settings.watch)),
+            cache: Arc::new(cache),
+            kept: Mutex::default(),
+        }
     }
 
     /// With links resolved.
@@ -46,11 +54,11 @@ impl Workspace {
         start_workers();
         let (mut suspects, mut pinned) = (Overlay::new(), Overlay::new());
         for attempt in 0..MAX_ATTEMPTS {
-            let snapshot = Snapshot::new(self.cache.clone(), self.catalog(&suspects)?, pinned.clone());
+            let snapshot = self.snapshot(self.catalog(&suspects)?, &pinned);
             // What a changed file leads to is thrown away, even if it is a panic.
             let answered = catch_unwind(AssertUnwindSafe(|| answer(&snapshot)));
-            let surprises = snapshot.moment.take_surprises();
-            snapshot.retire();
+            let surprises = snapshot.moment.surprises().clone();
+            self.retire(snapshot);
             let Some(changed) = surprises else {
                 return Ok(answered.unwrap_or_else(|panic| resume_unwind(panic)));
             };
@@ -74,7 +82,24 @@ impl Workspace {
         self.note_write();
         // The next question meets any failure itself.
         self.catalog(&Overlay::new()).ok();
+        lock(&self.kept).take();
         self.cache.close();
+    }
+
+    fn snapshot(&self, catalog: Arc<Catalog>, pinned: &Overlay) -> Arc<Snapshot> {
+        let kept = lock(&self.kept).clone().filter(|kept| pinned.is_empty() && kept.resume(&catalog));
+        kept.unwrap_or_else(|| Arc::new(Snapshot::new(self.cache.clone(), catalog, pinned.clone())))
+    }
+
+    /// Stores the facts that were parsed for it, and keeps it if that may spare the next question some work.
+    fn retire(&self, snapshot: Arc<Snapshot>) {
+        snapshot.moment.shards.publish(&snapshot.catalog);
+        let is_worth_keeping = snapshot.is_reusable() && snapshot.opened_bytes() <= MAX_KEPT_BYTES;
+        let old = std::mem::replace(&mut *lock(&self.kept), is_worth_keeping.then(|| snapshot.clone()));
+        // Freeing what a wide question decoded takes milliseconds, which the answer need not wait for.
+        for unused in old.into_iter().chain([snapshot]).filter_map(Arc::into_inner) {
+            rayon::spawn(move || drop(unused));
+        }
     }
 
     fn catalog(&self, suspects: &Overlay) -> Result<Arc<Catalog>, IndexError> {

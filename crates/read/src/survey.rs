@@ -42,7 +42,7 @@ impl Survey {
         let subject = Subject { resolver, snapshot: resolver.snapshot(), symbols: &symbols };
         let uses = || resolver.references(symbols[0]);
         let surroundings = || (subject.members(), subject.types_named(), subject.callees());
-        let (references, (members, types, callees)) = match subject.snapshot.shares_what_it_loads() {
+        let (references, (members, types, callees)) = match subject.snapshot.is_reusable() {
             true => (uses(), surroundings()),
             false => rayon::join(uses, surroundings),
         };

@@ -59,28 +59,27 @@ pub enum Target {
     Unknown,
 }
 
-/// Answers questions about one snapshot. It may be shared between threads, and remembers what it has worked out.
+/// Answers questions about one snapshot. It may be shared between threads.
 pub struct Resolver<'s> {
     snapshot: &'s Snapshot,
+    known: &'s Knowledge,
+    reads_dependencies: bool,
+}
+
+/// What has been worked out about a snapshot. A server keeps it with the snapshot from one question to the next, so it
+/// may rest only on what the snapshot has given, and never on a look of its own at the disk.
+#[derive(Default)]
+struct Knowledge {
     languages: Languages,
     shared: memo::Shared,
     imported_ignored_files: OnceLock<Vec<FileId>>,
-    reads_dependencies: bool,
     /// The listed files that a listed C file includes, which the batches of one update all need.
     includes: Arc<DashMap<FileId, Arc<[FileId]>, FxBuildHasher>>,
 }
 
 impl<'s> Resolver<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Resolver<'s> {
-        let (shared, imported_ignored_files, includes) = Default::default();
-        Resolver {
-            snapshot,
-            languages: Languages::new(),
-            shared,
-            imported_ignored_files,
-            reads_dependencies: false,
-            includes,
-        }
+        Resolver { snapshot, known: snapshot.annex(), reads_dependencies: false }
     }
 
     pub fn snapshot(&self) -> &'s Snapshot {
@@ -160,7 +159,7 @@ impl<'s> Resolver<'s> {
     }
 
     fn imported_ignored_files(&self) -> &[FileId] {
-        self.imported_ignored_files.get_or_init(|| self.find_imported_ignored_files())
+        self.known.imported_ignored_files.get_or_init(|| self.find_imported_ignored_files())
     }
 
     fn find_imported_ignored_files(&self) -> Vec<FileId> {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::infer::Inference;
 use crate::meaning::Wanted;
 use crate::types::Ty;
-use crate::{Certainty, Reference, Resolver, Symbol};
+use crate::{Certainty, Knowledge, Reference, Resolver, Symbol};
 
 /// A member's kin through inheritance and interfaces.
 #[derive(Clone, Debug, Default)]
@@ -134,7 +134,7 @@ impl Resolver<'_> {
     pub fn in_dependencies(&self, from: Option<graphflow_index::FileId>, name: &str) -> Vec<Symbol> {
         /// Enough files to find one that imports the name.
         const MAX_IMPORTERS: usize = 40;
-        let resolver = Resolver { reads_dependencies: true, ..Resolver::new(self.snapshot) };
+        let resolver = Resolver { snapshot: self.snapshot, known: &Knowledge::default(), reads_dependencies: true };
         let parts: Vec<&str> = name.split(['.', ':']).filter(|part| !part.is_empty()).collect();
         let Some((first, rest)) = parts.split_first() else { return Vec::new() };
         let files = from.map_or_else(|| self.snapshot.files_with_word(first), |file| vec![file]);

@@ -113,6 +113,11 @@ impl Catalog {
         self.skipped.get_or_init(|| (0..self.files.len()).filter(is_skipped).map(FileId::new).collect())
     }
 
+    /// Whether any entry that comes to a folder, even an ignored one, makes for another catalog.
+    pub(crate) fn vouches_for(&self, folder: &str) -> bool {
+        self.folders.find(folder).is_some_and(|index| self.folders.record(index).stamp != Stamp::UNSETTLED)
+    }
+
     /// The files that have another name somewhere, through which they can change.
     fn linked_files(&self) -> &[usize] {
         self.linked

@@ -52,6 +52,7 @@ impl Snapshot {
         let (ignored, prefix) = (&self.catalog.ignored, super::lookup::prefix_of(folder));
         let mut paths: Vec<_> = ignored.starting_with(&prefix).map(|index| ignored.path(index).to_owned()).collect();
         if self.is_ignored_path(&prefix) {
+            self.note_look(folder);
             let entries = self.root().join(folder).read_dir().into_iter().flatten().flatten();
             paths.extend(entries.filter_map(|entry| Some([&prefix, entry.file_name().to_str()?].concat())));
             paths.sort_unstable();

@@ -7,11 +7,12 @@ mod derived;
 mod ignored;
 mod lookup;
 mod moment;
-mod recent;
+mod reuse;
 mod sifting;
 
+use std::any::Any;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
@@ -26,8 +27,6 @@ use crate::workspace::start_workers;
 use crate::{FileId, Settings, words};
 pub use derived::Derived;
 pub(crate) use moment::{Moment, Overlay};
-use recent::Loaded;
-pub(crate) use recent::Recent;
 
 /// Paths are relative to the root, with `/`; the root folder is `""`.
 ///
@@ -44,20 +43,26 @@ pub struct Snapshot {
     words: OnceLock<Terms>,
     /// The table of defined names, which only a full index writes.
     symbols: OnceLock<Terms>,
+    opened_bytes: AtomicU64,
+    annex: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
+/// The parts of one file that have been asked for.
 #[derive(Default)]
 struct Slot {
-    loaded: Loaded,
-    /// What other questions share, if this is a server's and the file is as the catalog says.
-    shared: OnceLock<Option<Arc<Loaded>>>,
+    text: OnceLock<Bytes>,
+    lines: OnceLock<Lines>,
+    facts: OnceLock<Facts>,
     /// Whether some thread has set about parsing it.
     is_begun: AtomicBool,
+    /// The last question that compared it with the disk.
+    checked_in: AtomicU64,
 }
 
 impl Slot {
+    /// For a text that is not to be compared with the disk.
     fn holding(text: Bytes) -> Slot {
-        Slot { loaded: Loaded { text: text.into(), ..Loaded::default() }, ..Slot::default() }
+        Slot { text: text.into(), checked_in: u64::MAX.into(), ..Slot::default() }
     }
 }
 
@@ -97,29 +102,16 @@ impl Snapshot {
                 slots[index] = Arc::new(Slot::holding(text.clone())).into();
             }
         }
-        let (unlisted, unlisted_ids, words, symbols) = Default::default();
-        let mut snapshot = Snapshot { moment, catalog, overlay, slots, unlisted, unlisted_ids, words, symbols };
+        let (unlisted, unlisted_ids, words, symbols, opened_bytes, annex) = Default::default();
+        let mut snapshot =
+            Snapshot { moment, catalog, overlay, slots, unlisted, unlisted_ids, words, symbols, opened_bytes, annex };
         snapshot.words = snapshot.terms(&words::TABLE).into();
         snapshot
     }
 
-    /// Stores the facts that were parsed for it. Freeing what a wide question decoded takes milliseconds, which the
-    /// answer need not wait for.
-    pub(crate) fn retire(self) {
-        self.moment.shards.publish(&self.catalog);
-        if !self.shares_what_it_loads() {
-            rayon::spawn(move || drop(self));
-        }
-    }
-
-    /// Whether most files are decoded already, as in a server. A few of them then take less time than waking a thread.
-    pub fn shares_what_it_loads(&self) -> bool {
-        self.moment.cache.keeps_open()
-    }
-
-    /// The fewest files that are worth a job of their own.
-    pub fn files_per_job(&self) -> usize {
-        if self.shares_what_it_loads() { 8 } else { 1 }
+    /// What the layer above has worked out from this snapshot, which lasts as long as it does. There is room for one type.
+    pub fn annex<T: Any + Default + Send + Sync>(&self) -> &T {
+        self.annex.get_or_init(|| Box::<T>::default()).downcast_ref().expect("only one type is annexed")
     }
 
     pub fn root(&self) -> &Path {
@@ -138,6 +130,7 @@ impl Snapshot {
         let path = inside.as_deref().filter(|_| is_on_disk).unwrap_or(path);
         let read = || {
             let mut text = Vec::new();
+            self.note_look(path);
             let exists = is_on_disk && !self.overlay.contains_key(path) && self.root().join(path).is_file();
             exists.then(|| Some((Content::read(self.root(), path, &mut text).ok()?, text)))?
         };
@@ -159,6 +152,7 @@ impl Snapshot {
             return Some(known);
         }
         let (content, text) = load()?;
+        self.opened_bytes.fetch_add(content.size, Ordering::Relaxed);
         let push = || self.unlisted.push((path.to_owned(), content, Slot::holding(text.into())));
         Some(*ids().entry(path.to_owned()).or_insert_with(|| FileId::new(self.slots.len() + push())))
     }
@@ -194,11 +188,11 @@ impl Snapshot {
     pub fn text(&self, file: FileId) -> &[u8] {
         // An answer that saw the blanks is thrown away; they only keep its offsets in range until then.
         let blanks = || vec![b' '; self.size(file) as usize].into();
-        self.load::<Bytes>(file, |loaded| &loaded.text, || self.read(file).unwrap_or_else(blanks))
+        self.slot(file).text.get_or_init(|| self.read(file).unwrap_or_else(blanks))
     }
 
     pub fn lines(&self, file: FileId) -> &Lines {
-        self.load::<Arc<Lines>>(file, |loaded| &loaded.lines, || Arc::new(Lines::new(self.text(file))))
+        self.slot(file).lines.get_or_init(|| Lines::new(self.text(file)))
     }
 
     /// Whether it is source or Markdown that can be parsed.
@@ -212,10 +206,6 @@ impl Snapshot {
         static EMPTY: OnceLock<Facts> = OnceLock::new();
         let load = |language: Language| {
             let (shards, content) = (&self.moment.shards, self.content(file));
-            // A write through a memory map or a new hard link raises no event, but reading the text notices it.
-            if self.moment.cache.settings.watch && self.shared(file).is_none() && !self.has_its_stamp(file) {
-                self.text(file);
-            }
             shards.get(content.key()).unwrap_or_else(|| {
                 let text = self.text(file);
                 let facts = language.parse(text);
@@ -225,10 +215,11 @@ impl Snapshot {
                 facts
             })
         };
-        let open = || Arc::new(self.language(file).map_or_else(|| Facts::of_markdown(self.text(file)), load));
-        match self.slot(file).loaded.facts.get() {
+        let open = || self.language(file).map_or_else(|| Facts::of_markdown(self.text(file)), load);
+        let facts = &self.slot(file).facts;
+        match facts.get() {
             Some(facts) => facts,
-            None if self.has_symbols(file) => self.load::<Arc<Facts>>(file, |loaded| &loaded.facts, open),
+            None if self.has_symbols(file) => facts.get_or_init(open),
             None => EMPTY.get_or_init(Facts::empty),
         }
     }
@@ -241,8 +232,8 @@ impl Snapshot {
 
     /// The text without keeping it, for a pass over many files. `None` if the file has changed.
     pub fn text_in_passing(&self, file: FileId) -> Option<Bytes> {
-        let slot = self.unlisted(file).map(|unlisted| &unlisted.2);
-        match slot.or_else(|| self.slots[file.index()].get().map(Arc::as_ref)).and_then(|slot| slot.loaded.text.get()) {
+        let is_open = self.slots.get(file.index()).is_none_or(|slot| slot.get().is_some());
+        match is_open.then(|| self.slot(file).text.get()).flatten() {
             Some(text) => self.content(file).describes(text).then(|| text.clone()),
             None => self.read(file),
         }
@@ -250,28 +241,6 @@ impl Snapshot {
 
     pub(crate) fn content(&self, file: FileId) -> Content {
         self.unlisted(file).map_or_else(|| self.catalog.files.record(file.index()), |unlisted| unlisted.1)
-    }
-
-    /// One part of a file: this snapshot's own, or else an earlier question's, or else a new one.
-    fn load<T: Clone>(&self, file: FileId, part: impl Fn(&Loaded) -> &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
-        part(&self.slot(file).loaded).get_or_init(|| {
-            let Some(shared) = self.shared(file).map(&part) else { return make() };
-            shared.get().cloned().unwrap_or_else(|| {
-                let made = make();
-                if self.moment.has_surprises() { made } else { shared.get_or_init(|| made).clone() }
-            })
-        })
-    }
-
-    fn shared(&self, file: FileId) -> Option<&Loaded> {
-        let find = || {
-            self.moment.recent().filter(|_| !self.is_listed(file) || self.has_its_stamp(file))?.of(&self.content(file))
-        };
-        self.slot(file).shared.get_or_init(find).as_deref()
-    }
-
-    fn has_its_stamp(&self, file: FileId) -> bool {
-        self.content(file).stamp.holds_for(&self.root().join(self.path(file)))
     }
 
     fn read(&self, file: FileId) -> Option<Bytes> {
@@ -291,8 +260,15 @@ impl Snapshot {
     }
 
     fn slot(&self, file: FileId) -> &Slot {
-        self.unlisted(file)
-            .map_or_else(|| &**self.slots[file.index()].get_or_init(Arc::default), |unlisted| &unlisted.2)
+        let Some(listed) = self.slots.get(file.index()) else {
+            return &self.unlisted[file.index() - self.slots.len()].2;
+        };
+        let slot = listed.get_or_init(|| {
+            self.opened_bytes.fetch_add(self.size(file), Ordering::Relaxed);
+            Arc::default()
+        });
+        self.check_once(file, slot);
+        slot
     }
 
     fn unlisted(&self, file: FileId) -> Option<&(String, Content, Slot)> {

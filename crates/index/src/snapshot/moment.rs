@@ -1,11 +1,14 @@
-//! What the snapshots of one question share: the caches, and whatever turned out not to be as the catalog said.
+//! What a snapshot shares with those derived from it: the caches, and whatever turned out not to be as the catalog said.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::Bytes;
+use rustc_hash::FxHashMap;
 
-use super::Recent;
+use crate::catalog::Stamp;
 use crate::content::Content;
 use crate::shards::Shards;
 use crate::store::Cache;
@@ -16,22 +19,25 @@ pub(crate) type Overlay = BTreeMap<String, Option<(Content, Bytes)>>;
 pub(crate) struct Moment {
     pub(crate) cache: Arc<Cache>,
     pub(crate) shards: Shards,
-    recent: OnceLock<Arc<Recent>>,
+    /// The status of what was looked at beyond the catalog.
+    pub(super) looks: Mutex<FxHashMap<PathBuf, Stamp>>,
+    /// Counts a server's questions from 1. A command's stays 0, since its sweep has just checked every file.
+    question: AtomicU64,
     surprises: Mutex<Option<Overlay>>,
 }
 
 impl Moment {
     pub(crate) fn new(cache: Arc<Cache>) -> Moment {
-        Moment { shards: Shards::new(&cache), cache, recent: OnceLock::new(), surprises: Mutex::default() }
+        let (shards, question) = (Shards::new(&cache), AtomicU64::new(cache.keeps_open().into()));
+        Moment { cache, shards, looks: Mutex::default(), question, surprises: Mutex::default() }
     }
 
-    /// `None` unless this is a server's question.
-    pub(super) fn recent(&self) -> Option<&Recent> {
-        let resume = || {
-            let packs = self.shards.listing();
-            Recent::resume(&mut crate::lock(&self.cache.recent), packs)
-        };
-        self.cache.keeps_open().then(|| &**self.recent.get_or_init(resume))
+    pub(super) fn question(&self) -> u64 {
+        self.question.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn begin_question(&self) {
+        self.question.fetch_add(1, Ordering::Relaxed);
     }
 
     /// A lookup may have missed files.
@@ -47,12 +53,8 @@ impl Moment {
         self.surprises().is_some()
     }
 
-    /// `Some` if the answer cannot be trusted, with the files that were found changed.
-    pub(crate) fn take_surprises(&self) -> Option<Overlay> {
-        self.surprises().take()
-    }
-
-    fn surprises(&self) -> MutexGuard<'_, Option<Overlay>> {
+    /// `Some` if no answer can be trusted, with the files that were found changed.
+    pub(crate) fn surprises(&self) -> MutexGuard<'_, Option<Overlay>> {
         crate::lock(&self.surprises)
     }
 }

@@ -38,7 +38,7 @@ impl Snapshot {
     }
 
     fn has_facts_at_hand(&self, file: FileId) -> bool {
-        let is_loaded = || self.slots[file.index()].get().is_some_and(|slot| slot.loaded.facts.get().is_some());
+        let is_loaded = || self.slots[file.index()].get().is_some_and(|slot| slot.facts.get().is_some());
         !self.is_listed(file) || is_loaded() || self.moment.shards.is_stored(self.content(file).key())
     }
 

@@ -13,7 +13,6 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::snapshot::Recent;
 use crate::terms::Coverage;
 use crate::{Settings, lock};
 pub(crate) use segment::{Document, Layout, Segment};
@@ -36,7 +35,6 @@ pub(crate) struct Cache {
     pub(crate) settings: Settings,
     /// Present if the root is a folder of notes, not a project.
     pub(crate) notes: Option<Notes>,
-    pub(crate) recent: Mutex<Option<Arc<Recent>>>,
     stores: Mutex<FxHashMap<&'static str, Arc<Store>>>,
 }
 
@@ -48,7 +46,7 @@ pub(crate) struct Notes {
 
 impl Cache {
     pub(crate) fn new(root: PathBuf, settings: Settings) -> Cache {
-        Cache { root, settings, notes: None, recent: Mutex::default(), stores: Mutex::default() }
+        Cache { root, settings, notes: None, stores: Mutex::default() }
     }
 
     pub(crate) fn of_notes(root: PathBuf, settings: Settings, notes: Notes) -> Cache {
@@ -82,7 +80,6 @@ impl Cache {
 
     /// Unmaps every segment that no question is using.
     pub(crate) fn close(&self) {
-        lock(&self.recent).take();
         lock(&self.stores).values().for_each(|store| *lock(&store.open) = None);
     }
 }
@@ -115,6 +112,11 @@ impl Store {
                 listing
             },
         )
+    }
+
+    /// Whether an earlier listing still holds, which makes its segments safe to touch.
+    pub(crate) fn still_has(&self, listing: &Arc<Listing>) -> bool {
+        Arc::ptr_eq(&self.listing(), listing)
     }
 
     pub(crate) fn writer<L: Layout>(self: &Arc<Self>) -> Writer<L> {

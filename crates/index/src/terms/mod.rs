@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::catalog::Catalog;
 use crate::snapshot::Moment;
-use crate::store::{Area, Store};
+use crate::store::{Area, Listing, Store};
 use crate::{FileId, Settings, Snapshot, lock};
 pub use counter::TermCounter;
 pub(crate) use coverage::Coverage;
@@ -45,6 +45,7 @@ pub struct Terms {
     catalog: Arc<Catalog>,
     moment: Arc<Moment>,
     store: Arc<Store>,
+    listing: Arc<Listing>,
     coverage: Arc<Coverage>,
 }
 
@@ -59,7 +60,7 @@ impl Terms {
         let known = lock(&listing.coverage).clone().filter(|known| known.applies_to(&catalog));
         let coverage = known.unwrap_or_else(|| Arc::new(Coverage::new(&catalog, listing.segments.clone())));
         *lock(&listing.coverage) = Some(coverage.clone());
-        Terms { catalog, moment, store, coverage }
+        Terms { catalog, moment, store, listing, coverage }
     }
 
     /// What is stored, with all the files that it lacks added in parallel.
@@ -112,6 +113,10 @@ impl Terms {
                 self.moment.note_damage();
             }
         }
+    }
+
+    pub(crate) fn is_current(&self) -> bool {
+        self.store.still_has(&self.listing)
     }
 
     pub(crate) fn covers(&self, file: FileId) -> bool {

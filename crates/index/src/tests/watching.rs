@@ -1,6 +1,7 @@
 //! A server that learns of changes from the kernel is as fresh as one that sweeps.
 
 use std::fs::{self, File};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
 
@@ -108,6 +109,31 @@ fn a_write_with_no_event_is_seen_when_the_file_is_used_or_the_server_rests() {
     write_unseen("three = 3\n");
     watched.server.rest();
     watched.check("three", "x.py");
+}
+
+#[test]
+fn a_snapshot_is_kept_until_anything_that_it_has_seen_changes() {
+    let ignored = "settings.json\nnode_modules/\ngen/\n";
+    let watched =
+        Watched::new(&[(".gitignore", ignored), ("x.py", "one = 1\n"), ("gen/a.py", ""), ("node_modules/a", "")]);
+    let unlisted = ["settings.json", "node_modules/left/package.json", "node_modules/a"];
+    let see = |snapshot: &Snapshot| {
+        let texts = unlisted.map(|path| snapshot.any_file(path).map_or(0, |file| snapshot.text(file).len()));
+        let earlier_questions = snapshot.annex::<AtomicUsize>().fetch_add(1, Ordering::Relaxed);
+        (earlier_questions > 0, texts, snapshot.ignored_in("gen").len(), text_of(snapshot, "x.py").unwrap().len())
+    };
+    let after_writing = |path: &str| {
+        std::thread::sleep(Duration::from_millis(60));
+        watched.server.note_write();
+        assert!([(); 3].map(|()| watched.server.with_snapshot(see).unwrap().0)[2], "it is kept before {path} changes");
+        watched.project.write(path, "..");
+        watched.server.with_snapshot(see).unwrap()
+    };
+    assert_eq!(after_writing("settings.json"), (false, [2, 0, 0], 1, 8));
+    assert_eq!(after_writing("node_modules/left/package.json"), (false, [2, 2, 0], 1, 8));
+    assert_eq!(after_writing("node_modules/a"), (false, [2, 2, 2], 1, 8));
+    assert_eq!(after_writing("gen/b.py"), (false, [2, 2, 2], 2, 8));
+    assert_eq!(after_writing("x.py"), (false, [2, 2, 2], 2, 2));
 }
 
 #[test]

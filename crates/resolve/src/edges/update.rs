@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::interface::{Declaration, Interface};
 use super::links::{End, InterfaceMembers, Linker};
 use super::{Edges, Record, name_hash};
-use crate::Resolver;
+use crate::{Knowledge, Resolver};
 
 const CACHE: Derived = Derived { name: "edges", version: env!("SOURCE_DIGEST") };
 /// Fewer would decode and infer what all files share too often; more would hold more of it at once.
@@ -208,7 +208,8 @@ impl Update<'_> {
         let same =
             |&file: &FileId| if original.is_listed(file) { Some(file) } else { snapshot.any_file(original.path(file)) };
         let Some(files) = self.files.iter().map(same).collect::<Option<Vec<_>>>() else { return self.records_of(due) };
-        let resolver = &Resolver { includes: self.resolver.includes.clone(), ..Resolver::new(&snapshot) };
+        let known = &Knowledge { includes: self.resolver.known.includes.clone(), ..Knowledge::default() };
+        let resolver = &Resolver { snapshot: &snapshot, known, reads_dependencies: false };
         let positions = &positions_of(&files);
         let (interface_members, records, resolved) = (self.interface_members, Vec::new(), Vec::new());
         Update { resolver, files: &files, positions, interface_members, records, resolved }.records_of(due)

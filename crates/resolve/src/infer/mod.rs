@@ -35,8 +35,8 @@ pub(crate) struct Inference<'a> {
 
 impl<'a> Inference<'a> {
     pub(crate) fn new(resolver: &'a Resolver<'a>, family: Family) -> Inference<'a> {
-        let rules = resolver.languages.rules(family);
-        let memo = Memo::new(&resolver.shared);
+        let rules = resolver.known.languages.rules(family);
+        let memo = Memo::new(&resolver.known.shared);
         Inference { snapshot: resolver.snapshot, rules, dialect: rules.dialect(), memo, family, resolver }
     }
 
@@ -113,7 +113,7 @@ impl<'a> Inference<'a> {
     }
 
     pub(crate) fn prelude_file(&self) -> FileId {
-        self.resolver.languages.prelude(self.snapshot, self.family)
+        self.resolver.known.languages.prelude(self.snapshot, self.family)
     }
 
     /// Whether a symbol is the workspace's or a dependency's, rather than the prelude's.

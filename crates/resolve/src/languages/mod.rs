@@ -19,8 +19,8 @@ pub(crate) use self::rules::{Dialect, Rules};
 /// The rules of every language, with what they have learnt of one snapshot.
 pub(crate) struct Languages([(Family, Box<dyn Rules>, OnceLock<FileId>); 6]);
 
-impl Languages {
-    pub(crate) fn new() -> Languages {
+impl Default for Languages {
+    fn default() -> Languages {
         fn row<R: Rules + Default + 'static>(family: Family) -> (Family, Box<dyn Rules>, OnceLock<FileId>) {
             (family, Box::<R>::default(), OnceLock::new())
         }
@@ -33,7 +33,9 @@ impl Languages {
             row::<csharp::CSharp>(Family::CSharp),
         ])
     }
+}
 
+impl Languages {
     pub(crate) fn rules(&self, family: Family) -> &dyn Rules {
         &*self.row(family).1
     }

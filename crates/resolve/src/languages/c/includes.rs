@@ -13,7 +13,7 @@ use crate::types::{Place, Ty};
 
 /// They are read from the text, since a file may see thousands of headers and need a name from two.
 pub(super) fn direct(cx: &Inference, file: FileId) -> Arc<[FileId]> {
-    if let Some(known) = cx.resolver.includes.get(&file) {
+    if let Some(known) = cx.resolver.known.includes.get(&file) {
         return known.clone();
     }
     let included: Arc<[FileId]> = cx.memo.shared(Query::Rules("includes", file, Key::name("")), || {
@@ -24,7 +24,7 @@ pub(super) fn direct(cx: &Inference, file: FileId) -> Arc<[FileId]> {
         specifiers(&cx.snapshot.text_in_passing(file).unwrap_or_default()).filter_map(locate).collect()
     });
     if included.iter().chain([&file]).all(|&file| cx.snapshot.is_listed(file)) {
-        cx.resolver.includes.insert(file, included.clone());
+        cx.resolver.known.includes.insert(file, included.clone());
     }
     included
 }
