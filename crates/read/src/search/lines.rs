@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use regex::bytes::RegexBuilder;
 
 use super::form::pattern_of;
+use super::required::required_words;
 use crate::miss::{Miss, MissKind};
 use crate::paths::is_vendored;
 
@@ -24,8 +25,12 @@ pub(super) fn matching_lines(snapshot: &Snapshot, query: &str, scope: &[FileId])
     let regex = RegexBuilder::new(&pattern).multi_line(true).crlf(true).build();
     let regex = regex.map_err(|error| Miss::plain(MissKind::Pattern { reason: error.to_string() }))?;
     let find = |text: &[u8], from| regex.find_at(text, from).map(|found| found.range());
-    Matches::among(snapshot, query, scope.to_vec(), find)
-        .ok_or_else(|| Miss::plain(MissKind::Text { query: query.to_owned() }))
+    let mut files = scope.to_vec();
+    for word in required_words(&pattern) {
+        let holders = snapshot.files_with_word(&word);
+        files.retain(|file| !snapshot.is_listed(*file) || holders.binary_search(file).is_ok());
+    }
+    Matches::among(snapshot, query, files, find).ok_or_else(|| Miss::plain(MissKind::Text { query: query.to_owned() }))
 }
 
 /// The lines that have these whole words, which the name index finds without reading every file.

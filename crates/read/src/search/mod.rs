@@ -14,6 +14,7 @@ mod form;
 mod learned;
 mod lines;
 mod query;
+mod required;
 mod symbols;
 mod tables;
 mod terms;
