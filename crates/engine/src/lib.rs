@@ -20,6 +20,7 @@ pub mod root;
 mod wording;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use graphflow_index::{IndexError, Settings, Snapshot, Workspace};
 use graphflow_memory::{Memory, VaultOptions};
@@ -27,9 +28,11 @@ use graphflow_memory::{Memory, VaultOptions};
 pub use context::{Cancellation, Context, Format, Progress};
 pub use reply::{Reply, Status};
 
-/// The tools on one project. It is cheap to open; a server keeps it, and calls it from several threads.
+/// The tools on one project. It is cheap to open; a server keeps it, and calls it from several threads. Clones
+/// share their caches.
+#[derive(Clone)]
 pub struct Engine {
-    workspace: Workspace,
+    workspace: Arc<Workspace>,
     memory: Memory,
     /// Where the user's habits are kept.
     state_directory: Option<PathBuf>,
@@ -58,7 +61,7 @@ impl Engine {
     }
 
     fn open_with(root: &Path, settings: Settings) -> Result<Engine, IndexError> {
-        let workspace = Workspace::open(root, settings.clone())?;
+        let workspace = Arc::new(Workspace::open(root, settings.clone())?);
         let memory = Memory::new(workspace.root(), VaultOptions::default(), settings);
         Ok(Engine { workspace, memory, state_directory: None })
     }

@@ -121,7 +121,8 @@ impl Habits {
         let (text, quoted) =
             (tail(&self.folder.join(FILE), RECENT_BYTES)?, serde_json::Value::from(target).to_string());
         let lines: Vec<_> = text.lines().collect();
-        let mut hits = (0..lines.len()).filter(|&index| lines[index].contains(&quoted)).peekable();
+        let finder = memchr::memmem::Finder::new(&quoted);
+        let mut hits = (0..lines.len()).filter(|&index| finder.find(lines[index].as_bytes()).is_some()).peekable();
         let is_near = |&index: &usize| {
             while hits.next_if(|hit| hit + NEIGHBOURS < index).is_some() {}
             hits.peek().is_some_and(|&hit| hit <= index + NEIGHBOURS)
@@ -181,6 +182,9 @@ fn tail(path: &Path, bytes: u64) -> Result<String, PathError> {
     };
     let (start, mut content) = (file.metadata().at(path)?.len().saturating_sub(bytes), Vec::new());
     file.seek(SeekFrom::Start(start)).and_then(|_| file.read_to_end(&mut content)).at(path)?;
-    let text = String::from_utf8_lossy(&content);
-    Ok(if start == 0 { &text } else { text.split_once('\n').map_or("", |(_, rest)| rest) }.to_owned())
+    if start > 0 {
+        content.drain(..memchr::memchr(b'\n', &content).map_or(content.len(), |end| end + 1));
+    }
+    // The lossy conversion checks valid text several times more slowly.
+    Ok(String::from_utf8(content).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }

@@ -21,6 +21,7 @@ pub struct VaultOptions {
 }
 
 /// One project's way to its vault, which may come and go between calls. Making it touches no file.
+#[derive(Clone)]
 pub struct Memory {
     project: PathBuf,
     pub options: VaultOptions,

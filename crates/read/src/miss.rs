@@ -176,7 +176,7 @@ fn files_to_guess_in(snapshot: &Snapshot, containers: &[Symbol], name: &SymbolNa
     if files.is_empty() {
         files = snapshot.files().filter(|&file| snapshot.language(file).is_some()).collect();
         let with_its_words = likeliest_files(snapshot, name.last(), &files);
-        files.sort_by_cached_key(|&file| std::cmp::Reverse(rank(likeness(stem(snapshot.path(file)), name.last()))));
+        files.par_sort_by_cached_key(|&file| std::cmp::Reverse(rank(likeness(stem(snapshot.path(file)), name.last()))));
         files.truncate(MAX_FILES_TO_GUESS_IN);
         files.extend(with_its_words);
     }

@@ -36,10 +36,11 @@ impl BlastRadius {
     /// Keeps the resolver's order within each tier, but uses inside `own` follow the others, and tests come last.
     pub(crate) fn new(snapshot: &Snapshot, references: &[Reference], own: &[(FileId, Span)]) -> BlastRadius {
         let mut ranked = Vec::with_capacity(references.len());
-        for run in references.chunk_by(|left, right| left.file == right.file) {
+        for run in references.chunk_by(|left, right| (left.file, left.certainty) == (right.file, right.certainty)) {
             let is_test = is_test_path(snapshot.path(run[0].file));
             let own: Vec<_> = own.iter().filter(|(file, _)| *file == run[0].file).map(|(_, span)| span).collect();
-            let worth_listing = run.iter().filter(|reference| !is_in_module_path(snapshot, reference));
+            let paths = module_paths_around(snapshot, &run[0]);
+            let worth_listing = run.iter().filter(|it| !paths.iter().any(|path| path.contains(it.token.start)));
             ranked.extend(worth_listing.map(|it| ((is_test, own.iter().any(|span| span.covers(it.token))), it)));
         }
         ranked.sort_by_key(|(rank, _)| *rank);
@@ -66,15 +67,14 @@ impl BlastRadius {
 }
 
 /// The second `Button` of `import { Button } from './Button'` names a file, not the symbol.
-fn is_in_module_path(snapshot: &Snapshot, reference: &Reference) -> bool {
+fn module_paths_around(snapshot: &Snapshot, reference: &Reference) -> Vec<Span> {
     if reference.certainty != Certainty::Mention || snapshot.language(reference.file).is_none() {
-        return false;
+        return Vec::new();
     }
     let facts = snapshot.facts(reference.file);
-    facts.modules().iter().any(|&module| match *facts.expr(module) {
-        Expr::Module { specifier, at: Some(at), .. } => {
-            Span::new(at, at + facts.name(specifier).len() as u32).contains(reference.token.start)
-        }
-        _ => false,
-    })
+    let spans = facts.modules().iter().filter_map(|&module| match *facts.expr(module) {
+        Expr::Module { specifier, at: Some(at), .. } => Some(Span::new(at, at + facts.name(specifier).len() as u32)),
+        _ => None,
+    });
+    spans.collect()
 }

@@ -68,7 +68,7 @@ impl Call<'_> {
         if self.context.patience.is_none() {
             return self.preview_or_run(self.engine.select_tests(self.request)?, Handle::random());
         }
-        let (engine, request) = (Engine::open(self.engine.root())?, self.request.clone());
+        let (engine, request) = (self.engine.clone(), self.request.clone());
         let (sender, result) = mpsc::channel();
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         thread.spawn(move || drop(sender.send(engine.select_tests(&request)))).map_err(ExecError::Supervisor)?;

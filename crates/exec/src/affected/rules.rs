@@ -2,10 +2,13 @@
 //!
 //! Every rule errs towards more tests. A doubtful link only costs more, which puts its tests in a later stage.
 
+use std::sync::LazyLock;
+
 use graphflow_index::{FileId, folder_of, is_test_path, name_of, word_offsets};
 use graphflow_resolve::Symbol;
 use graphflow_resolve::edges::Edge;
 use graphflow_syntax::{DefKind, Family, Flags};
+use regex::bytes::Regex;
 
 use super::conventions::{is_apart, is_implicit_method, is_protocol_method, project_files};
 use super::links::Usage;
@@ -217,7 +220,9 @@ impl Trace<'_> {
                     .for_each(|sibling| self.reach(source, Via::Import, Node::Tests(sibling)));
             }
             // Outside any symbol, a macro can put something in a table that the linker or the start-up code fills.
-            Some(Family::C | Family::Rust) if !is_test_path(path) && registers_by_macro(&project.text(file)) => {
+            Some(Family::C | Family::Rust)
+                if !is_test_path(path) && registers_by_macro(project.snapshot.text(file)) =>
+            {
                 self.reach_linking_tests(source, file);
             }
             _ => {}
@@ -240,7 +245,9 @@ fn is_module_hook(name: &str) -> bool {
     name.starts_with("pytest_") || HOOKS.contains(&name)
 }
 
-fn registers_by_macro(source: &str) -> bool {
-    let mut calls = source.lines().filter_map(|line| line.split_once(['(', '{']).map(|(start, _)| start.trim_end()));
-    calls.any(|name| !name.contains(' ') && (name.ends_with("submit!") || name.to_lowercase().contains("regist")))
+fn registers_by_macro(source: &[u8]) -> bool {
+    static CALL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m-u)^[^ ({\n]*(?:submit!|(?i:regist)[^ ({\n]*)[ \t]*[({]").expect("the pattern is valid")
+    });
+    CALL.is_match(source)
 }

@@ -122,8 +122,7 @@ impl Resolver<'_> {
 
     fn in_order(&self, mut found: Vec<(Reference, u8)>) -> Vec<Reference> {
         // Unlisted files are numbered in the order in which threads came upon them.
-        let place =
-            |file| if self.snapshot.is_listed(file) { ("", Some(file)) } else { (self.snapshot.path(file), None) };
+        let place = |file| if self.snapshot.is_listed(file) { Ok(file) } else { Err(self.snapshot.path(file)) };
         found.sort_unstable_by_key(|(site, _)| {
             (site.file, site.token.start, site.certainty, site.is_indirect, site.expr)
         });
