@@ -18,8 +18,7 @@ impl Shape {
 
     /// A name that is not one word, such as `operator<<`, may be spelled in other ways.
     pub(crate) fn is_in(self, text: &[u8], name: &str) -> bool {
-        let site = |at: u32| Site { before: &text[..at as usize], after: &text[at as usize + name.len()..] };
-        !name.bytes().all(is_word_byte) || word_offsets(text, name).map(site).any(self.fits)
+        !name.bytes().all(is_word_byte) || Site::all(text, name).any(self.fits)
     }
 }
 
@@ -33,6 +32,11 @@ pub(crate) struct Site<'t> {
 impl<'t> Site<'t> {
     /// Looking no further back keeps a file with many uses from costing its length for each.
     const REACH: usize = 32 << 10;
+
+    pub(crate) fn all(text: &'t [u8], word: &'t str) -> impl Iterator<Item = Site<'t>> {
+        let site = |at: u32| Site { before: &text[..at as usize], after: &text[at as usize + word.len()..] };
+        word_offsets(text, word).map(site)
+    }
 
     pub(crate) fn last_byte(self) -> u8 {
         self.before.trim_ascii_end().last().copied().unwrap_or(b';')

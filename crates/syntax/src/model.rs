@@ -205,7 +205,7 @@ bitflags::bitflags! {
         const DECLARATION = 1 << 3;
         /// A member of the type rather than of its instances. A class method's receiver is the class.
         const STATIC = 1 << 4;
-        /// A variable that is never assigned again.
+        /// A variable that is never assigned again; a template's parameter that takes a value.
         const CONST = 1 << 5;
         /// A member or an export that no bare name sees: `self.x = 1`, `export { a as b }`, `exports.b = a`.
         const UNSCOPED = 1 << 6;
@@ -231,10 +231,14 @@ bitflags::bitflags! {
         const PARTIAL = 1 << 17;
         /// Marked as open to overriding, in a language where members are not by default.
         const VIRTUAL = 1 << 18;
+        /// A C# parameter that is `ref` or `out`.
+        const BY_REFERENCE = 1 << 19;
         /// A C++ constructor that converts nothing by itself.
         const EXPLICIT = 1 << 24;
-        /// What it holds, points or refers to is `const` in C++. Of a method: the object that it is called on.
+        /// What it holds, points or refers to is `const` in C++, or `in` in C#. Of a method: the object that it is called on.
         const READ_ONLY = 1 << 25;
+        /// A C++ class template for certain arguments, which are its `value`: a `Tuple` of types.
+        const SPECIALIZATION = 1 << 26;
     }
 }
 
@@ -430,8 +434,8 @@ pub enum Parent {
     Callee(ExprId),
     /// It is the whole `value` of this definition, which is thus another name for it.
     Bound(DefId),
-    /// It is the object of an `Index`.
-    Indexed,
+    /// It is data, as the object of an `Index` and the operands of arithmetic are.
+    Operand,
 }
 
 /// Which definitions a bare name can mean, in languages that keep types and values apart.
@@ -473,6 +477,8 @@ pub struct Argument {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum ArgumentKind {
     Positional,
+    /// Positional, after `ref` or `out`.
+    Reference,
     Named(NameId),
     /// Any number of arguments: `*xs`, `**options`, `...xs`.
     Spread,

@@ -31,7 +31,10 @@ pub(super) fn still_passes(
     let after = comparison.after;
     let facts = after.snapshot().facts(new.file);
     let Some(Expr::Call { arguments, .. }) = call_of(after, new).map(|call| facts.expr(call)) else { return false };
-    let count = arguments.iter().filter(|argument| argument.kind == ArgumentKind::Positional).count();
+    let count = arguments
+        .iter()
+        .filter(|argument| matches!(argument.kind, ArgumentKind::Positional | ArgumentKind::Reference))
+        .count();
     count > position + usize::from(passes_receiver(after, new, callee))
         && argument_text(comparison.before, old) == argument_text(after, new)
 }

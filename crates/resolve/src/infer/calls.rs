@@ -1,7 +1,7 @@
 //! What a call returns, and what it expects of its arguments.
 
 use graphflow_index::FileId;
-use graphflow_syntax::{Argument, ArgumentKind, DefKind, Expr, ExprId, Flags, Space};
+use graphflow_syntax::{Argument, ArgumentKind, DefKind, Expr, ExprId, Flags, Parent, Space};
 use smallvec::SmallVec;
 
 use super::Inference;
@@ -11,7 +11,14 @@ use crate::types::{Bindings, Ty};
 
 pub(crate) type Parameters = SmallVec<[Symbol; 6]>;
 
-impl Inference<'_> {
+impl<'a> Inference<'a> {
+    /// The arguments of the call whose callee is the use `expr`.
+    pub(crate) fn arguments_given(&self, file: FileId, expr: ExprId) -> Option<&'a [Argument]> {
+        let facts = self.facts(file);
+        let Parent::Callee(call) = facts.expr(expr).token()?.parent else { return None };
+        if let Expr::Call { arguments, .. } = facts.expr(call) { Some(arguments) } else { None }
+    }
+
     /// What a function takes, without its receiver. A variant or a struct takes its fields.
     pub(crate) fn parameters(&self, function: Symbol) -> Parameters {
         let takes_fields = matches!(self.def(function).kind, DefKind::Variant | DefKind::Struct);
@@ -53,7 +60,7 @@ impl Inference<'_> {
                 let named = parameters.iter().copied().find(|&parameter| self.name_of(parameter) == name);
                 named.or_else(|| flagged(Flags::KEYWORD_REST))
             }
-            ArgumentKind::Positional => {
+            ArgumentKind::Positional | ArgumentKind::Reference => {
                 let not_by_position = Flags::REST | Flags::KEYWORD_REST | Flags::KEYWORD_ONLY;
                 let mut positional = parameters.iter().copied().take_while(|&one| !self.def(one).has(not_by_position));
                 positional.nth(position).or_else(|| flagged(Flags::REST))
@@ -127,10 +134,10 @@ impl Inference<'_> {
     /// The hit's bindings, with those that the receiver and the arguments imply. Closures count only up to `closures`.
     fn infer_bindings(&self, hit: &Hit, file: FileId, arguments: &[Argument], closures: usize) -> Bindings {
         let mut bound: Vec<(Symbol, Ty)> = hit.bindings.iter().cloned().collect();
-        if let Some(receiver) = self.receiver_parameter(hit.symbol).filter(|&one| self.def(one).ty.is_known()) {
-            self.unify(&self.def_type(receiver), &hit.receiver, &mut bound);
-        }
         let parameters = self.parameters_as_called(hit);
+        if let Some(receiver) = self.receiver_parameter(hit.symbol).filter(|one| !parameters.contains(one)) {
+            self.unify(&self.declared_type(receiver), &hit.receiver, &mut bound);
+        }
         let is_closure = |position: &usize| matches!(self.facts(file).expr(arguments[*position].value), Expr::Def(_));
         let plain = (0..arguments.len()).filter(|position| !is_closure(position));
         for position in plain.chain((0..closures).filter(is_closure)) {
@@ -215,7 +222,7 @@ impl Inference<'_> {
             Ty::Either(cases) | Ty::All(cases) => {
                 cases.iter().map(again).find(|ty| !ty.is_unknown()).unwrap_or_default()
             }
-            Ty::Parameter(_) => again(&self.bound(function)),
+            Ty::Parameter(_) | Ty::Projection(..) => again(&self.bound(function)),
             Ty::Instance(ty, _) => again(&self.call_operator(function, ty.file)),
             _ => Ty::Unknown,
         }

@@ -149,18 +149,32 @@ impl Inference<'_> {
             Ty::Parameter(parameter) => self.def_type(*parameter),
             Ty::Projection(owner, name) => match self.associated(owner, name) {
                 Some(hit) => self.memo.nested(|| self.substitute(&self.def_type(hit.symbol), &hit.bindings, owner)),
-                None => Ty::Unknown,
+                None => self.member_type(owner, name),
             },
             _ => ty.clone(),
         }
     }
 
-    /// The associated type `name` of `owner`.
+    /// The associated type `name` of `owner`, or else the type of that member.
     pub(crate) fn project(&self, owner: &Ty, name: &str) -> Ty {
-        self.associated(owner, name).map_or(Ty::Unknown, |hit| self.memo.nested(|| self.denoted_by(&hit, Vec::new())))
+        match self.associated(owner, name) {
+            Some(hit) => self.memo.nested(|| self.denoted_by(&hit, Vec::new())),
+            None if self.dialect.has_indexed_types && matches!(owner, Ty::Parameter(_) | Ty::Projection(..)) => {
+                Ty::Projection(Arc::new(owner.clone()), name.into())
+            }
+            None => self.member_type(owner, name),
+        }
+    }
+
+    fn member_type(&self, owner: &Ty, name: &str) -> Ty {
+        let member = || self.type_of(&self.member(owner, self.prelude_file(), Wanted::new(name, Space::Value)));
+        if self.dialect.has_indexed_types { self.memo.nested(member) } else { Ty::Unknown }
     }
 
     fn associated(&self, owner: &Ty, name: &str) -> Option<Hit> {
+        if self.dialect.has_indexed_types {
+            return None;
+        }
         let wanted = Wanted::new(name, Space::Type);
         let found = self.inherited_member(owner, wanted);
         self.rules.extend_member(self, found, owner, self.prelude_file(), wanted).hits.into_iter().next()

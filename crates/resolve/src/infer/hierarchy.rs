@@ -20,7 +20,9 @@ impl Inference<'_> {
         let def = self.def(ty);
         let is_merged = self.dialect.merges_declarations && def.extent.is_some();
         if is_merged || def.has(Flags::PARTIAL | Flags::DECLARATION) {
-            let is_part = |&twin: &Symbol| twin == ty || !self.def(twin).kind.is_callable();
+            let stands_apart =
+                |twin: Symbol| self.def(twin).kind.is_callable() || self.def(twin).has(Flags::SPECIALIZATION);
+            let is_part = |&twin: &Symbol| twin == ty || !stands_apart(twin);
             self.twins(ty).iter().copied().filter(is_part).collect()
         } else {
             smallvec![ty]
@@ -113,6 +115,12 @@ impl Inference<'_> {
     /// Whether a type has a base that we cannot see into, and so members and ancestors that we do not know.
     pub(crate) fn has_unseen_base(&self, ty: &Ty) -> bool {
         self.ancestors(ty).any(|ancestor| matches!(ancestor, Ty::Unknown | Ty::Foreign(_)))
+    }
+
+    /// Whether a type derives from a class of the prelude, which describes only some of its members and bases.
+    pub(crate) fn has_described_base(&self, ty: &Ty) -> bool {
+        let is_described = |base: Symbol| !self.is_ours(base) && self.def(base).kind != DefKind::Interface;
+        self.ancestors(ty).any(|ancestor| ancestor.nominal().is_some_and(is_described))
     }
 
     /// The type, `impl` block or object literal that a definition is a member of.

@@ -60,6 +60,13 @@ impl Inference<'_> {
             }
             Ty::Class(instance) => of(instance),
             Ty::Parameter(_) | Ty::Projection(..) => of(&self.bound(ty)),
+            // Of `DerefMut + Deref<Target = T>`, only the second says what the associated type is.
+            Ty::All(parts)
+                if wanted.space == Space::Type
+                    && let Some(bound) = parts.iter().map(of).find(binds_itself) =>
+            {
+                bound
+            }
             Ty::All(parts) => parts.iter().fold(Meaning::default(), |found, part| found.or_better(|| of(part))),
             Ty::Either(cases) => cases.iter().map(|case| self.inherited_member(case, wanted)).sum(),
             Ty::Tuple(items) => match wanted.name.parse::<usize>() {
@@ -112,6 +119,7 @@ impl Inference<'_> {
                 found = self.member_of_bases(ty, wanted);
             } else if overloads_further {
                 found.hits.extend(self.member_of_bases(ty, wanted).hits);
+                found.hits.extend(self.universal_member(&Ty::Unknown, wanted).hits);
             } else if self.dialect.rebinds && found.symbols().all(|member| self.is_bare_assignment(member)) {
                 // `self.x = ..` in a subclass sets the attribute that a base declares, and keeps its type.
                 let inherited = self.member_of_bases(ty, wanted).hits.into_iter();
@@ -119,6 +127,7 @@ impl Inference<'_> {
                     inherited.filter(|hit| self.dialect.is_dynamic || !self.def(hit.symbol).kind.is_callable()),
                 );
             }
+            self.rules.drop_hidden(self, ty, &mut found);
             found.or_else(|| if self.is_ours(ty) { Meaning::default() } else { Meaning::value(Ty::Unknown) })
         })
     }
@@ -242,4 +251,8 @@ impl Inference<'_> {
             _ => Meaning::default(),
         })
     }
+}
+
+fn binds_itself(found: &Meaning) -> bool {
+    found.hits.iter().any(|hit| hit.bindings.get(hit.symbol).is_some())
 }

@@ -33,20 +33,37 @@ pub(crate) struct Choice {
 
 struct Candidate<'h> {
     hit: &'h Hit,
+    /// For each argument, the declared type of its parameter.
+    asks: SmallVec<[Ty; 4]>,
     /// For each argument; `None` where its type is not known.
     costs: SmallVec<[Option<Cost>; 4]>,
-    /// What it asks of the arguments whose types are not known.
-    asks_of_unknown: Vec<Ty>,
 }
 
 impl Candidate<'_> {
+    fn is_settled_at(&self, position: usize) -> bool {
+        self.costs[position].is_some_and(|cost| cost != Cost::Doubtful)
+    }
+
+    fn is_settled(&self) -> bool {
+        (0..self.costs.len()).all(|position| self.is_settled_at(position))
+    }
+
+    /// Whether it can be called if `other` can. A doubtful argument may rule it out, unless it would rule out both.
+    fn is_as_sure_as(&self, other: &Candidate) -> bool {
+        let asks_no_more = |at: usize| self.asks[at] == other.asks[at] || matches!(self.asks[at], Ty::Parameter(_));
+        (0..self.costs.len()).all(|position| self.is_settled_at(position) || asks_no_more(position))
+    }
+
     fn beats(&self, other: &Candidate) -> bool {
         let known = || self.costs.iter().zip(&other.costs).filter_map(|(own, other)| own.zip(*other));
-        // An argument of unknown type may rule this one out, unless it would rule out the other too.
-        let asks_no_more = |(own, other): (&Ty, &Ty)| own == other || matches!(own, Ty::Parameter(_));
-        self.asks_of_unknown.iter().zip(&other.asks_of_unknown).all(asks_no_more)
-            && known().all(|(own, other)| own <= other)
-            && known().any(|(own, other)| own < other)
+        self.is_as_sure_as(other) && known().all(|(own, other)| own <= other) && known().any(|(own, other)| own < other)
+    }
+
+    /// Whether nothing that is still unknown could put `other` ahead.
+    fn keeps_up_with(&self, other: &Candidate) -> bool {
+        let is_unbeatable = |at: usize| self.costs[at].is_some_and(|cost| cost <= Cost::Generic);
+        let are_settled = |at: usize| self.is_settled_at(at) && other.is_settled_at(at);
+        (0..self.costs.len()).all(|at| self.asks[at] == other.asks[at] || is_unbeatable(at) || are_settled(at))
     }
 }
 
@@ -62,10 +79,10 @@ impl Inference<'_> {
             }
         }
         if meaning.hits.len() < 2 {
-            return (meaning, false);
+            let may_be_unseen = self.may_call_unseen_overload(&meaning, file, expr);
+            return (meaning, may_be_unseen);
         }
         if !self.are_callable(&meaning.hits) {
-            self.rules.choose_type(self, &mut meaning, file, expr);
             return (meaning, false);
         }
         self.rules.narrow_overloads(self, &mut meaning, file, expr);
@@ -73,16 +90,27 @@ impl Inference<'_> {
             Some(Parent::Callee(call)) => self.choose_for_call(meaning.hits.to_vec(), file, call),
             _ => self.choice(meaning.hits.iter()),
         };
-        (Meaning { hits: choice.hits, rest: meaning.rest }, choice.is_ambiguous)
+        let chosen = Meaning { hits: choice.hits, rest: meaning.rest };
+        let is_ambiguous = choice.is_ambiguous || self.may_call_unseen_overload(&chosen, file, expr);
+        (chosen, is_ambiguous)
+    }
+
+    /// Whether a call does not suit the method that was found, and a library's base may have one that it does.
+    fn may_call_unseen_overload(&self, meaning: &Meaning, file: FileId, expr: ExprId) -> bool {
+        let (Some(hit), true) = (meaning.hits.first(), self.dialect.inherits_overloads) else { return false };
+        self.def(hit.symbol).kind == DefKind::Method
+            && self.arguments_given(file, expr).is_some_and(|arguments| !self.accepts(hit, file, arguments))
+            && hit.receiver.nominal().is_some()
+            && (self.has_unseen_base(&hit.receiver) || self.has_described_base(&hit.receiver))
     }
 
     pub(crate) fn choose_for_call(&self, mut hits: Vec<Hit>, file: FileId, call: ExprId) -> Choice {
         let Expr::Call { callee, arguments, .. } = self.facts(file).expr(call) else { return self.choice(hits.iter()) };
-        if let Expr::Generic { arguments: given, .. } = self.facts(file).expr(*callee) {
-            let takes_them = |hit: &Hit| self.type_parameters(hit.symbol).len() >= given.len();
-            if hits.iter().any(takes_them) {
-                hits.retain(takes_them);
-            }
+        let given =
+            if let Expr::Generic { arguments, .. } = self.facts(file).expr(*callee) { arguments.len() } else { 0 };
+        let takes_them = |hit: &Hit| self.rules.takes_type_arguments(self, hit.symbol, given);
+        if hits.iter().any(takes_them) {
+            hits.retain(takes_them);
         }
         self.choose(&hits, file, arguments)
     }
@@ -133,55 +161,62 @@ impl Inference<'_> {
         in_order: bool,
     ) -> Vec<&'h Hit> {
         let types: Vec<Ty> = arguments.iter().map(|argument| self.argument_type(file, argument)).collect();
-        let candidate = |hit: &&'h Hit| {
-            let parameters = self.parameters_as_called(hit);
-            let cost = |position: usize| {
-                let parameter = self.parameter_for(&parameters, file, arguments, position)?;
-                self.cost_of_passing(&types[position], parameter, hit)
-            };
-            let asked =
-                |position| self.parameter_for(&parameters, file, arguments, position).map(|it| self.declared_type(it));
-            let unknown = (0..arguments.len()).filter(|&position| types[position].is_unknown());
-            let asks_of_unknown = unknown.map(|position| asked(position).unwrap_or_default()).collect();
-            Candidate { hit, costs: (0..arguments.len()).map(cost).collect(), asks_of_unknown }
+        let candidates = hits.iter().map(|hit| self.candidate(hit, file, arguments, &types));
+        let mut viable: Vec<Candidate> = candidates.filter(|candidate| self.is_viable(candidate, &types)).collect();
+        if let Some(first) = viable.iter().position(Candidate::is_settled) {
+            let nearest = viable[first].hit.symbol;
+            let mut later = viable.split_off(first + 1);
+            later.retain(|other| !in_order && !self.rules.shadows(self, nearest, other.hit.symbol));
+            viable.extend(later);
+            if in_order {
+                return viable.iter().map(|candidate| candidate.hit).collect();
+            }
+        }
+        let best: Vec<&Candidate> = viable.iter().filter(|one| !viable.iter().any(|other| other.beats(one))).collect();
+        let is_looser = |one: &Candidate, other: &Candidate| {
+            other.keeps_up_with(one) && self.looseness(other) < self.looseness(one)
         };
-        let is_viable = |candidate: &Candidate| !candidate.costs.contains(&Some(Cost::Impossible));
-        let viable: Vec<Candidate> = hits.iter().map(candidate).filter(is_viable).collect();
-        let is_settled =
-            |candidate: &Candidate| candidate.costs.iter().all(|cost| cost.is_some_and(|cost| cost != Cost::Doubtful));
-        if in_order && let Some(first) = viable.iter().position(is_settled) {
-            return viable[..=first].iter().map(|candidate| candidate.hit).collect();
-        }
-        let mut best: Vec<&Candidate> =
-            viable.iter().filter(|one| !viable.iter().any(|other| other.beats(one))).collect();
-        // An override comes before what it overrides; after that the one with the least left to defaults wins.
-        let Some(&first) = best.first() else { return hits };
-        best.retain(|other| !self.is_hidden_by(other.hit.symbol, first.hit.symbol));
-        if best
-            .iter()
-            .all(|candidate| self.takes_alike(candidate.hit, first.hit, arguments.len()) || is_settled(candidate))
-        {
-            let least = best.iter().map(|candidate| self.looseness(candidate.hit)).min();
-            best.retain(|candidate| Some(self.looseness(candidate.hit)) == least);
-        }
-        best.into_iter().map(|candidate| candidate.hit).collect()
+        let tightest = best.iter().filter(|one| !best.iter().any(|other| is_looser(one, other)));
+        if best.is_empty() { hits } else { tightest.map(|candidate| candidate.hit).collect() }
     }
 
-    fn is_hidden_by(&self, inherited: Symbol, nearer: Symbol) -> bool {
-        self.dialect.inherits_overloads
-            && self.container(inherited) != self.container(nearer)
-            && self.same_parameters(inherited, nearer)
+    fn candidate<'h>(&self, hit: &'h Hit, file: FileId, arguments: &[Argument], types: &[Ty]) -> Candidate<'h> {
+        let parameters = self.parameters_as_called(hit);
+        let rate = |parameter: Option<Symbol>, argument: &Ty| match parameter {
+            Some(parameter) => (self.declared_type(parameter), self.cost_of_passing(argument, parameter, hit)),
+            None => (Ty::Unknown, None),
+        };
+        let taker = |position| self.parameter_for(&parameters, file, arguments, position);
+        let given = types.iter().enumerate().map(|(position, argument)| rate(taker(position), argument));
+        // The object of an extension method is one more argument.
+        let object = self.dialect.has_extension_methods.then(|| match self.receiver_parameter(hit.symbol) {
+            Some(receiver) if !parameters.contains(&receiver) => rate(Some(receiver), &hit.receiver),
+            _ => (Ty::Unknown, Some(Cost::Exact)),
+        });
+        let (asks, costs) = given.chain(object).unzip();
+        Candidate { hit, asks, costs }
     }
 
-    fn takes_alike(&self, one: &Hit, other: &Hit, count: usize) -> bool {
-        let types = |hit| self.parameters_as_called(hit).into_iter().take(count).map(|one| self.declared_type(one));
-        types(one).eq(types(other))
+    fn is_viable(&self, candidate: &Candidate, types: &[Ty]) -> bool {
+        let is_open = |ty: &Ty| matches!(ty, Ty::Parameter(open) if candidate.hit.bindings.get(*open).is_none());
+        let is_impossible = |from: usize, to: usize| self.cost(&types[from], &types[to]) == Some(Cost::Impossible);
+        // One type parameter cannot stand for two types.
+        let conflict = |one: usize, other: usize| {
+            candidate.asks[one] == candidate.asks[other] && is_impossible(one, other) && is_impossible(other, one)
+        };
+        let takes_rest = || self.looseness(candidate).0;
+        let mut generic = (0..types.len()).filter(|&at| self.dialect.has_overloads && is_open(&candidate.asks[at]));
+        !candidate.costs.contains(&Some(Cost::Impossible))
+            && (!generic.any(|one| (0..one).any(|other| conflict(one, other))) || takes_rest())
     }
 
-    fn looseness(&self, hit: &Hit) -> (bool, usize, usize) {
-        let parameters = self.parameters(hit.symbol);
+    /// Of functions that suit their arguments equally, the one that leaves the least open wins.
+    fn looseness(&self, candidate: &Candidate) -> (bool, usize, usize, usize) {
+        let function = candidate.hit.symbol;
+        let parameters = self.parameters(function);
         let is_variadic = parameters.iter().any(|&parameter| self.def(parameter).has(Flags::REST));
-        (is_variadic, self.type_parameters(hit.symbol).len(), parameters.len())
+        let taking_anything = candidate.asks.iter().filter(|ty| matches!(ty, Ty::Parameter(_))).count();
+        (is_variadic, taking_anything, self.type_parameters(function).len(), parameters.len())
     }
 
     /// Whether a call with other arguments than a function declares is an error.
@@ -193,9 +228,18 @@ impl Inference<'_> {
     pub(crate) fn accepts(&self, hit: &Hit, file: FileId, arguments: &[Argument]) -> bool {
         let parameters = self.parameters_as_called(hit);
         let is_spread = |argument: &Argument| argument.kind == ArgumentKind::Spread;
+        let is_passed_otherwise = |parameter, kind| {
+            let flags = self.def(parameter).flags;
+            match kind {
+                ArgumentKind::Positional => flags.contains(Flags::BY_REFERENCE),
+                ArgumentKind::Reference => !flags.intersects(Flags::BY_REFERENCE | Flags::READ_ONLY | Flags::REST),
+                _ => false,
+            }
+        };
         let mut given = SmallVec::<[Symbol; 6]>::new();
         for position in (0..arguments.len()).filter(|&position| !is_spread(&arguments[position])) {
             match self.parameter_for(&parameters, file, arguments, position) {
+                Some(parameter) if is_passed_otherwise(parameter, arguments[position].kind) => return false,
                 Some(parameter) => given.push(parameter),
                 None if arguments[..position].iter().any(is_spread)
                     && arguments[position].kind == ArgumentKind::Positional => {}
@@ -225,7 +269,8 @@ impl Inference<'_> {
         match argument {
             // The rest of the arguments may also come as one array.
             Ty::Instance(sequence, items) if self.def(parameter).has(Flags::REST) && !self.is_ours(*sequence) => {
-                items.iter().filter_map(|(_, item)| self.cost(item, &declared)).chain(cost).min()
+                let least = if self.name_of(*sequence) == self.dialect.rest { Cost::Exact } else { Cost::Converted(0) };
+                items.iter().filter_map(|(_, item)| Some(self.cost(item, &declared)?.max(least))).chain(cost).min()
             }
             _ => cost,
         }
@@ -242,6 +287,10 @@ impl Inference<'_> {
             (Ty::Foreign(name), _) if name.is_empty() => None,
             (_, Ty::Parameter(_)) => Some(Cost::Generic),
             (Ty::Either(cases), _) => best(&mut cases.iter().map(|case| self.cost(case, to))),
+            // The cases are those of different configurations, and the known ones speak for the rest.
+            (_, Ty::Either(cases)) if self.dialect.has_overloads => {
+                cases.iter().filter_map(|case| self.cost(from, case)).min()
+            }
             (_, Ty::Either(cases)) => best(&mut cases.iter().map(|case| self.cost(from, case))),
             _ => self.rules.conversion(self, from, to).or_else(|| Some(self.cost_without_conversion(from, to))),
         })
@@ -274,7 +323,7 @@ impl Inference<'_> {
                 let is_literal = from.nominal().is_some_and(|ty| self.def(ty).kind == DefKind::Object);
                 let is_interface = to.nominal().is_some_and(|ty| self.def(ty).kind == DefKind::Interface);
                 let may_fit = (is_library(to) && self.has_unseen_base(from))
-                    || (is_foreign(to) && is_library(from))
+                    || (is_foreign(to) && (is_library(from) || self.has_described_base(from)))
                     || (self.dialect.is_duck_typed && (is_literal || is_interface));
                 if may_fit { Cost::Doubtful } else { Cost::Impossible }
             }

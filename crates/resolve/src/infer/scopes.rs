@@ -73,7 +73,7 @@ impl Inference<'_> {
     fn implicit_member(&self, owner: Symbol, at: u32, wanted: Wanted) -> Meaning {
         let def = self.def(owner);
         if def.kind.is_nominal() {
-            let is_in_header = def.extent.as_ref().is_some_and(|extent| at < extent.body.start);
+            let is_in_header = def.extent.as_ref().is_some_and(|extent| (extent.head..extent.body.start).contains(&at));
             let own = if is_in_header { Meaning::default() } else { self.inherited_member(&Ty::This(owner), wanted) };
             return own.or_better(|| self.member_of_owner(owner, at, wanted));
         }
@@ -170,7 +170,10 @@ impl Inference<'_> {
             let found_before = found.hits.len();
             match &source {
                 Ty::Module(place) => found.add(self.rules.declared_in(self, place, file, wanted)),
-                Ty::Class(_) => found.hits.extend(self.member(&source, file, wanted).hits),
+                Ty::Class(_) => {
+                    let members = self.member(&source, file, wanted).hits.into_iter();
+                    found.hits.extend(members.filter(|hit| !self.def(hit.symbol).kind.is_callable()));
+                }
                 Ty::ForeignName { is_standard: true, .. } => fallback = self.in_prelude(wanted),
                 _ => {}
             }

@@ -130,7 +130,9 @@ impl Inference<'_> {
             Expr::Name { .. } | Expr::Member { .. } => self.denoted_by_meaning(&self.meaning(file, expr), &[], file),
             Expr::Generic { base, arguments } => self.denoted_by_meaning(&self.meaning(file, *base), arguments, file),
             Expr::This(scope) | Expr::ThisClass(scope) => self.this_type(file, *scope),
-            Expr::TypeOf(of) => self.memo.nested(|| self.value(file, *of)),
+            Expr::TypeOf(of) => {
+                self.memo.nested(|| self.open_member_type(file, *of).unwrap_or_else(|| self.value(file, *of)))
+            }
             Expr::Builtin { name, arguments } => match (facts.name(*name), &arguments[..]) {
                 ("type", [instance]) => Ty::class_of(denoted(instance)),
                 (name, _) => self.builtin(name, arguments.iter().map(denoted).collect()),
@@ -147,12 +149,22 @@ impl Inference<'_> {
         }
     }
 
+    /// The type `T["key"]`, which stays open until `T` is known.
+    fn open_member_type(&self, file: FileId, member: ExprId) -> Option<Ty> {
+        let facts = self.facts(file);
+        let Expr::Member { token, object, .. } = facts.expr(member) else { return None };
+        let (Expr::Instance(owner), true) = (facts.expr(*object), self.dialect.has_indexed_types) else { return None };
+        let owner = self.denoted(file, *owner);
+        let is_open = matches!(owner, Ty::Parameter(_) | Ty::Projection(..));
+        is_open.then(|| Ty::Projection(Arc::new(owner), facts.name(token.name).into()))
+    }
+
     fn denoted_by_meaning(&self, meaning: &Meaning, arguments: &[Argument], file: FileId) -> Ty {
         let arguments = self.type_arguments(file, arguments);
         let takes_them = |hit: &&Hit| self.type_parameters(hit.symbol).len() == arguments.len();
-        let exact = meaning.hits.iter().find(takes_them).filter(|_| self.dialect.has_overloads);
-        let hits = exact.map_or(&meaning.hits[..], std::slice::from_ref);
-        let ours = hits.iter().map(|hit| match self.def(hit.symbol).kind {
+        let has_exact = self.dialect.has_overloads && meaning.hits.iter().any(|hit| takes_them(&hit));
+        let hits = &meaning.hits;
+        let ours = hits.iter().filter(|hit| !has_exact || takes_them(hit)).map(|hit| match self.def(hit.symbol).kind {
             kind if kind.is_type() || kind == DefKind::Variant => self.denoted_by(hit, arguments.clone()),
             DefKind::Namespace if hits.len() > 1 && self.dialect.merges_declarations => Ty::Null,
             _ => self.type_of_hit(hit).into_instance(),

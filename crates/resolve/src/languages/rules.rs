@@ -55,14 +55,14 @@ pub(crate) struct Dialect {
     pub(crate) overloads_are_stubs: bool,
     /// A value suits a type by its shape, without saying so.
     pub(crate) is_duck_typed: bool,
+    /// `T["key"]` is the type of a member, and there are no associated types.
+    pub(crate) has_indexed_types: bool,
     /// A module can be passed around like any value.
     pub(crate) modules_are_values: bool,
     /// An import is private unless exported, and an export may have no name.
     pub(crate) has_explicit_exports: bool,
     /// A static method can be called as a member of its first argument.
     pub(crate) has_extension_methods: bool,
-    /// An interface can be implemented for a library's type.
-    pub(crate) implements_for_any_type: bool,
     /// A macro may make a member of a bare word that it is given.
     pub(crate) macros_paste_names: bool,
     /// A glob of a module is an include, which brings in no names: they are found by namespace.
@@ -96,10 +96,10 @@ impl Dialect {
         spreads_results: false,
         overloads_are_stubs: false,
         is_duck_typed: false,
+        has_indexed_types: false,
         modules_are_values: false,
         has_explicit_exports: false,
         has_extension_methods: false,
-        implements_for_any_type: false,
         macros_paste_names: false,
         has_includes: false,
     };
@@ -203,6 +203,9 @@ pub(crate) trait Rules: Send + Sync {
         Meaning::default()
     }
 
+    /// Drops what code cannot reach among the members of one name that a type declares and inherits, the nearest first.
+    fn drop_hidden(&self, _cx: &Inference, _ty: Symbol, _members: &mut Meaning) {}
+
     /// Adds to what the type of `object` itself has: trait methods, extension methods.
     fn extend_member(&self, _cx: &Inference, found: Meaning, _object: &Ty, _from: FileId, _wanted: Wanted) -> Meaning {
         found
@@ -261,8 +264,15 @@ pub(crate) trait Rules: Send + Sync {
         None
     }
 
-    /// Narrows a use that has found several things which are not functions.
-    fn choose_type(&self, _cx: &Inference, _meaning: &mut Meaning, _file: FileId, _expr: ExprId) {}
+    /// Whether a call that spells this many type arguments can mean a function.
+    fn takes_type_arguments(&self, cx: &Inference, function: Symbol, count: usize) -> bool {
+        cx.type_parameters(function).len() >= count
+    }
+
+    /// Whether an overload that suits a call rules out one that was found after it, however well that suits.
+    fn shadows(&self, _cx: &Inference, _nearer: Symbol, _further: Symbol) -> bool {
+        false
+    }
 
     /// Narrows a use that has found several functions, by more than its arguments.
     fn narrow_overloads(&self, _cx: &Inference, _overloads: &mut Meaning, _file: FileId, _expr: ExprId) {}
@@ -297,9 +307,9 @@ pub(crate) trait Rules: Send + Sync {
         true
     }
 
-    /// Whether `from` may have imported what it takes to use this member on a library's type.
-    fn may_be_in_scope(&self, _cx: &Inference, _member: Symbol, _from: FileId) -> bool {
-        true
+    /// Whether a use in `from` that was put down to a library may be of this member, which we add to a library's type.
+    fn may_extend_library(&self, _cx: &Inference, _member: Symbol, _from: FileId, _expr: ExprId) -> bool {
+        false
     }
 
     /// Other words that name a symbol, beside its own name.

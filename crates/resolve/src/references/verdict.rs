@@ -50,7 +50,8 @@ impl Goal {
         let (meaning, is_ambiguous) = cx.exact_meaning(file, expr);
         let certain = match self.reached_by(cx, &meaning, file, expr, token) {
             Verdict::Other
-                if (self.may_be_meant(cx, &meaning, file) || self.may_be_of_subclass(cx, &meaning, file, expr))
+                if (self.may_be_meant(cx, &meaning, file, expr)
+                    || self.may_be_of_subclass(cx, &meaning, file, expr))
                     && self.is_plausible(cx, file, expr, token) =>
             {
                 return Verdict::Possible(self.likelihood(cx, file, expr));
@@ -140,14 +141,12 @@ impl Goal {
     }
 
     /// Whether what is known of a use leaves room for the symbol.
-    fn may_be_meant(&self, cx: &Inference, meaning: &Meaning, file: FileId) -> bool {
+    fn may_be_meant(&self, cx: &Inference, meaning: &Meaning, file: FileId, expr: ExprId) -> bool {
         match &meaning.rest {
             Rest::Unknown => true,
             Rest::Nothing if meaning.hits.is_empty() => true,
             Rest::Nothing => meaning.symbols().any(|symbol| self.may_stand_in_for(cx, symbol)),
-            Rest::Value(_) => {
-                meaning.hits.is_empty() && self.extends_libraries(cx) && cx.rules.may_be_in_scope(cx, self.symbol, file)
-            }
+            Rest::Value(_) => meaning.hits.is_empty() && cx.rules.may_extend_library(cx, self.symbol, file, expr),
         }
     }
 
@@ -172,16 +171,6 @@ impl Goal {
             && (cx.def(member).kind.is_callable() || cx.def_type(member).cases().iter().any(is_function))
             && (self.receiver.zip(cx.container(member).filter(is_interface)))
                 .is_some_and(|(ours, interface)| !cx.derives(ours, interface) && cx.satisfies(ours, interface))
-    }
-
-    /// Whether a library's type can have the symbol as a member: a trait's method, an extension method.
-    fn extends_libraries(&self, cx: &Inference) -> bool {
-        let is_extension = cx.dialect.has_extension_methods && cx.receiver_parameter(self.symbol).is_some();
-        is_extension
-            || self.container.is_some_and(|container| match cx.def(container).kind {
-                DefKind::Impl => self.receiver.is_none_or(|ty| !cx.is_ours(ty)),
-                kind => kind == DefKind::Interface && cx.dialect.implements_for_any_type,
-            })
     }
 
     /// Whether the shape of a use, and its arguments, suit the symbol.
@@ -218,28 +207,27 @@ impl Goal {
             }
             _ => is_member && !(cx.dialect.keeps_kinds_apart && (token.role == Role::Call) != def.kind.is_callable()),
         };
-        has_shape && self.takes_the_arguments(cx, file, token)
+        has_shape && self.takes_the_arguments(cx, file, expr, token)
     }
 
     fn may_be_module(&self, cx: &Inference, file: FileId, object: ExprId) -> bool {
         cx.value(file, object).cases().iter().any(|case| matches!(case, Ty::Unknown | Ty::Module(_)))
     }
 
-    fn takes_the_arguments(&self, cx: &Inference, file: FileId, token: &Use) -> bool {
-        let Parent::Callee(call) = token.parent else {
-            // A method has no items, unless a decorator has made something else of it.
-            let is_method = cx.def(self.symbol).kind == DefKind::Method;
-            return !(token.parent == Parent::Indexed && is_method && cx.has_fixed_arity(self.symbol));
+    fn takes_the_arguments(&self, cx: &Inference, file: FileId, expr: ExprId, token: &Use) -> bool {
+        let kind = cx.def(self.symbol).kind;
+        let Some(arguments) = cx.arguments_given(file, expr) else {
+            // A method is no data, unless a decorator has made something else of it.
+            let may_be_data = || kind != DefKind::Method || cx.dialect.is_dynamic && !cx.has_fixed_arity(self.symbol);
+            return token.parent != Parent::Operand || may_be_data();
         };
-        let Expr::Call { arguments, .. } = cx.facts(file).expr(call) else { return true };
+        let may_be_through_class = matches!(cx.facts(file).expr(expr), Expr::Member { access: Access::Path(_), .. });
         let ways = [Ty::Unknown, Ty::class_of(Ty::This(self.symbol))];
         let takes = |&symbol: &Symbol| {
             let hit = |receiver: &Ty| Hit { receiver: receiver.clone(), ..symbol.into() };
-            let through_class = matches!(cx.facts(file).expr(call), Expr::Call { callee, .. }
-                if matches!(cx.facts(file).expr(*callee), Expr::Member { access: Access::Path(_), .. }));
-            ways[..1 + usize::from(through_class)].iter().any(|receiver| cx.accepts(&hit(receiver), file, arguments))
+            ways[..1 + usize::from(may_be_through_class)].iter().any(|way| cx.accepts(&hit(way), file, arguments))
         };
-        !cx.def(self.symbol).kind.is_callable() || !cx.has_fixed_arity(self.symbol) || self.twins.iter().any(takes)
+        !kind.is_callable() || !cx.has_fixed_arity(self.symbol) || self.twins.iter().any(takes)
     }
 
     /// Files that know the symbol's type come first, then those near it, then receivers named like its type.

@@ -79,10 +79,8 @@ impl Builder<'_> {
 
     fn mark_indexed(&mut self) {
         for index in 0..self.exprs.len() {
-            if let Expr::Index { object, .. } = self.exprs[index]
-                && let Some(token) = self.exprs[object.index()].token_mut().filter(|token| token.parent == Parent::None)
-            {
-                token.parent = Parent::Indexed;
+            if let Expr::Index { object, .. } = self.exprs[index] {
+                self.mark_operand(object);
             }
         }
     }

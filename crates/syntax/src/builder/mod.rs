@@ -287,6 +287,19 @@ impl Builder<'_> {
         }
     }
 
+    pub(crate) fn mark_operand(&mut self, expr: ExprId) {
+        if let Some(token) = self.exprs[expr.index()].token_mut().filter(|token| token.parent == Parent::None) {
+            token.parent = Parent::Operand;
+        }
+    }
+
+    /// Makes a `Member` one of another object.
+    pub(crate) fn set_object(&mut self, member: ExprId, new: ExprId) {
+        if let Expr::Member { object, .. } = &mut self.exprs[member.index()] {
+            *object = new;
+        }
+    }
+
     fn last_token(&mut self, mut expr: ExprId) -> Option<&mut Use> {
         while let Expr::Generic { base, .. } = self.get(expr) {
             expr = *base;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use graphflow_index::FileId;
-use graphflow_syntax::{DefKind, Expr, Flags, ScopeId, Space};
+use graphflow_syntax::{DefKind, Expr, Extent, Flags, ScopeId, Space};
 
 use super::super::namespaces::{path_around, path_of_scope};
 use super::paths::{are_same, namespace_of, visible};
@@ -60,7 +60,16 @@ fn declared_in(cx: &Inference, path: &str, from: FileId, wanted: Wanted) -> Mean
 /// A typedef hides a struct of the same name, unless the word `struct` comes first. A definition speaks for
 /// forward declarations.
 fn select(cx: &Inference, mut symbols: Vec<Symbol>, wanted: Wanted) -> Meaning {
-    if wanted.space != Space::Tag && symbols.iter().any(|&symbol| cx.def(symbol).kind == DefKind::TypeAlias) {
+    // `using` is C++, where an alias beside a class of its name is an alternative under an `#if`.
+    let hides_tag = |&alias: &Symbol| {
+        let starts_with_using =
+            |extent: &Extent| cx.snapshot.text(alias.file)[extent.head as usize..].starts_with(b"using");
+        cx.def(alias).kind == DefKind::TypeAlias && !cx.def(alias).extent.as_deref().is_some_and(starts_with_using)
+    };
+    if wanted.space != Space::Tag
+        && symbols.iter().any(|&symbol| cx.def(symbol).kind.is_nominal())
+        && symbols.iter().any(hides_tag)
+    {
         symbols.retain(|&symbol| !cx.def(symbol).kind.is_nominal());
     }
     let is_forward = |symbol: Symbol| cx.def(symbol).kind.is_nominal() && cx.def(symbol).has(Flags::DECLARATION);

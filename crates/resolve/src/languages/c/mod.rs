@@ -7,6 +7,7 @@ mod lookup;
 mod modules;
 mod paths;
 mod shapes;
+mod specializations;
 #[cfg(test)]
 mod tests;
 mod twins;
@@ -106,7 +107,8 @@ impl Rules for C {
     }
 
     /// A macro can stand for a field: `#define st_mtime st_mtim.tv_sec`.
-    fn extend_member(&self, cx: &Inference, found: Meaning, _object: &Ty, from: FileId, wanted: Wanted) -> Meaning {
+    fn extend_member(&self, cx: &Inference, found: Meaning, object: &Ty, from: FileId, wanted: Wanted) -> Meaning {
+        let found = specializations::member(cx, found, object, wanted);
         if wanted.is_called.is_none() {
             return found;
         }

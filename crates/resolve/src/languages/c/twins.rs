@@ -68,7 +68,7 @@ fn alike(cx: &Inference, symbol: Symbol, files: BTreeSet<FileId>) -> Vec<Symbol>
 
 /// The definitions of a class for each platform. A specialization shares only its name with the others.
 fn alternatives(cx: &Inference, class: Symbol) -> Vec<Symbol> {
-    let is_specialization = |one: Symbol| cx.def(one).has(Flags::UNSCOPED) && !cx.def(one).owner.is_known();
+    let is_specialization = |one: Symbol| cx.def(one).has(Flags::SPECIALIZATION);
     cx.twins(class)
         .iter()
         .copied()

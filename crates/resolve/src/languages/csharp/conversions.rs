@@ -36,6 +36,13 @@ pub(super) fn cost(cx: &Inference, from: &Ty, to: &Ty) -> Option<Cost> {
         let fitting = functions.iter().filter(|function| cx.parameters(function.symbol).len() == parameters.len());
         return fitting.map(|function| result_cost(cx, function.symbol, returns)).min();
     }
+    if let (Ty::Signature(given, result), Ty::Signature(wanted, returns)) = (from, to) {
+        let is_alike = given.len() == wanted.len() && (**result == Ty::Null) == (**returns == Ty::Null);
+        // A delegate that takes a base suits one that takes its heir.
+        let costs = given.iter().zip(wanted.iter()).map(|(own, other)| cx.cost(own, other).min(cx.cost(other, own)));
+        let costs = costs.chain([cx.cost(result, returns)]);
+        return if is_alike { costs.map(|cost| cost.unwrap_or(Cost::Doubtful)).max() } else { Some(Cost::Impossible) };
+    }
     match (standard_name(from), standard_name(to)) {
         (_, "Nullable") if *from == Ty::Null => Some(Cost::Converted(0)),
         (name, "Nullable") if name != "Nullable" => Some(match cx.cost(from, &argument(to))? {
@@ -49,6 +56,7 @@ pub(super) fn cost(cx: &Inference, from: &Ty, to: &Ty) -> Option<Cost> {
             Some(cx.cost(&element, &argument(to))?.max(Cost::Upcast(0)))
         }
         (_, "Object") => None,
+        _ if matches!(from, Ty::Function(_)) && to.nominal().is_some() => Some(Cost::Impossible),
         (_, name) if *from == Ty::Null && is_struct(cx, to) => {
             let is_number = WIDENINGS.iter().any(|(number, _)| *number == name) || matches!(name, "Boolean" | "Double");
             // Any other struct may have been written with a `?`.
@@ -75,7 +83,11 @@ fn result_cost(cx: &Inference, function: Symbol, wanted: &Ty) -> Cost {
         (Ty::Null, false) if may_be_void => Cost::Converted(BY_OPERATOR),
         (Ty::Unknown | Ty::Foreign(_), _) if may_be_void => Cost::Doubtful,
         (_, true) => Cost::Converted(BY_OPERATOR),
-        (_, false) => cx.cost(&result, wanted).map_or(Cost::Generic, |cost| cost.min(Cost::Converted(TO_NULLABLE))),
+        (_, false) => match cx.cost(&result, wanted) {
+            None if matches!(wanted, Ty::Parameter(_)) => Cost::Generic,
+            None | Some(Cost::Doubtful) => Cost::Doubtful,
+            Some(cost) => cost.min(Cost::Converted(TO_NULLABLE)),
+        },
     }
 }
 
@@ -104,6 +116,5 @@ fn by_operator(cx: &Inference, from: &Ty, to: &Ty) -> Option<Cost> {
 fn sealed(cx: &Inference, from: &Ty, to: &Ty) -> Option<Cost> {
     let ty = to.nominal().filter(|&ty| !cx.is_ours(ty) && from.nominal() != Some(ty))?;
     let is_sealed = is_struct(cx, to) || matches!(cx.name_of(ty), "String" | "__Array");
-    (is_sealed && matches!(from, Ty::Instance(..) | Ty::This(_) | Ty::Foreign(_) | Ty::Function(_)))
-        .then_some(Cost::Impossible)
+    (is_sealed && matches!(from, Ty::Instance(..) | Ty::This(_) | Ty::Foreign(_))).then_some(Cost::Impossible)
 }

@@ -10,7 +10,7 @@ use crate::types::Ty;
 #[rustfmt::skip]
 const NAMESPACES: &[&str] = &[
     "System", "Collections", "Generic", "Concurrent", "Immutable", "Frozen", "ObjectModel", "Linq", "Expressions",
-    "Threading", "Tasks", "Reflection", "Text", "CompilerServices",
+    "Threading", "Tasks", "Reflection", "Text", "IO", "Globalization", "CompilerServices",
 ];
 
 /// A member that is not ours, given what has been `found` for it.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use graphflow_index::FileId;
-use graphflow_syntax::{DefKind, Flags, ScopeId};
+use graphflow_syntax::{DefKind, Expr, ExprId, Flags, Role, ScopeId};
 
-use super::{libraries, names, projects};
+use super::{libraries, names, projects, shapes};
 use crate::Symbol;
 use crate::infer::{Cost, Inference};
 use crate::languages::namespaces;
@@ -16,59 +16,66 @@ use crate::types::Ty;
 
 pub(super) fn extend(cx: &Inference, mut found: Meaning, object: &Ty, from: FileId, wanted: Wanted) -> Meaning {
     let is_instance = !matches!(object, Ty::Class(_) | Ty::ForeignName { .. } | Ty::Unknown);
-    let may_be_method = wanted.is_called == Some(true) || wanted.is_called == Some(false) && found.hits.is_empty();
+    let is_called = wanted.is_called == Some(true);
+    let may_be_method = is_called || wanted.is_called == Some(false) && found.hits.is_empty();
     let (extensions, has_doubtful) =
         if is_instance && may_be_method { extensions_for(cx, object, from, wanted.name) } else { (Vec::new(), false) };
-    if extensions.is_empty() {
-        return if has_doubtful && found.hits.is_empty() {
-            Meaning::unknown()
-        } else {
-            libraries::member(cx, found, object, wanted)
-        };
+    // What is read, and not called, on a library's type is more likely its property.
+    let may_be_property = !is_called && found.rest != Rest::Nothing;
+    match extensions.is_empty() {
+        true if has_doubtful && found.hits.is_empty() && !may_be_property => return Meaning::unknown(),
+        true => return libraries::member(cx, found, object, wanted),
+        false if may_be_property && extensions.iter().any(|&method| cx.is_ours(method)) => return Meaning::unknown(),
+        false => {}
     }
     found.hits.retain(|hit| cx.def(hit.symbol).kind.is_callable());
     found.hits.extend(extensions.into_iter().map(|symbol| Hit { receiver: object.clone(), ..symbol.into() }));
     Meaning { rest: Rest::Nothing, ..found }
 }
 
-/// An explicit implementation is reached only through its interface, and a class's property hides its interface's.
-pub(super) fn without_hidden(cx: &Inference, mut meaning: Meaning) -> Meaning {
-    if meaning.hits.len() < 2 {
-        return meaning;
+/// An extension method that is called by its bare name takes its object as the first argument.
+pub(super) fn as_static(cx: &Inference, meaning: &mut Meaning) {
+    for hit in meaning.hits.iter_mut().filter(|hit| !matches!(hit.receiver, Ty::Class(_))) {
+        if cx.def(hit.symbol).kind.is_callable() && cx.def(hit.symbol).has(Flags::STATIC) && is_static_class(cx, hit) {
+            hit.receiver = Ty::class_of(hit.receiver.clone());
+        }
     }
-    if meaning.symbols().any(|member| !cx.def(member).has(Flags::UNSCOPED)) {
-        meaning.hits.retain(|hit| !cx.def(hit.symbol).has(Flags::UNSCOPED));
-    }
-    let first = meaning.hits[0].clone();
-    if cx.def(first.symbol).kind == DefKind::Property {
-        meaning
-            .hits
-            .retain(|hit| hit.receiver != first.receiver || cx.container(hit.symbol) == cx.container(first.symbol));
-    }
-    meaning
+}
+
+fn is_static_class(cx: &Inference, hit: &Hit) -> bool {
+    hit.receiver.nominal().is_some_and(|class| cx.parts(class).iter().any(|&part| cx.def(part).has(Flags::STATIC)))
+}
+
+/// Whether the call of a library's static property, as in `Console.Out.Log()`, may be of an extension method.
+pub(super) fn may_extend_library(cx: &Inference, method: Symbol, from: FileId, expr: ExprId) -> bool {
+    let facts = cx.facts(from);
+    let Expr::Member { token, object, .. } = facts.expr(expr) else { return false };
+    cx.receiver_parameter(method).is_some()
+        && token.role == Role::Call
+        && matches!(cx.value(from, *object), Ty::ForeignName { .. })
+        && is_in_scope(cx, method, from)
 }
 
 /// The extension methods in scope that take `object`, and whether another of ours may, for all we know of a library's
-/// types. Of those with the same parameters, the nearest receiver wins.
+/// types. One of ours replaces a standard one with the same parameters.
 fn extensions_for(cx: &Inference, object: &Ty, from: FileId, name: &str) -> (Vec<Symbol>, bool) {
     let cost = |method: Symbol| match cx.declared_type(cx.receiver_parameter(method)?) {
-        generic @ Ty::Parameter(_) if cx.bound(&generic).is_unknown() => Some(Cost::Converted(0)),
+        generic @ Ty::Parameter(_) if cx.bound(&generic).is_unknown() => Some(Cost::Generic),
         receiver => cx.cost(object, &cx.bound(&receiver)),
     };
     let named = extensions_named(cx, name);
     let seen = named.iter().copied().filter(|&method| !cx.is_ours(method) || is_in_scope(cx, method, from));
-    let mut candidates: Vec<_> = seen.map(|method| (method, cost(method).unwrap_or(Cost::Doubtful))).collect();
-    let has_doubtful = candidates.iter().any(|&(method, cost)| cost == Cost::Doubtful && cx.is_ours(method));
-    candidates.retain(|(_, cost)| !matches!(cost, Cost::Doubtful | Cost::Impossible));
-    let rank = |(method, cost): (Symbol, Cost)| (!cx.is_ours(method), cost);
-    let is_outranked =
-        |one| candidates.iter().any(|&other| rank(other) < rank(one) && cx.same_parameters(other.0, one.0));
-    (candidates.iter().filter(|&&one| !is_outranked(one)).map(|&(method, _)| method).collect(), has_doubtful)
+    let costs: Vec<_> = seen.map(|method| (method, cost(method).unwrap_or(Cost::Doubtful))).collect();
+    let has_doubtful = costs.iter().any(|&(method, cost)| cost == Cost::Doubtful && cx.is_ours(method));
+    let fitting = costs.iter().filter(|(_, cost)| !matches!(cost, Cost::Doubtful | Cost::Impossible)).map(|it| it.0);
+    let is_replaced =
+        |one| !cx.is_ours(one) && fitting.clone().any(|other| cx.is_ours(other) && cx.same_parameters(other, one));
+    (fitting.clone().filter(|&one| !is_replaced(one)).collect(), has_doubtful)
 }
 
 fn extensions_named(cx: &Inference, name: &str) -> Arc<[Symbol]> {
     cx.memo.shared(Query::Rules("extensions", cx.prelude_file(), Key::name(name)), || {
-        let declared = cx.declared(name, super::shapes::EXTENSION);
+        let declared = cx.declared(name, shapes::EXTENSION);
         let all = declared.iter().copied().chain(cx.bindings_of(cx.prelude_file(), name));
         all.filter(|&method| cx.receiver_parameter(method).is_some()).collect()
     })
@@ -102,7 +109,11 @@ pub(super) fn twins(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
         let is_same_project = projects::project_of(cx, other.file) == projects::project_of(cx, symbol.file);
         (def.kind == DefKind::Namespace || is_same_project) && outer_names(cx, *other).eq(outer_names(cx, symbol))
     };
-    let shape = if def.kind.is_type() { super::shapes::TYPE_OR_NAMESPACE } else { Shape::ANY };
+    let shape = match def.kind {
+        DefKind::Namespace => shapes::NAMESPACE,
+        kind if kind.is_type() => shapes::TYPE,
+        _ => Shape::ANY,
+    };
     cx.declared(name, shape).iter().copied().filter(is_alike).filter(is_part).collect()
 }
 

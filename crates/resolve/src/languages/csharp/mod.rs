@@ -4,13 +4,14 @@ mod conversions;
 mod libraries;
 mod members;
 mod names;
+mod overloads;
 mod projects;
 mod shapes;
 #[cfg(test)]
 mod tests;
 
 use graphflow_index::{FileId, Snapshot};
-use graphflow_syntax::{DefKind, ExprId, Flags, ScopeId};
+use graphflow_syntax::{DefKind, Expr, ExprId, Flags, ScopeId};
 
 use super::{Dialect, Rules, namespaces};
 use crate::infer::{Cost, Inference};
@@ -65,8 +66,27 @@ impl Rules for CSharp {
         namespaces::value_of(cx, namespace)
     }
 
-    fn narrow(&self, cx: &Inference, meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
-        names::by_context(cx, members::without_hidden(cx, meaning), file, expr)
+    fn narrow(&self, cx: &Inference, mut meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
+        if matches!(cx.facts(file).expr(expr), Expr::Name { .. }) {
+            members::as_static(cx, &mut meaning);
+        }
+        names::by_context(cx, meaning, file, expr)
+    }
+
+    fn drop_hidden(&self, cx: &Inference, ty: Symbol, members: &mut Meaning) {
+        overloads::drop_hidden(cx, ty, members);
+    }
+
+    fn takes_type_arguments(&self, cx: &Inference, function: Symbol, count: usize) -> bool {
+        overloads::takes_type_arguments(cx, function, count)
+    }
+
+    fn shadows(&self, cx: &Inference, nearer: Symbol, further: Symbol) -> bool {
+        overloads::shadows(cx, nearer, further)
+    }
+
+    fn may_extend_library(&self, cx: &Inference, member: Symbol, from: FileId, expr: ExprId) -> bool {
+        members::may_extend_library(cx, member, from, expr)
     }
 
     fn extend_member(&self, cx: &Inference, found: Meaning, object: &Ty, from: FileId, wanted: Wanted) -> Meaning {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use graphflow_index::FileId;
 use graphflow_syntax::{Access, DefKind, Expr, ExprId, Flags, ScopeId, ScopeKind, Space};
 
-use super::projects;
+use super::{projects, shapes};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::languages::namespaces;
@@ -80,21 +80,36 @@ pub(super) fn in_namespaces(
 /// The members of namespaces that bear a name, with one declaration for each partial type and each namespace.
 fn top_level(cx: &Inference, name: &str) -> Arc<[Symbol]> {
     cx.memo.shared(Query::Rules("top level", cx.prelude_file(), Key::name(name)), || {
-        let (mut symbols, mut namespaces_seen) = (Vec::new(), Vec::new());
-        let is_sought = |kind: DefKind| kind.is_type() || kind == DefKind::Namespace;
-        for &symbol in
-            cx.declared(name, super::shapes::TYPE_OR_NAMESPACE).iter().filter(|it| is_sought(cx.def(**it).kind))
-        {
-            let Some(path) = namespaces::path_around(cx, symbol) else { continue };
-            if cx.def(symbol).kind != DefKind::Namespace {
-                symbols.extend((cx.canonical(symbol) == symbol).then_some(symbol));
-            } else if !namespaces_seen.contains(&path) {
-                namespaces_seen.push(path);
-                symbols.push(symbol);
-            }
-        }
+        let is_type = |&symbol: &Symbol| {
+            cx.def(symbol).kind.is_type()
+                && namespaces::path_around(cx, symbol).is_some()
+                && cx.canonical(symbol) == symbol
+        };
+        let mut symbols: Vec<Symbol> = cx.declared(name, shapes::TYPE).iter().copied().filter(is_type).collect();
+        symbols.extend(first_blocks(cx, name));
+        symbols.sort_unstable();
         symbols.into()
     })
+}
+
+/// The first block of each namespace of a name. A file whose header leads only to those found so far is not parsed.
+fn first_blocks(cx: &Inference, name: &str) -> Vec<Symbol> {
+    let (mut blocks, mut paths) = (Vec::new(), Vec::<String>::new());
+    for file in cx.snapshot.files_defining(name).into_iter().filter(|&file| cx.is_in_family(file)) {
+        let may_have_another = |text: &[u8]| match shapes::only_namespace(text) {
+            Some(parts) => (0..parts.len()).any(|at| parts[at] == name && !paths.contains(&parts[..at].join("."))),
+            None => shapes::NAMESPACE.is_in(text, name),
+        };
+        let kept = cx.snapshot.sift(vec![file], may_have_another);
+        let namesakes = kept.into_iter().flat_map(|file| cx.bindings_of(file, name));
+        for block in namesakes.filter(|&symbol| cx.def(symbol).kind == DefKind::Namespace) {
+            if let Some(path) = namespaces::path_around(cx, block).filter(|path| !paths.contains(path)) {
+                paths.push(path);
+                blocks.push(block);
+            }
+        }
+    }
+    blocks
 }
 
 pub(super) fn nested_attribute(cx: &Inference, file: FileId, wanted: Wanted) -> Meaning {
@@ -166,6 +181,15 @@ fn files_with_global_usings(cx: &Inference, file: FileId) -> Arc<[FileId]> {
 /// Settles what the name alone leaves open, from what follows it.
 pub(super) fn by_context(cx: &Inference, mut meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
     let is_type = |symbol| cx.def(symbol).kind.is_type();
+    // After `is` or `case`, a name that is no constant is a type, whatever hides it.
+    if let Expr::Name { token, scope, space: Space::Any } = *cx.facts(file).expr(expr)
+        && meaning
+            .symbols()
+            .any(|symbol| matches!(cx.def(symbol).kind, DefKind::Property | DefKind::Field | DefKind::Method))
+    {
+        let wanted = Wanted::new(cx.facts(file).name(token.name), Space::Type);
+        meaning = cx.lookup(file, scope, token.at.unwrap_or(u32::MAX), wanted);
+    }
     if meaning.hits.is_empty() || !meaning.symbols().all(is_type) {
         return namesake_type(cx, &meaning, file, expr).map_or(meaning, |ty| Meaning::from_iter([ty]));
     }
@@ -185,6 +209,9 @@ pub(super) fn by_context(cx: &Inference, mut meaning: Meaning, file: FileId, exp
     }
     if meaning.symbols().any(takes_them) {
         meaning.hits.retain(|hit| takes_them(hit.symbol));
+    } else if let Some(namesake) = meaning.hits.first().filter(|hit| !cx.is_ours(hit.symbol)) {
+        // The prelude's `IList<T>` says nothing of `IList`.
+        return Meaning::value(Ty::ForeignName { name: cx.name_of(namesake.symbol).into(), is_standard: true });
     }
     meaning
 }

@@ -1,18 +1,30 @@
 //! How C# looks where it defines a name.
 
-use crate::shape::{Shape, has_word};
+use graphflow_syntax::is_word_byte;
 
-pub(super) const TYPE_OR_NAMESPACE: Shape = Shape {
-    label: "type or namespace",
+use crate::shape::{Shape, Site, has_word};
+
+pub(super) const TYPE: Shape = Shape {
+    label: "type",
     fits: |site| {
-        let is_after_keyword = site.follows_word(&["class", "struct", "interface", "enum", "record"]);
-        let may_be_after_one = b"@/".contains(&site.last_byte()) || site.line().trim_ascii().is_empty();
         let keywords = ["class", "struct", "interface", "enum", "record"];
-        is_after_keyword
-            || has_word(site.statement(), &["delegate", "namespace"])
-            || may_be_after_one && has_word(site.statement(), &keywords)
+        let may_be_after_one = b"@/".contains(&site.last_byte()) || site.line().trim_ascii().is_empty();
+        let may_be_delegate = b"(</".contains(&site.next_byte()) && has_word(site.statement(), &["delegate"]);
+        (site.follows_word(&keywords) || may_be_delegate || may_be_after_one && has_word(site.statement(), &keywords))
+            && !site.is_in_comment()
     },
 };
+
+pub(super) const NAMESPACE: Shape =
+    Shape { label: "namespace", fits: |site| has_word(site.statement(), &["namespace"]) && !site.is_in_comment() };
+
+/// The parts of the path in `namespace A.B`, if that is plainly written and the file declares no other.
+pub(super) fn only_namespace(text: &[u8]) -> Option<Vec<&str>> {
+    let mut sites = Site::all(text, "namespace").filter(|site| !site.is_in_comment());
+    let only = sites.next().filter(|_| sites.next().is_none())?;
+    let path = str::from_utf8(only.after.split(|byte| b";{".contains(byte)).next()?.trim_ascii()).ok()?;
+    path.bytes().all(|byte| is_word_byte(byte) || byte == b'.').then(|| path.split('.').collect())
+}
 
 /// Its first parameter has `this`, or it stands in an `extension` block.
 pub(super) const EXTENSION: Shape = Shape {

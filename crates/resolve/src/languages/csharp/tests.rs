@@ -175,8 +175,8 @@ fn an_extension_of_a_library_type_may_take_any_other() {
     check(
         r#"
 //- A.cs
-static class Streams { public static void Skip$0(this Stream it) { } }
-class A { void F(Stream a, FileStream b, A c) { a.Skip$r(); b.Skip$p(); c.Skip(); } void Skip() { } }
+static class Streams { public static void Skip$0(this Reader it) { } }
+class A { void F(Reader a, XmlReader b, A c) { a.Skip$r(); b.Skip$p(); c.Skip(); } void Skip() { } }
 "#,
     );
 }
@@ -239,4 +239,96 @@ fn finds_constants_delegates_and_attributes() {
     check(
         "//- A.cs\nclass AuditAttribute$0 : Attribute { } class Audit { } [Audit$r] class A { [AuditAttribute$r] Audit a; }",
     );
+}
+
+#[test]
+fn a_class_has_no_members_of_its_interfaces() {
+    check(
+        r#"
+//- A.cs
+interface ILog { void Error(string text); }
+class A : ILog { void Error$0(string text, params object[] rest) { } void ILog.Error(string text) => Error$r(text); }
+"#,
+    );
+    check(
+        "//- A.cs\nclass Bag<T> : IList<T>, IList { public void Add$0(T item) { } void F(Bag<uint> bag) => bag.Add$r(1); }",
+    );
+}
+
+#[test]
+fn the_nearest_method_that_suits_is_taken() {
+    check(
+        r#"
+//- A.cs
+class Item { public void Put(int n) { } public void Put(string text) { } }
+class Book : Item { public void Put$0(long n) { } }
+static class More { public static void Put(this Book book, short n) { } }
+class A { void F(Book book, short n) { book.Put$r(1); book.Put$r(n); book.Put("a"); } }
+"#,
+    );
+}
+
+#[test]
+fn a_call_that_suits_no_method_of_ours_may_be_inherited() {
+    check("//- A.cs\nclass A { static string GetType$0(A a) => GetType$r(a) + GetType(); }");
+    check("//- A.cs\nclass A : Stream { void Flush$0(int delay) { Flush$r(1); Flush$p(); } }");
+    check("//- A.cs\nclass A : Vendor.Form { void Show$0(int delay) { Show$r(1); Show$p(); } }");
+}
+
+#[test]
+fn an_extension_method_can_be_called_by_its_bare_name() {
+    check(
+        r#"
+//- A.cs
+static class Carts {
+    static void Pay$0(this Cart cart, int times) { Pay(cart); cart.Pay$r(1); }
+    static void Pay(this Cart cart) => Pay$r(cart, 1);
+}
+"#,
+    );
+}
+
+#[test]
+fn a_librarys_type_or_property_is_no_extension_method() {
+    check(
+        r#"
+//- A.cs
+static class More { public static void Convert$0(this Vendor.Token token) { } }
+class A { void F(Vendor.Token a, Vendor.Page b) { Convert.ToInt32(1); a.Convert$r(); _ = b.Convert; Vendor.Last.Convert$p(); } }
+"#,
+    );
+}
+
+#[test]
+fn type_arguments_and_modifiers_choose_among_overloads() {
+    check("//- A.cs\nclass A { void All$0<T>() { } void All(int n = 0) { All(); All$r<int>(); } }");
+    check(
+        "//- A.cs\nclass A { void Get$0(out int n) { Get$r(out n); Get$r(out var m); Get(n); } void Get(int n) { } }",
+    );
+    check("//- A.cs\nclass A { void Put$0<T>(List<T> all) { Put$r(all); Put(1); } void Put<T>(T one) { } }");
+    check(
+        "//- A.cs\nclass A { void Log$0(Sink to, object one) => Log$r(Vendor.Sink, 1); void Log(Sink to, params object[] all) { } }",
+    );
+}
+
+#[test]
+fn a_delegate_goes_to_the_overload_with_its_parameters() {
+    check(
+        "//- A.cs\nclass A { void On$0(Action<int> f) { } void On(Action f) { } void F(Action<int> a, Action b) { On$r(a); On(b); } }",
+    );
+}
+
+#[test]
+fn a_librarys_type_that_may_not_fit_rules_out_no_overload() {
+    check("//- A.cs\nclass A { void Show$0(object any) => Show$p(new Version()); void Show(Uri uri) { } }");
+}
+
+#[test]
+fn names_are_seen_where_the_language_says() {
+    check("//- A.cs\n[Model(typeof(Notes$r))] class A { class Notes$0 { } }");
+    check("//- A.cs\nclass Cart$0 { } class A { object Cart { get; } bool F(object any) => any is Cart$r; }");
+    check_receivers(
+        "void F(int n) { switch (n) { case 1: Cart it = null; break; case 2: it = null; it.Total$r(); break; } }",
+    );
+    check_receivers("Dictionary<int, Action<Cart>> all = new() { { 1, it => it.Total$r() } };");
 }

@@ -3,10 +3,10 @@
 use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, Flags, ScopeId};
 
+use super::shapes;
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Wanted};
-use crate::shape::Shape;
 use crate::types::{Place, Ty};
 
 /// What browsers, Node and test runners provide, and that holds none of a project's objects.
@@ -55,7 +55,7 @@ fn of_language(cx: &Inference, wanted: Wanted) -> Meaning {
 }
 
 fn of_project(cx: &Inference, wanted: Wanted) -> Meaning {
-    let declared = cx.declared(wanted.name, Shape::ANY);
+    let declared = cx.declared(wanted.name, shapes::GLOBAL);
     let found = cx.select(declared.iter().copied().filter(|&symbol| is_global(cx, symbol)), wanted);
     // Scripts that each define the name are not loaded together, and nothing says which one is.
     let merges = |symbol| matches!(cx.def(symbol).kind, DefKind::Interface | DefKind::Namespace);

@@ -2,11 +2,11 @@
 
 use graphflow_syntax::{DefKind, Flags, Space};
 
+use super::shapes;
 use super::{exports, is_javascript};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Hit, Meaning, Wanted};
-use crate::shape::Shape;
 use crate::types::{Bindings, Ty};
 
 pub(super) fn is_assigned_to(cx: &Inference, member: Symbol, owner: Symbol) -> bool {
@@ -21,7 +21,7 @@ pub(super) fn assigned_to(cx: &Inference, owner: Symbol, wanted: Wanted) -> Mean
     let is_assigned = |member: &Symbol| is_assigned_to(cx, *member, owner);
     let assigned = match cx.def(owner).kind {
         DefKind::Class if is_javascript(cx, owner.file) => {
-            cx.declared(wanted.name, Shape::ANY).iter().copied().filter(is_assigned).collect()
+            cx.declared(wanted.name, shapes::ASSIGNED).iter().copied().filter(is_assigned).collect()
         }
         DefKind::Function => cx.bindings_of(owner.file, wanted.name).filter(is_assigned).collect(),
         _ => Meaning::default(),

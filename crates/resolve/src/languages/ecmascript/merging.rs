@@ -7,10 +7,10 @@ use graphflow_syntax::{DefKind, Flags, ScopeId, Space};
 
 use super::exports::exported;
 use super::globals::is_global;
+use super::shapes;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Wanted};
 use crate::memo::{Key, Query};
-use crate::shape::Shape;
 use crate::types::Place;
 use crate::{Located, Symbol};
 
@@ -76,7 +76,7 @@ fn augmentations(cx: &Inference, ty: Symbol) -> Vec<Symbol> {
             other.file == ty.file || cx.def(other).kind != DefKind::Class || cx.def(ty).kind != DefKind::Class
         };
         return cx
-            .declared(name, Shape::ANY)
+            .declared(name, shapes::GLOBAL)
             .iter()
             .copied()
             .filter(|&other| is_global(cx, other) && merges(other))
@@ -87,7 +87,10 @@ fn augmentations(cx: &Inference, ty: Symbol) -> Vec<Symbol> {
         return Vec::new();
     }
     let original = augmented_by(cx, ty).unwrap_or(ty);
-    let candidates = augmenters.iter().flat_map(|&file| cx.bindings_of(file, name));
+    let holders = cx.files_with(name);
+    let files = augmenters.iter().copied().filter(|file| holders.binary_search(file).is_ok()).collect();
+    let candidates =
+        cx.showing(files, name, shapes::AUGMENTATION).into_iter().flat_map(|file| cx.bindings_of(file, name));
     let is_merged = |&other: &Symbol| augmented_by(cx, other) == Some(original);
     candidates.filter(is_merged).chain([original]).collect()
 }

@@ -7,6 +7,7 @@ mod members;
 mod merging;
 mod modules;
 mod narrowing;
+mod shapes;
 #[cfg(test)]
 mod tests;
 mod tsconfig;
@@ -40,6 +41,7 @@ static DIALECT: Dialect = Dialect {
     merges_declarations: true,
     overloads_are_stubs: true,
     is_duck_typed: true,
+    has_indexed_types: true,
     modules_are_values: true,
     has_explicit_exports: true,
     ..Dialect::PLAIN

@@ -85,6 +85,11 @@ impl Cargo {
         snapshot.file(&package.library_path).or_else(|| snapshot.file(&main)).filter(|_| !is_root)
     }
 
+    /// Whether the root of a crate is that of a library. `None` outside any package.
+    pub(super) fn is_library(&self, snapshot: &Snapshot, root: FileId) -> Option<bool> {
+        Some(self.package_of(snapshot, root)?.library_path == snapshot.path(root))
+    }
+
     fn package_of(&self, snapshot: &Snapshot, file: FileId) -> Option<Arc<Manifest>> {
         self.manifests_from(snapshot, folder_of(snapshot.path(file))).find(|manifest| manifest.library_name.is_some())
     }

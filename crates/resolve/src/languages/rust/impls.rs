@@ -30,18 +30,19 @@ impl Applied {
     }
 }
 
-/// The files that may define `name` in some shape and have `word`, with the prelude.
-pub(super) fn files_defining(cx: &Inference, name: &str, shape: Shape, word: &str) -> Vec<FileId> {
-    let (mut files, with_word) = (cx.snapshot.files_defining(name), cx.files_with(word));
+/// The files that may define a name in one shape and hold a word in another, with the prelude.
+pub(super) fn files_defining(cx: &Inference, name: (&str, Shape), word: (&str, Shape)) -> Vec<FileId> {
+    let (mut files, with_word) = (cx.snapshot.files_defining(name.0), cx.files_with(word.0));
     files.retain(|file| with_word.binary_search(file).is_ok());
-    [cx.showing(files, name, shape), vec![cx.prelude_file()]].concat()
+    let files = cx.snapshot.sift(files, |text| [word, name].iter().all(|(word, shape)| shape.is_in(text, word)));
+    [files, vec![cx.prelude_file()]].concat()
 }
 
-/// The blocks for a named type, in the files that also have `word`.
-pub(super) fn of_type(cx: &Inference, ty: Symbol, word: &str) -> Vec<Symbol> {
+/// The blocks for a named type that have a word in some shape, and perhaps others.
+pub(super) fn of_type(cx: &Inference, ty: Symbol, word: (&str, Shape)) -> Vec<Symbol> {
     let name = cx.name_of(ty);
     let is_spelled = !["slice", "tuple"].contains(&name);
-    let mut files = files_defining(cx, name, if is_spelled { IMPL_HEADER } else { Shape::ANY }, word);
+    let mut files = files_defining(cx, (name, if is_spelled { IMPL_HEADER } else { Shape::ANY }), word);
     if !files.contains(&ty.file) && !cx.snapshot.is_listed(ty.file) {
         files.push(ty.file);
     }
@@ -70,7 +71,7 @@ pub(super) fn are_alike(cx: &Inference, one: Symbol, other: Symbol) -> bool {
     header(one).is_some() && header(one) == header(other) && is_same_type()
 }
 
-fn of_trait(cx: &Inference, interface: Symbol) -> Arc<[Symbol]> {
+pub(super) fn of_trait(cx: &Inference, interface: Symbol) -> Arc<[Symbol]> {
     cx.memo.shared(Query::Rules("impls of", interface.file, Key::of(interface)), || {
         let name = cx.name_of(interface);
         let in_file = |file: FileId| {
@@ -92,7 +93,7 @@ pub(super) fn applying(cx: &Inference, object: &Ty, interface: Symbol) -> Vec<Ap
         Some(ty) => {
             let key = Query::Rules("impls for", ty.file, Key::of((ty, interface)));
             let implementing = || {
-                let blocks = of_type(cx, ty, cx.name_of(interface)).into_iter();
+                let blocks = of_type(cx, ty, (cx.name_of(interface), IMPL_HEADER)).into_iter();
                 blocks.filter(|&block| implements(cx, block, interface)).collect::<Arc<[Symbol]>>()
             };
             cx.memo.shared(key, implementing).to_vec()

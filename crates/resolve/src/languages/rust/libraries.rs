@@ -23,6 +23,11 @@ pub(super) fn in_module(cx: &Inference, module: &str, is_standard: bool, name: &
     model.map(|model| cx.in_prelude(Wanted::new(model, Space::Any))).unwrap_or_default()
 }
 
+/// The only types whose names are in lower case are the primitive ones.
+pub(super) fn is_module(cx: &Inference, name: &str) -> bool {
+    name.starts_with(char::is_lowercase) && cx.prelude_type(name).is_none()
+}
+
 fn lookalike<'n>(module: &str, name: &'n str) -> Option<&'n str> {
     Some(match name {
         "Receiver" | "UnboundedReceiver" if module == "mpsc" => "__AsyncReceiver",
@@ -43,14 +48,14 @@ fn lookalike<'n>(module: &str, name: &'n str) -> Option<&'n str> {
 }
 
 /// The type of the prelude for an iterator such as `hash_map::Iter`, whose name alone does not say what it yields.
-fn collection_iterator(module: &str, name: &str) -> Option<&'static str> {
+fn collection_iterator<'n>(module: &str, name: &'n str) -> Option<&'n str> {
     let is_map = matches!(module, "hash_map" | "btree_map" | "map");
     let is_sequence = matches!(module, "vec" | "vec_deque" | "hash_set" | "btree_set" | "set" | "option" | "array");
     match name {
         "Iter" | "IterMut" | "IntoIter" | "Drain" if is_map => Some("__Pairs"),
         "Iter" | "IterMut" | "IntoIter" | "Drain" | "Keys" if is_sequence || is_map => Some("__Iter"),
         "Values" | "ValuesMut" | "IntoValues" if is_map => Some("__Values"),
-        "Entry" if is_map => Some("Entry"),
+        "Entry" | "OccupiedEntry" | "VacantEntry" if is_map => Some(name),
         _ => None,
     }
 }

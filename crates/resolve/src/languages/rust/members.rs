@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use graphflow_index::FileId;
-use graphflow_syntax::{DefKind, Expr, ExprId, Glob, ScopeId, Space};
+use graphflow_syntax::{Access, DefKind, Expr, ExprId, Glob, Role, ScopeId, Space, Use};
 
 use super::impls::{self, Applied};
-use super::libraries;
+use super::{libraries, shapes};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Hit, Meaning, Rest, Wanted};
 use crate::memo::{Key, Query};
+use crate::shape::Shape;
 use crate::types::Ty;
 
 /// The members of the blocks that spell the name of a type.
 pub(super) fn attached(cx: &Inference, ty: Symbol, wanted: Wanted) -> Meaning {
-    in_blocks(cx, impls::of_type(cx, ty, wanted.name), ty, wanted)
+    in_blocks(cx, impls::of_type(cx, ty, (wanted.name, shapes::MEMBER)), ty, wanted)
 }
 
 fn in_blocks(cx: &Inference, blocks: Vec<Symbol>, ty: Symbol, wanted: Wanted) -> Meaning {
@@ -47,6 +48,10 @@ pub(super) fn extend(cx: &Inference, found: Meaning, receiver: &Ty, from: FileId
         Ty::Class(object) if matches!(**object, Ty::Instance(ty, _) if is_trait(cx, ty)) => {
             let any = Ty::class_of(Ty::all([Ty::clone(object), Ty::Unknown]));
             reached_through(of_object(cx, found, receiver, from, wanted), &any)
+        }
+        Ty::Instance(variant, bindings) if cx.def(*variant).kind == DefKind::Variant && found.hits.is_empty() => {
+            let whole = cx.parent(*variant).map_or(Ty::Unknown, |ty| Ty::Instance(ty, bindings.clone()));
+            extend(cx, found, &whole, from, wanted)
         }
         _ => of_object(cx, found, receiver, from, wanted),
     }
@@ -82,18 +87,85 @@ pub(super) fn target(cx: &Inference, object: &Ty) -> Option<Ty> {
     if !matches!(object, Ty::Instance(..) | Ty::This(_) | Ty::Parameter(_) | Ty::All(_)) {
         return None;
     }
-    let is_of_deref = |hit: &Hit| {
-        let owners = cx.container(hit.symbol).into_iter().flat_map(|owner| cx.ancestors(&Ty::This(owner)).take(2));
-        owners.filter_map(|owner| owner.nominal()).any(|owner| Some(owner) == cx.prelude_type("Deref"))
-    };
+    let is_of_deref = |hit: &Hit| trait_of(cx, hit.symbol).is_some_and(|it| Some(it) == cx.prelude_type("Deref"));
     let hit = cx.inherited_member(object, Wanted::new("Target", Space::Type)).hits.into_iter().find(is_of_deref)?;
     Some(cx.memo.nested(|| cx.denoted_by(&hit, Vec::new())))
+}
+
+/// The trait that declares a member, or that its block implements.
+fn trait_of(cx: &Inference, member: Symbol) -> Option<Symbol> {
+    let container = cx.container(member)?;
+    match cx.def(container).kind {
+        DefKind::Interface => Some(container),
+        DefKind::Impl => cx.bases(container).first()?.cases()[0].nominal(),
+        _ => None,
+    }
+}
+
+/// Whether a use on a library's type may be of a member that some block gives to a type which is not ours.
+pub(super) fn may_extend_library(cx: &Inference, member: Symbol, from: FileId, expr: ExprId) -> bool {
+    let (Some(container), Expr::Member { object, .. }) = (cx.container(member), cx.facts(from).expr(expr)) else {
+        return false;
+    };
+    let is_for_library = |&block: &Symbol| cx.def_type(block).nominal().is_none_or(|ty| !cx.is_ours(ty));
+    let is_extension = match cx.def(container).kind {
+        DefKind::Impl => is_for_library(&container),
+        // A derive macro implements a trait with no block in sight, but only for a type of ours.
+        DefKind::Interface => {
+            impls::of_trait(cx, container).iter().any(is_for_library) || cx.involves_ours(&cx.value(from, *object))
+        }
+        _ => false,
+    };
+    let is_module =
+        || matches!(cx.value(from, *object), Ty::ForeignName { name, .. } if libraries::is_module(cx, &name));
+    is_extension && !is_module() && trait_of(cx, member).is_none_or(|it| !cx.is_ours(it) || may_import(cx, from, it))
+}
+
+/// `Display::fmt(item, f)` runs the implementation for the type of `item`.
+fn by_first_argument(cx: &Inference, file: FileId, expr: ExprId, interface: &Ty, name: &str) -> Option<Meaning> {
+    let object = cx.argument_type(file, cx.arguments_given(file, expr)?.first()?);
+    let mut found = cx.member(&object, file, Wanted { is_called: Some(true), ..Wanted::new(name, Space::Value) });
+    found.hits.retain(|hit| implements_library(cx, hit.symbol, interface) == Some(true));
+    (!found.hits.is_empty()).then(|| reached_through(found, &Ty::class_of(object)))
+}
+
+/// Whether a member of ours is in a block for this trait of a library. `None` if it is in no block for a trait.
+fn implements_library(cx: &Inference, member: Symbol, interface: &Ty) -> Option<bool> {
+    let block = cx.container(member).filter(|&block| cx.is_ours(block) && cx.def(block).kind == DefKind::Impl)?;
+    let bases = cx.bases(block);
+    let implemented = bases.first()?;
+    Some(implemented == interface || implemented.nominal().is_some_and(|it| Some(it) == interface.nominal()))
+}
+
+/// Inside `Display::fmt`, `item.fmt(f)` is not that of `Debug`: a block has its own trait in scope.
+fn keep_to_own_trait(cx: &Inference, meaning: &mut Meaning, file: FileId, token: &Use) -> Option<()> {
+    let facts = cx.facts(file);
+    let method = facts.symbols_at(token.at?).next().filter(|&method| facts.def(method).name == token.name)?;
+    let own = trait_of(cx, Symbol { file, def: method }).filter(|&own| !cx.is_ours(own))?;
+    let count = meaning.hits.len();
+    let is_for_another = |member| trait_of(cx, member).is_some_and(|other| other != own && !cx.is_ours(other));
+    meaning.hits.retain(|hit| !cx.is_ours(hit.symbol) || !is_for_another(hit.symbol));
+    if count > 0 && meaning.is_missing() {
+        meaning.rest = Rest::Value(Ty::Unknown);
+    }
+    Some(())
 }
 
 /// Settles a member by the expression that it hangs on.
 pub(super) fn by_context(cx: &Inference, mut meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
     let facts = cx.facts(file);
-    let Expr::Member { token, object, .. } = facts.expr(expr) else { return meaning };
+    let Expr::Member { token, object, access } = facts.expr(expr) else { return meaning };
+    match (access, token.role) {
+        (Access::Dot, Role::Call) => _ = keep_to_own_trait(cx, &mut meaning, file, token),
+        (Access::Path(_), Role::Call) if !meaning.symbols().any(|member| cx.is_ours(member)) => {
+            let interface = cx.denoted(file, *object);
+            let may_be_trait = interface.nominal().map_or(matches!(interface, Ty::Foreign(_)), |ty| is_trait(cx, ty));
+            if may_be_trait && let Some(found) = by_first_argument(cx, file, expr, &interface, facts.name(token.name)) {
+                return found;
+            }
+        }
+        _ => {}
+    }
     match *facts.expr(*object) {
         // A field of a library's variant is the library's if, and only if, the matched value is.
         Expr::Matched { value, .. } if !meaning.symbols().any(|field| cx.is_ours(field)) => {
@@ -184,7 +256,7 @@ fn from_traits(cx: &Inference, object: &Ty, from: FileId, wanted: Wanted) -> Mea
 }
 
 /// Whether a file names a trait, or has a glob that reaches beyond itself.
-pub(super) fn may_import(cx: &Inference, file: FileId, interface: Symbol) -> bool {
+fn may_import(cx: &Inference, file: FileId, interface: Symbol) -> bool {
     let facts = cx.facts(file);
     let is_outward = |glob: &Glob| !matches!(facts.expr(glob.source), Expr::Module { specifier, .. } if facts.name(*specifier) == "super");
     let mut inner = facts.symbols().iter().filter_map(|&symbol| facts.def(symbol).inner);
@@ -210,7 +282,7 @@ fn provided_by(cx: &Inference, applied: &Applied, interface: Symbol, wanted: Wan
 
 fn traits_declaring(cx: &Inference, name: &str) -> Arc<[Symbol]> {
     cx.memo.shared(Query::Rules("traits declaring", cx.prelude_file(), Key::name(name)), || {
-        let files = impls::files_defining(cx, name, super::shapes::TRAIT_MEMBER, "trait");
+        let files = impls::files_defining(cx, (name, shapes::TRAIT_MEMBER), ("trait", Shape::ANY));
         let members = files.into_iter().flat_map(|file| cx.bindings_of(file, name));
         let containers = members.filter_map(|member| cx.container(member));
         containers.filter(|&container| cx.def(container).kind == DefKind::Interface).collect()
@@ -221,7 +293,7 @@ fn traits_declaring(cx: &Inference, name: &str) -> Arc<[Symbol]> {
 fn under_another_name(cx: &Inference, found: &Meaning, object: &Ty, wanted: Wanted) -> Meaning {
     let is_sought = |ty: &Symbol| cx.is_ours(*ty) && found.hits.is_empty() && wanted.space != Space::Type;
     let Some(ty) = object.nominal().filter(is_sought) else { return Meaning::default() };
-    let declared = cx.declared(wanted.name, super::shapes::MEMBER);
+    let declared = cx.declared(wanted.name, shapes::MEMBER);
     let blocks = declared.iter().filter_map(|&member| cx.container(member));
     let is_aliased = |block: &Symbol| cx.def(*block).kind == DefKind::Impl && cx.name_of(*block) != cx.name_of(ty);
     let applied = blocks.filter(is_aliased).filter(|&block| impls::is_for(cx, block, ty));

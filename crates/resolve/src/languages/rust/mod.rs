@@ -16,7 +16,8 @@ use graphflow_syntax::{Access, DefId, DefKind, Expr, ExprId, Flags, ScopeId, Spa
 use self::modules::Modules;
 use super::{Dialect, Rules};
 use crate::infer::Inference;
-use crate::meaning::{Meaning, Rest, Wanted};
+use crate::meaning::{Hit, Meaning, Rest, Wanted};
+use crate::shape::Shape;
 use crate::types::{Bindings, Place, Ty};
 use crate::{Located, Symbol};
 
@@ -35,7 +36,6 @@ static DIALECT: Dialect = Dialect {
     keeps_kinds_apart: true,
     merges_globs: true,
     libraries_keep_to_themselves: true,
-    implements_for_any_type: true,
     macros_paste_names: true,
     ..Dialect::PLAIN
 };
@@ -171,21 +171,25 @@ impl Rules for Rust {
 
     fn is_visible(&self, cx: &Inference, symbol: Symbol, from: FileId) -> bool {
         let def = cx.def(symbol);
-        def.has(Flags::EXPORTED)
+        // A library names nothing of its tests, though it can call their implementations of its traits.
+        let is_implementation = || cx.container(symbol).is_some_and(|block| !cx.bases(block).is_empty());
+        def.has(Flags::EXPORTED) && (!self.modules.is_downstream(cx.snapshot, symbol.file, from) || is_implementation())
             || def.kind == DefKind::Macro
             || cx.is_made_by_macro(symbol)
             || self.modules.may_be_within(cx.snapshot, from, symbol.file)
     }
 
-    fn may_be_in_scope(&self, cx: &Inference, member: Symbol, from: FileId) -> bool {
-        let owners = cx.container(member).into_iter().flat_map(|owner| cx.ancestors(&Ty::This(owner)).take(2));
-        let mut traits =
-            owners.filter_map(|owner| owner.nominal()).filter(|&owner| cx.def(owner).kind == DefKind::Interface);
-        traits.next().is_none_or(|owner| !cx.is_ours(owner) || members::may_import(cx, from, owner))
+    fn may_extend_library(&self, cx: &Inference, member: Symbol, from: FileId, expr: ExprId) -> bool {
+        members::may_extend_library(cx, member, from, expr)
+    }
+
+    /// A function has members only through a library's traits.
+    fn function_member(&self, _cx: &Inference, _function: &Ty, _hits: &[Hit], _wanted: Wanted) -> Meaning {
+        Meaning::value(Ty::Unknown)
     }
 
     fn all_attached_members(&self, cx: &Inference, ty: Symbol) -> Vec<Symbol> {
-        let members = impls::of_type(cx, ty, cx.name_of(ty)).into_iter().flat_map(|block| cx.children(block));
+        let members = impls::of_type(cx, ty, ("impl", Shape::ANY)).into_iter().flat_map(|block| cx.children(block));
         members.filter(|&member| cx.def(member).extent.is_some()).collect()
     }
 }

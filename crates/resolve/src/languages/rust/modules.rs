@@ -50,6 +50,12 @@ impl Modules {
         top.is_none_or(|top| self.parent(snapshot, top).is_some() || self.crate_root(snapshot, top) != top)
     }
 
+    /// Whether `file` belongs to a test, an example or a binary, and `from` to a library.
+    pub(super) fn is_downstream(&self, snapshot: &Snapshot, file: FileId, from: FileId) -> bool {
+        let is_in_library = |file| self.cargo.is_library(snapshot, self.crate_root(snapshot, file));
+        is_in_library(file) == Some(false) && is_in_library(from) == Some(true)
+    }
+
     pub(super) fn crate_root(&self, snapshot: &Snapshot, file: FileId) -> FileId {
         let files = std::iter::successors(Some(file), |&file| Some(self.parent(snapshot, file)?.0));
         let top = files.take(MAX_DEPTH).last().unwrap_or(file);

@@ -11,7 +11,14 @@ pub(super) const MACRO: Shape = Shape {
 /// The trait or the type of an `impl` block. After the `;` of an array type, only the `for` is in sight.
 pub(super) const IMPL_HEADER: Shape = Shape {
     label: "impl header",
-    fits: |site| !site.is_in_comment() && code_lines(site.statement()).any(|line| has_word(line, &["impl", "for"])),
+    fits: |site| {
+        let has = |words: &[&str]| code_lines(site.statement()).any(|line| has_word(line, words));
+        let opens_function =
+            |line: &[u8]| !line.contains(&b'"') && Site::all(line, "fn").any(|it| it.next_byte().is_ascii_alphabetic());
+        !site.is_in_comment()
+            && (has(&["impl"]) || has(&["for"]) && !has(&["in"]))
+            && !code_lines(site.statement()).any(opens_function)
+    },
 };
 
 /// What a trait or an `impl` block can hold.

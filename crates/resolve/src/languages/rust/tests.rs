@@ -346,3 +346,85 @@ mod cart { fn f() { twice$r!(1); crate::twice$r![2]; twice(); } fn twice() {} }
         "//- lib.rs\nmacro_rules! m { () => { fn pay$0(&self) {} }; } struct A; impl A { m!(); } fn f() { A.pay$p(); }",
     );
 }
+
+#[test]
+fn a_librarys_trait_runs_the_implementation_for_the_type_in_hand() {
+    check(
+        r#"
+//- src/lib.rs
+use std::fmt::{self, Debug, Display};
+struct Cart; struct Bill(Cart);
+impl Display for Cart { fn fmt$0(&self, f: &mut fmt::Formatter) -> fmt::Result {} }
+impl Debug for Cart { fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { Display::fmt$r(self, f) } }
+impl Display for Bill { fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { Debug::fmt(&self.0, f); self.0.fmt$r(f) } }
+impl Debug for Bill { fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { self.0.fmt(f) } }
+"#,
+    );
+}
+
+#[test]
+fn a_default_is_that_of_the_expected_type() {
+    check(
+        r#"
+//- src/lib.rs
+struct Cart { size: u8 } struct Shop { cart: Cart, size: u8 }
+impl Default for Cart { fn default$0() -> Self {} }
+fn f() -> Cart {
+    let cart: Cart = Default::default$r();
+    Cart { ..Default::default$r() };
+    Shop { cart: Default::default$r(), size: Default::default() };
+    Default::default$r()
+}
+"#,
+    );
+}
+
+#[test]
+fn variants_and_ranges_have_the_traits_of_their_types() {
+    check(
+        r#"
+//- src/lib.rs
+trait Show { fn show$0(&self) {} }
+enum Fault { Late { by: u8 } }
+impl Show for Fault {}
+impl<T> Show for std::ops::RangeInclusive<T> {}
+impl<T> Show for std::ops::Range<T> { fn show(&self) {} }
+fn f() { Fault::Late { by: 1 }.show$r(); (0..=1).show$r(); (0..1).show(); }
+"#,
+    );
+}
+
+#[test]
+fn any_bound_may_name_the_target() {
+    check_receivers("fn f<C: std::ops::DerefMut + std::ops::Deref<Target = Cart>>(cart: C) { cart.total$r(); }");
+}
+
+#[test]
+fn the_glob_of_an_enum_brings_in_no_method() {
+    check("//- lib.rs\nenum A { B } impl A { fn code$0(&self) {} } use A::*; fn f() { cases!(code$p); }");
+}
+
+#[test]
+fn what_cannot_reach_a_method_is_no_possible_use() {
+    check(
+        r#"
+//- Cargo.toml
+package.name = "shop"
+//- src/lib.rs
+trait Saved { fn write$0(&self) {} }
+struct Cart; impl Saved for Cart {}
+fn f(file: std::fs::File) { file.write(); std::fs::write(Cart); unknown().write$p(); }
+"#,
+    );
+    check_receivers("fn f() { f.total(); }");
+    check(
+        r#"
+//- Cargo.toml
+package.name = "shop"
+//- src/lib.rs
+fn f() { unknown().run(); }
+//- tests/all.rs
+pub struct Case; impl Case { pub fn run$0(&self) { unknown().run$p(); } }
+"#,
+    );
+}

@@ -303,6 +303,7 @@ impl Lowering<'_, '_> {
             Some(name) => self.builder.define(name, DefKind::TypeParameter),
             None => self.builder.define_implied("", DefKind::TypeParameter),
         };
+        self.builder.def_mut(def).flags.set(Flags::CONST, node.field("type").is_some());
         if let Some(default) = node.field("default_type").or_else(|| node.field("default_value")) {
             self.builder.def_mut(def).value =
                 if default.field_name() == "default_type" { self.ty(default) } else { self.value(default) };

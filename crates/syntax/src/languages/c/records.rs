@@ -54,13 +54,13 @@ impl Lowering<'_, '_> {
         );
         flags.set(Flags::DECLARATION, body.is_none());
         // A name means the template, never a specialization.
-        flags.set(Flags::UNSCOPED, name.is_some_and(|name| name.kind() == "template_type"));
+        flags.set(Flags::UNSCOPED | Flags::SPECIALIZATION, name.is_some_and(|name| name.kind() == "template_type"));
         self.builder.def_mut(def).flags |= flags;
         if name.is_some() {
             self.symbol(def, node, body);
         }
         if body.is_some() || templates(node).next().is_some() {
-            self.scoped(ScopeKind::Type, Some(def), node.span(), |lowering| lowering.members(node));
+            self.scoped(ScopeKind::Type, Some(def), node.span(), |lowering| lowering.members(def, node));
         }
         let record = self.builder.expr(Expr::Def(def));
         if flags.contains(Flags::TRANSPARENT) && self.block_end.is_some() {
@@ -77,9 +77,16 @@ impl Lowering<'_, '_> {
         scopes.find(holds_tags).unwrap_or(ScopeId::FILE)
     }
 
-    fn members(&mut self, node: Node) {
+    fn members(&mut self, def: DefId, node: Node) {
         self.template_parameters(node);
-        node.field("name").into_iter().for_each(|name| self.arguments_in_path(name));
+        match node.field("name") {
+            Some(name) if name.kind() == "template_type" => {
+                let arguments = name.field("arguments").into_iter().flat_map(Node::children);
+                let arguments = arguments.map(|argument| self.type_or_value(argument)).collect();
+                self.builder.def_mut(def).value = self.builder.expr(Expr::Tuple(arguments));
+            }
+            name => name.into_iter().for_each(|name| self.arguments_in_path(name)),
+        }
         node.field("base")
             .or_else(|| node.field("underlying_type"))
             .into_iter()

@@ -53,7 +53,8 @@ impl Lowering<'_, '_> {
     }
 
     fn argument(&mut self, callee: ExprId, node: Node) -> Argument {
-        let mut kind = ArgumentKind::Positional;
+        let is_reference = node.tokens().any(|token| matches!(token.kind(), "ref" | "out"));
+        let mut kind = if is_reference { ArgumentKind::Reference } else { ArgumentKind::Positional };
         if let Some(name) = node.field("name") {
             self.builder.member(callee, self.token(name), Access::Keyword);
             kind = ArgumentKind::Named(self.builder.intern_token(self.token(name)));
@@ -104,9 +105,18 @@ impl Lowering<'_, '_> {
                     let element = self.current_of(instance, "GetEnumerator");
                     self.value_like(entry, element);
                 }
+                "initializer_expression" if entry.children().count() == 2 => self.keyed_entry(instance, entry),
                 _ => self.effect(entry),
             }
         }
+    }
+
+    /// `{ key, value }` in the initializer of a dictionary.
+    fn keyed_entry(&mut self, dictionary: ExprId, entry: Node) {
+        let (Some(key), Some(value)) = (entry.first_child(), entry.children().last()) else { return };
+        let index = self.expression(key);
+        let item = self.builder.expr(Expr::Index { object: dictionary, index });
+        self.value_like(value, item);
     }
 
     /// `Name = value`, where the name is a member of `instance`.

@@ -130,6 +130,9 @@ impl Lowering<'_, '_> {
         let ty = self.type_field(node, "type");
         let mut flags = Flags::empty();
         flags.set(Flags::RECEIVER, self.has_modifier(node, b"this"));
+        flags.set(Flags::READ_ONLY, self.has_modifier(node, b"in") || self.has_modifier(node, b"readonly"));
+        let is_reference = self.has_modifier(node, b"ref") && !flags.contains(Flags::READ_ONLY);
+        flags.set(Flags::BY_REFERENCE, is_reference || self.has_modifier(node, b"out"));
         if let Some(default) = after(node, "=") {
             self.effect(default);
             flags |= Flags::OPTIONAL;

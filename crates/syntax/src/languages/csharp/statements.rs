@@ -93,14 +93,24 @@ impl Lowering<'_, '_> {
 
     fn switch(&mut self, node: Node) {
         let value = self.expression_field(node, "value");
-        for section in node.field("body").into_iter().flat_map(Node::children) {
-            self.in_block(|this| {
-                let mut parts = section.children();
-                if section.child_of_kind("case").is_some() {
-                    parts.next().into_iter().for_each(|label| this.pattern(label, value));
+        self.in_block(|this| {
+            for section in node.field("body").into_iter().flat_map(Node::children) {
+                // A declared local is also seen by the sections that follow; a pattern's is not.
+                if section.child_of_kind("local_declaration_statement").is_some() {
+                    this.needs_scope = true;
+                    this.switch_section(section, value);
+                } else {
+                    this.in_block(|this| this.switch_section(section, value));
                 }
-                parts.for_each(|part| this.statement(part));
-            });
+            }
+        });
+    }
+
+    fn switch_section(&mut self, section: Node, value: ExprId) {
+        let mut parts = section.children();
+        if section.child_of_kind("case").is_some() {
+            parts.next().into_iter().for_each(|label| self.pattern(label, value));
         }
+        parts.for_each(|part| self.statement(part));
     }
 }

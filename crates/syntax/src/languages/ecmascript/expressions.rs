@@ -159,7 +159,14 @@ impl Lowering<'_, '_> {
             self.builder.member(this, private, Access::Dot);
         }
         let (left, right) = (self.field_value(node, "left"), self.field_value(node, "right"));
-        let result = match node.field("operator").map_or("", Node::kind) {
+        let operator = node.field("operator").map_or("", Node::kind);
+        let has_number = node.children().any(|operand| operand.kind() == "number");
+        if matches!(operator, "<" | "<=" | ">" | ">=" | "-" | "*" | "/" | "%")
+            || has_number && !matches!(operator, "&&" | "||" | "??")
+        {
+            [left, right].into_iter().for_each(|operand| self.builder.mark_operand(operand));
+        }
+        let result = match operator {
             "&&" => return right,
             "||" | "??" => {
                 self.expect(right, |_| left);

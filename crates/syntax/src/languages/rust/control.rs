@@ -56,9 +56,8 @@ impl Lowering<'_, '_> {
         let def = self.bind(pattern, value, Some(live));
         self.builder.def_mut(def).ty = declared;
         self.builder.def_mut(def).flags.set(Flags::CONST, node.child_of_kind("mutable_specifier").is_none());
-        if declared.is_known() && initializer.is_some_and(|value| value.kind() == "closure_expression") {
-            let expected = typed(self);
-            self.builder.expect(value, expected);
+        if declared.is_known() {
+            self.expect(value, typed);
         }
         self.note_local(def, pattern, initializer);
         Some(())

@@ -67,6 +67,7 @@ impl Lowering<'_, '_> {
                 self.builder.expr(Expr::Tuple(items))
             }
             "array_expression" => self.sequence(node, "slice"),
+            "range_expression" if node.child_of_kind("..=").is_some() => self.sequence(node, "RangeInclusive"),
             "range_expression" => self.sequence(node, "Range"),
             "string_literal" | "raw_string_literal" if self.text(node).starts_with(b"b") => {
                 let byte = self.builder.builtin("u8", Vec::new());
@@ -193,7 +194,7 @@ impl Lowering<'_, '_> {
             self.builder.set_role(target, Role::Write);
         }
         let value = self.expression_field(node, "right");
-        self.builder.expect(value, target);
+        self.expect(value, |_| target);
         self.note_assignment(node, value);
     }
 
@@ -212,7 +213,7 @@ impl Lowering<'_, '_> {
             let field = name.map_or(ExprId::UNKNOWN, |name| self.member(instance, name, Access::Dot));
             self.builder.set_role(field, Role::Write);
             let value = self.operand(initializer);
-            self.builder.expect(value, field);
+            self.expect(value, |_| if initializer.kind() == "base_field_initializer" { instance } else { field });
         }
         instance
     }

@@ -59,6 +59,28 @@ impl Lowering<'_, '_> {
         self.builder.def_mut(self.open_locals[local].def).value = value;
     }
 
+    /// Notes that a closure, or `Default::default()`, stands where something like the value `expected` is wanted.
+    pub(super) fn expect(&mut self, value: ExprId, expected: impl FnOnce(&mut Self) -> ExprId) {
+        match *self.builder.get(value) {
+            Expr::Def(_) => {
+                let expected = expected(self);
+                self.builder.expect(value, expected);
+            }
+            Expr::Call { callee, .. } if self.is_default(callee) => {
+                let expected = expected(self);
+                let ty = self.builder.expr(Expr::TypeOf(expected));
+                self.builder.set_object(callee, ty);
+            }
+            _ => {}
+        }
+    }
+
+    fn is_default(&self, callee: ExprId) -> bool {
+        let is_of_trait =
+            matches!(*self.builder.get(callee), Expr::Member { object, .. } if self.spells(object, b"Default"));
+        is_of_trait && self.spells(callee, b"default")
+    }
+
     /// `best = Some(item)` gives `best` its type.
     pub(super) fn note_assignment(&mut self, assignment: Node, value: ExprId) {
         if let Some(local) = assignment.field("left").and_then(|name| self.open_local(name))

@@ -78,13 +78,15 @@ impl Lowering<'_, '_> {
         self.builder.open(ScopeKind::Function, Some(def));
         self.generics(node);
         parameters.children().for_each(|parameter| self.parameter(parameter));
-        let mut returns = node.field("return_type").map_or(self.never, |ty| self.ty(ty));
+        let written = node.field("return_type").map_or(self.never, |ty| self.ty(ty));
+        let mut returns = written;
         if node.child_of_kind("function_modifiers").is_some_and(|all| all.child_of_kind("async").is_some()) {
             returns = self.builder.builtin("__Async", vec![returns]);
         }
         self.builder.def_mut(def).ty = returns;
         if let Some(body) = node.field("body") {
-            self.statements(body);
+            let value = self.statements(body);
+            self.expect(value, |this| this.builder.expr(Expr::Instance(written)));
         }
         self.builder.close();
         Some(())

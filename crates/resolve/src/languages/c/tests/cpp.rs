@@ -270,3 +270,49 @@ struct Table::Row { int size$0; int Get() { return this->size$r; } };
 "#,
     );
 }
+
+#[test]
+fn arguments_select_a_specialization() {
+    check(
+        r#"
+//- a.cc
+struct Cart {}; struct Bill {};
+template <class T> struct Codec;
+template <> struct Codec<Bill> { static void Read(); };
+template <class T> struct Codec<T*> { static void Read(); };
+template <> struct Codec<Cart> { static void Read$0(); };
+template <class T> void f() { Codec<Cart>::Read$r(); Codec<Bill>::Read(); Codec<Cart*>::Read(); Codec<T>::Read$p(); }
+"#,
+    );
+}
+
+#[test]
+fn one_template_parameter_takes_one_type() {
+    check(
+        r#"
+//- a.cc
+struct Cart {};
+template <class It> void dump(It first, It last);
+template <class All> void dump$0(All all, long width);
+void f(Cart cart) { dump$r(cart, 8); dump(cart, cart); }
+"#,
+    );
+}
+
+#[test]
+fn an_alias_means_what_it_does_under_each_condition() {
+    check(
+        r#"
+//- a.cc
+struct Console { void Flush(); };
+struct Terminal { void Flush$0(); };
+#ifdef _WIN32
+using Sink = Console;
+#else
+using Sink = Terminal;
+#endif
+void f(Sink sink) { sink.Flush$r(); }
+"#,
+    );
+    check("//- a.cc\n#if NEW\nusing Day = std::day;\n#else\nclass Day$0 {};\n#endif\nDay$r today;");
+}

@@ -200,3 +200,28 @@ child.send$r();
 "#,
     );
 }
+
+#[test]
+fn a_typedef_may_be_generic() {
+    check(
+        r#"
+//- a.js
+class Cart { total$0() {} }
+/** @template T @typedef {function(): T} Maker */
+/**
+ * @template T
+ * @typedef {object} Box
+ * @property {T} held
+ */
+/** @param {Maker<Cart>} make @param {Box<Cart>} box */
+function run(make, box) { make().total$r(); box.held.total$r(); }
+"#,
+    );
+}
+
+#[test]
+fn a_method_is_no_operand() {
+    check(
+        "//- a.js\nclass Arrow { length$0() {} }\nfunction f(a) { a.length > 0; a.length === 1; a.length$p(); run(a.length$p); }",
+    );
+}

@@ -319,3 +319,20 @@ handlers.pay = (cart) => cart.total$r();
 "#,
     );
 }
+
+#[test]
+fn the_type_of_a_parameters_member_follows_the_argument() {
+    check(
+        r#"
+//- a.ts
+export class Cart { total$0() {} }
+interface Holder { inner: { held: unknown } }
+interface Shop { inner: { held: Cart } }
+declare function open<T extends Holder>(holder: T): T["inner"]["held"];
+declare function each<T extends Holder, H = T["inner"]["held"]>(holder: T, visit: (held: H) => void): void;
+function run<T extends Shop>(shop: Shop, own: T["inner"]) {
+  open(shop).total$r(); each(shop, (held) => held.total$r()); own.held.total$r();
+}
+"#,
+    );
+}

@@ -77,7 +77,7 @@ impl<'s> Lowering<'_, 's> {
             Some([tag]) => (self.written_type(tag.ty), tag.is_optional),
             Some([tag, fields @ ..]) => {
                 let def = self.builder.define_implied("", DefKind::Interface);
-                self.documented_fields(def, fields, tag.name.end - tag.name.start + 1);
+                self.documented_fields(def, fields, tag.name.end - tag.name.start + 1, &Tags::new());
                 (self.builder.expr(Expr::Def(def)), tag.is_optional)
             }
             _ => (self.declared_type(pattern, parameter), false),
@@ -85,8 +85,9 @@ impl<'s> Lowering<'_, 's> {
     }
 
     /// Gives an interface the fields that tags describe, each named after a prefix of some length.
-    fn documented_fields(&mut self, interface: DefId, fields: &[Tag], prefix: u32) {
+    fn documented_fields(&mut self, interface: DefId, fields: &[Tag], prefix: u32, comment: &Tags) {
         self.builder.open(ScopeKind::Type, Some(interface));
+        self.jsdoc_templates(comment);
         for tag in fields {
             let name = Span::new(tag.name.end.min(tag.name.start + prefix), tag.name.end);
             let field = self.builder.define(name, DefKind::Field);
@@ -125,15 +126,15 @@ impl<'s> Lowering<'_, 's> {
                 match self.text(group[0].title) {
                     b"import" => self.documented_import(group[0], comment.end()),
                     _ if group[0].name.is_empty() => {}
-                    b"typedef" => self.typedef(group[0], self.titled(group, &["property", "prop"])),
-                    b"callback" => self.callback(group[0], group.to_vec()),
+                    b"typedef" => self.typedef(group[0], self.titled(group, &["property", "prop"]), &tags),
+                    b"callback" => self.callback(group[0], group.to_vec(), &tags),
                     _ => {}
                 }
             }
         }
     }
 
-    fn typedef(&mut self, tag: Tag, properties: Tags) {
+    fn typedef(&mut self, tag: Tag, properties: Tags, comment: &Tags) {
         let is_import = self.text(tag.ty).starts_with(b"import(") && !self.text(tag.ty).contains(&b'<');
         let kind = match properties.is_empty() {
             true if is_import => DefKind::Import,
@@ -144,17 +145,30 @@ impl<'s> Lowering<'_, 's> {
         self.flag(def, Flags::EXPORTED);
         match kind {
             DefKind::Import => self.builder.def_mut(def).value = self.written_type(tag.ty),
-            DefKind::TypeAlias => self.builder.def_mut(def).ty = self.written_type(tag.ty),
-            _ => self.documented_fields(def, &properties, 0),
+            DefKind::TypeAlias => self.documented_alias(def, comment, |this| this.written_type(tag.ty)),
+            _ => self.documented_fields(def, &properties, 0, comment),
         }
     }
 
-    fn callback(&mut self, tag: Tag, details: Tags) {
-        let parameters = self.titled(&details, &["param"]).iter().map(|one| self.written_type(one.ty)).collect();
-        let returns = self.jsdoc_type(&details, &["returns", "return"]);
+    /// Gives an alias its target, which sees the `@template`s of its comment.
+    fn documented_alias(&mut self, alias: DefId, comment: &Tags, target: impl FnOnce(&mut Self) -> ExprId) {
+        let outer = self.builder.current();
+        if !self.titled(comment, &["template"]).is_empty() {
+            self.builder.open(ScopeKind::Function, Some(alias));
+            self.jsdoc_templates(comment);
+        }
+        self.builder.def_mut(alias).ty = target(self);
+        self.builder.switch_to(outer);
+    }
+
+    fn callback(&mut self, tag: Tag, details: Tags, comment: &Tags) {
         let def = self.builder.define(tag.name, DefKind::TypeAlias);
         self.flag(def, Flags::EXPORTED);
-        self.builder.def_mut(def).ty = self.builder.expr(Expr::Signature { parameters, returns });
+        self.documented_alias(def, comment, |this| {
+            let parameters = this.titled(&details, &["param"]).iter().map(|one| this.written_type(one.ty)).collect();
+            let returns = this.jsdoc_type(&details, &["returns", "return"]);
+            this.builder.expr(Expr::Signature { parameters, returns })
+        });
     }
 
     /// `@import { A, B as C } from "m"`.
