@@ -98,6 +98,7 @@ fn a_refusal_and_a_wrong_call_write_nothing() {
             hint: see `graphflow help edit`. Examples:
               graphflow edit src/cart.ts --symbol Cart.total --new 'total() { return 0; }'
               graphflow edit src/cart.ts --symbol Cart.total --rename sum
+              graphflow edit --symbol Cart.total --old 'total()' --new 'total(tax: number)' --new-args 0
               graphflow edit README.md --old 'teh cart' --new 'the cart'
             exit 2"#]],
     );
@@ -221,7 +222,8 @@ fn a_refusal_names_the_callers_where_they_are_now() {
     expect![[r#"
         REJECTED [caller-mismatch] nothing written; force overrides
         [caller-mismatch] these calls do not fit `def net(price, year):`
-          cart.py:3: print(net(10))"#]]
+          cart.py:3: print(net(10))
+        To have them rewritten, add fixCalls (--fix-calls), and newArgs (--new-args) for new parameters"#]]
     .assert_eq(result.text.split("\nRoot:").next().unwrap());
 }
 
@@ -233,8 +235,8 @@ fn a_rename_asks_about_possible_sites_and_a_move_mends_imports() {
         &project,
         &["--symbol", "net", "--rename", "after_tax"],
         expect![[r#"
-            REJECTED [rename-possible-sites] nothing written; force overrides
-            [rename-possible-sites] these may also be this `net`; repeat the call with include: ["FILE:LINE", …], ["all"] or ["none"]
+            REJECTED [possible-sites] nothing written; force overrides
+            [possible-sites] these may also be this `net`; repeat with include: ["FILE:LINE", …], ["all"] or ["none"]
               plugin.py:4: getattr(tax, 'net')(1)
             hint: repeat with --include and the sites that are this symbol, or all, or none
             exit 1"#]],
@@ -243,13 +245,13 @@ fn a_rename_asks_about_possible_sites_and_a_move_mends_imports() {
         &project,
         &["--symbol", "net", "--rename", "after_tax", "--include", "plugin.py:4"],
         expect![[r#"
-        OK renamed `net` to `after_tax` in 4 places, 3 files
-        cart.py:1,3 hash=f7a785
-        plugin.py:4 hash=3df84b
-        tax.py:5 hash=6ce99f
-        note: mentions of `net` in comments, strings and other text were left alone:
-          plugin.py:3: # Calls net.
-        exit 0"#]],
+            OK renamed `net` to `after_tax` in 4 places, 3 files
+            cart.py:1,3
+            plugin.py:4
+            tax.py:5
+            note: `net` was left alone in comments, strings and other text:
+              plugin.py:3: # Calls net.
+            exit 0"#]],
     );
     check(
         &project,
@@ -300,13 +302,14 @@ fn replies_show_wrapped_calls_and_leave_out_what_the_caller_knows() {
         &project,
         &["a.py", "--old", "(a)", "--new", "(a, b)"],
         expect![[r#"
-        REJECTED [caller-mismatch] nothing written; force overrides
-        [caller-mismatch] these calls do not fit `def rate(a, b):`
-          a.py:2: rate(
-          3:     1,
-          4: )
-        hint: mend these in the same edit with --batch, or write it as it is with --force
-        exit 1"#]],
+            REJECTED [caller-mismatch] nothing written; force overrides
+            [caller-mismatch] these calls do not fit `def rate(a, b):`
+              a.py:2: rate(
+              3:     1,
+              4: )
+            To have them rewritten, add fixCalls (--fix-calls), and newArgs (--new-args) for new parameters
+            hint: mend these in the same edit with --batch, or write it as it is with --force
+            exit 1"#]],
     );
     check(
         &project,
@@ -319,9 +322,9 @@ fn replies_show_wrapped_calls_and_leave_out_what_the_caller_knows() {
         &project,
         &["--symbol", "rate", "--rename", "toll"],
         expect![[r#"
-        OK renamed `rate` to `toll` in 2 places, 1 file
-        a.py:1-2 hash=9b53f9
-        note: mentions of `rate` in comments, strings and other text were left alone: 9 lines in notes.txt
-        exit 0"#]],
+            OK renamed `rate` to `toll` in 2 places, 1 file
+            a.py:1-2
+            note: `rate` was left alone in comments, strings and other text: 9 lines in notes.txt
+            exit 0"#]],
     );
 }

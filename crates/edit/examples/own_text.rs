@@ -54,6 +54,7 @@ fn batches(resolver: &Resolver, file: FileId) -> Vec<Vec<Edit>> {
             code: as_sent(snapshot, file, facts.extent(def)),
         };
         by_depth.entry(depth).or_default().push(Edit {
+            call_fix: None,
             file: Some(snapshot.path(file).to_owned()),
             hash: None,
             operation,

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use graphflow_syntax::{Lines, is_word_byte};
 use similar::{Algorithm, DiffTag};
 
 use crate::text;
@@ -30,6 +31,15 @@ pub struct Change {
 pub struct Hunk {
     pub old: Range<u32>,
     pub new: Range<u32>,
+}
+
+/// What has become of a piece of the old text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    At(usize),
+    Changed,
+    /// The lines that replaced it hold the same text another number of times.
+    Unclear,
 }
 
 impl Change {
@@ -73,6 +83,27 @@ impl Change {
 
     pub(crate) fn lines_after(&self, line: u32) -> Range<u32> {
         across(self.hunks().iter().map(|hunk| (&hunk.old, &hunk.new)), line)
+    }
+
+    /// For text that starts with a name.
+    pub(crate) fn fate_of(&self, range: Range<usize>) -> Fate {
+        let (old, new) = (self.old_bytes(), self.new_bytes());
+        let line = Lines::new(old).line_of(range.start as u32);
+        let hunk = self.hunks().iter().find(|hunk| hunk.old.contains(&line)).cloned();
+        let hunk = hunk.unwrap_or_else(|| Hunk { old: line..line + 1, new: self.lines_after(line) });
+        let starts = |text: &[u8], lines: Range<u32>| -> Vec<usize> {
+            let within =
+                if lines.is_empty() { 0..0 } else { Lines::new(text).span(lines.start, lines.end - 1).range() };
+            let starts_word =
+                |at: usize| at == text::start(text) || !text[..at].last().copied().is_some_and(is_word_byte);
+            within.filter(|&at| text[at..].starts_with(&old[range.clone()]) && starts_word(at)).collect()
+        };
+        let (before, after) = (starts(old, hunk.old), starts(new, hunk.new));
+        match before.iter().position(|&start| start == range.start) {
+            _ if after.is_empty() => Fate::Changed,
+            Some(position) if before.len() == after.len() => Fate::At(after[position]),
+            _ => Fate::Unclear,
+        }
     }
 
     pub(crate) fn removes_line(&self, line: u32) -> bool {

@@ -46,7 +46,7 @@ pub enum EditError {
     Encoding { path: String },
     #[error("`{name}` is not a name in {language}")]
     InvalidName { name: String, language: &'static str },
-    #[error("include names `{entry}`, where the rename has no possible site")]
+    #[error("include names `{entry}`, where there is no possible site")]
     NoSuchSite { entry: String },
     #[error("cannot {verb} {subject}: {reason}")]
     Unsupported { verb: &'static str, subject: String, reason: String },

@@ -4,6 +4,7 @@ use graphflow_index::{FileId, Snapshot};
 use graphflow_syntax::Lines;
 
 use crate::Change;
+use crate::lists::continuation;
 
 /// How much of a long line is quoted.
 const MAX_CODE_CHARACTERS: usize = 160;
@@ -33,7 +34,7 @@ pub struct Site {
     pub line: u32,
     /// Its path and number before the edit, unless the edit writes it.
     pub was: Option<(String, u32)>,
-    /// For a wrapped call, its [`crate::continuation`] follows.
+    /// For a wrapped call, its further lines follow.
     pub code: String,
 }
 
@@ -48,6 +49,11 @@ impl Finding {
         self.sites.sort();
         self.sites.dedup();
         self
+    }
+
+    /// `None` if there are no sites.
+    pub(crate) fn if_at(self, sites: impl IntoIterator<Item = Site>) -> Option<Finding> {
+        Some(self.at(sites)).filter(|finding| !finding.sites.is_empty())
     }
 }
 
@@ -76,6 +82,12 @@ impl Site {
             None => Some((path.to_owned(), line)),
         };
         Site { path: path.to_owned(), line, was, code: quoted(&text[lines.span(line, line).range()]) }
+    }
+
+    /// With the further lines of the list after the name at `name_at`, since any of those may need mending.
+    pub(crate) fn with_list(mut self, text: &[u8], name_at: u32) -> Site {
+        continuation(&self.path, text, name_at).iter().for_each(|line| self.code.extend(["\n", line]));
+        self
     }
 }
 

@@ -5,19 +5,23 @@
 
 mod change;
 mod error;
+mod family;
 mod finding;
 mod guard;
 mod journal;
 mod lexical;
+mod library;
 mod lists;
 mod lookup;
 mod modules;
 mod moves;
 mod paths;
 mod plan;
+mod possible;
 mod preview;
 mod rename;
 mod request;
+mod signature;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -36,8 +40,8 @@ use journal::Journal;
 pub use journal::Recovery;
 pub use lists::continuation;
 pub use paths::resolve as resolve_path;
-pub use plan::{Plan, Renaming};
-pub use request::{Action, Anchor, Edit, Fields, Operation, Request, Side, UsageError};
+pub use plan::{Following, Plan, Renaming};
+pub use request::{Action, Anchor, CallFix, Edit, Fields, Operation, Request, Side, UsageError};
 
 /// Rolls back an edit that was cut short, and waits for one that is being written. It costs a `stat` or two otherwise.
 pub fn recover(workspace: &Workspace) -> Result<Option<Recovery>, EditError> {

@@ -2,10 +2,15 @@
 
 use graphflow_index::{FileId, Snapshot};
 use graphflow_resolve::Symbol;
-use graphflow_syntax::{Def, DefId, DefKind, Expr, ExprId, Facts, Role};
+use graphflow_syntax::{Def, DefId, DefKind, Expr, ExprId, Facts, Family, Flags, Role};
 
 pub(crate) fn definition(snapshot: &Snapshot, symbol: Symbol) -> &Def {
     snapshot.facts(symbol.file).def(symbol.def)
+}
+
+/// For a file that has definitions or uses.
+pub(crate) fn language_family(snapshot: &Snapshot, file: FileId) -> Family {
+    snapshot.language(file).expect("only code has symbols").family()
 }
 
 pub(crate) fn definitions_of<'f>(facts: &'f Facts, file: FileId, name: &str) -> impl Iterator<Item = Symbol> + use<'f> {
@@ -24,6 +29,32 @@ pub(crate) fn parameters(facts: &Facts, symbol: DefId) -> impl Iterator<Item = D
     };
     let inner = facts.def(function).inner.map_or(&[][..], |inner| &facts.scope(inner).defs);
     inner.iter().copied().filter(|&def| facts.def(def).kind == DefKind::Parameter)
+}
+
+/// How many arguments a function takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Arity {
+    pub(crate) least: usize,
+    pub(crate) most: usize,
+}
+
+impl Arity {
+    pub(crate) fn of(snapshot: &Snapshot, function: Symbol) -> Arity {
+        let facts = snapshot.facts(function.file);
+        let all = parameters(facts, function.def).map(|def| facts.def(def)).filter(|def| !def.has(Flags::RECEIVER));
+        all.fold(Arity { least: 0, most: 0 }, |Arity { least, most }, parameter| {
+            match parameter.has(Flags::REST | Flags::KEYWORD_REST) {
+                true => Arity { least, most: usize::MAX },
+                false => {
+                    Arity { least: least + usize::from(!parameter.has(Flags::OPTIONAL)), most: most.saturating_add(1) }
+                }
+            }
+        })
+    }
+
+    pub(crate) fn covers(self, other: Arity) -> bool {
+        self.least <= other.least && other.most <= self.most
+    }
 }
 
 /// How many bases a type names, the libraries' included. For an `impl` block, its trait counts as one.

@@ -2,6 +2,10 @@
 
 use std::str::FromStr;
 
+use graphflow_read::Target;
+
+use crate::modules::family_of;
+
 /// One transaction. Positions refer to the files as they are now, and only the end state is judged.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -18,6 +22,16 @@ pub struct Edit {
     /// The hash that a read printed for the file.
     pub hash: Option<String>,
     pub operation: Operation,
+    pub call_fix: Option<CallFix>,
+}
+
+/// Asks that a function's calls and other declarations follow what an edit does to its parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CallFix {
+    /// What the calls pass for new parameters: `VALUE` in their order, or `NAME=VALUE`.
+    pub values: Vec<String>,
+    /// As for a rename.
+    pub include: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +85,11 @@ impl Operation {
     pub(crate) fn spells_out_its_change(&self) -> bool {
         use Operation::{Rename, ReplaceLines, ReplaceText};
         matches!(self, ReplaceText { .. } | ReplaceLines { old: Some(_), .. } | Rename { .. })
+    }
+
+    fn can_change_parameters(&self) -> bool {
+        use Operation::{Insert, ReplaceLines, ReplaceSymbol, ReplaceText};
+        matches!(self, ReplaceSymbol { .. } | ReplaceText { .. } | ReplaceLines { .. } | Insert { .. })
     }
 
     pub(crate) fn symbol(&self) -> Option<&str> {
@@ -134,6 +153,8 @@ pub struct Fields {
     pub new_code: Option<String>,
     pub count: Option<u32>,
     pub rename_to: Option<String>,
+    pub fix_calls: bool,
+    pub new_args: Vec<String>,
     pub include: Vec<String>,
     pub move_to: Option<String>,
     pub action: Option<Action>,
@@ -172,21 +193,23 @@ impl Fields {
             return Err(missing(FILE));
         }
         let operation = self.take_operation().map_err(missing)?;
+        let call_fix = if operation.can_change_parameters() { self.take_call_fix() } else { None };
         match self.first_given() {
             Some(argument) => Err(UsageError::Conflict { operation: name, argument }),
-            None => Ok(Edit { file: self.file, hash: self.hash, operation }),
+            None => Ok(Edit { file: self.file, hash: self.hash, operation, call_fix }),
         }
     }
 
     /// A target from a read, `FILE#name`, may be pasted as the symbol.
     fn split_target(&mut self) {
-        let halves = self.symbol.as_ref().and_then(|target| target.rsplit_once('#'));
-        let is_file = |path: &str| match &self.file {
-            Some(file) => file == path,
-            None => path.contains('.') && !path.ends_with('.'),
-        };
-        if let Some((path, name)) = halves.filter(|(path, _)| is_file(path)) {
-            (self.file, self.symbol) = (Some(path.to_owned()), Some(name.to_owned()));
+        let file = self.file.as_deref();
+        let target = self.symbol.as_deref().map(|symbol| {
+            Target::parse(symbol, |path| path != symbol && file.map_or(family_of(path).is_some(), |file| file == path))
+        });
+        if let Some(Target::Symbol { path: Some(path), name }) = target
+            && file.is_none_or(|file| file == path)
+        {
+            (self.file, self.symbol) = (Some(path), Some(name.to_string()));
         }
     }
 
@@ -247,6 +270,13 @@ impl Fields {
         }
     }
 
+    /// Values for the calls imply that they are to be fixed.
+    fn take_call_fix(&mut self) -> Option<CallFix> {
+        let is_asked = std::mem::take(&mut self.fix_calls) || !self.new_args.is_empty();
+        is_asked
+            .then(|| CallFix { values: std::mem::take(&mut self.new_args), include: std::mem::take(&mut self.include) })
+    }
+
     fn take_anchor(&mut self) -> Anchor {
         let anchor = self.symbol.take().map(Anchor::Symbol).or_else(|| self.start_line.take().map(Anchor::Line));
         anchor.unwrap_or(Anchor::File)
@@ -268,6 +298,8 @@ impl Fields {
             (NEW, has_text(&self.new_code)),
             ("count", self.count.is_some_and(|count| count != 1)),
             ("renameTo (--rename)", self.rename_to.is_some()),
+            ("fixCalls (--fix-calls)", self.fix_calls),
+            ("newArgs (--new-args)", !self.new_args.is_empty()),
             ("include", !self.include.is_empty()),
             ("moveTo (--move-to)", self.move_to.is_some()),
             ("action", self.action.is_some()),

@@ -22,6 +22,11 @@ pub(crate) fn normalized(code: &str) -> String {
     code.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
+/// A file's text as a read shows it.
+pub(crate) fn shown(text: &[u8]) -> String {
+    normalized(&String::from_utf8_lossy(text))
+}
+
 /// Where the first line starts.
 pub(crate) fn start(text: &[u8]) -> usize {
     text.len() - without_bom(text).len()

@@ -135,6 +135,14 @@ impl<'s> Resolver<'s> {
         Some(hits.iter().filter(|hit| !has_stubs || is_stub(hit)).any(accepts))
     }
 
+    /// Whether the first argument of a call is the receiver, as when a method is called through its type.
+    pub fn passes_receiver(&self, file: FileId, call: ExprId) -> bool {
+        let Some(cx) = self.inference(file) else { return false };
+        let Expr::Call { callee, .. } = cx.facts(file).expr(call) else { return false };
+        let takes_more = |hit: &Hit| cx.parameters_as_called(hit).len() > cx.parameters(hit.symbol).len();
+        cx.functions_of(&cx.value(file, *callee)).iter().any(takes_more)
+    }
+
     /// Where a `Module` expression leads.
     pub fn locate(&self, file: FileId, module: ExprId) -> Located {
         match self.inference(file).map(|cx| cx.module(file, module)) {

@@ -8,7 +8,7 @@ use graphflow_syntax::{DefKind, Expr, ExprId, Facts, Family, Flags, Role, ScopeI
 
 use super::arguments;
 use super::comparison::{ChangedFile, Comparison, Occurrence};
-use crate::lookup::{definition, parameters, uses_named};
+use crate::lookup::{definition, language_family, parameters, uses_named};
 use crate::modules;
 
 /// Why a use is looked at. Of several reasons the greatest counts.
@@ -120,7 +120,11 @@ impl Affected {
     fn add_uses_of_reshaped(&mut self, comparison: &Comparison, symbols: &[Symbol], successors: &[Symbol]) {
         let (after, successor) = (comparison.after, successors[0]);
         let has_no_overloads = symbols.len() == 1 && successors.len() == 1;
-        let shifted = arguments::first_shifted(comparison, symbols[0], successor).filter(|_| has_no_overloads);
+        // Two arguments that were swapped for the caller may be spelled alike.
+        let name = comparison.before.snapshot().facts(symbols[0].file).def_name(symbols[0].def);
+        let have_followed = comparison.followings.iter().any(|following| following.name == name);
+        let shifted =
+            arguments::first_shifted(comparison, symbols[0], successor).filter(|_| has_no_overloads && !have_followed);
         // The resolver leaves out a possible call whose arguments do not suit, which is how we learn of it.
         let plausible = std::cell::LazyCell::new(|| {
             references(after, &[successor]).into_iter().map(|(found, _)| found).collect::<HashSet<_>>()
@@ -137,9 +141,8 @@ impl Affected {
                         Cause::Hidden
                     }
                     Certainty::Resolved
-                        if shifted.is_some_and(|position| {
-                            arguments::still_passes(comparison, (old, new), successor, position)
-                        }) =>
+                        if shifted
+                            .is_some_and(|position| arguments::still_passes(comparison, (old, new), position)) =>
                     {
                         Cause::Shifted(successor)
                     }
@@ -274,11 +277,11 @@ fn is_hidden(resolver: &Resolver, symbol: Symbol, from: FileId) -> bool {
     let Some(extent) = facts.def(symbol.def).extent.as_ref().filter(|_| from != symbol.file) else { return false };
     let modifiers = &snapshot.text(symbol.file)
         [extent.head as usize..facts.def(symbol.def).at.unwrap_or(extent.head).max(extent.head) as usize];
-    match snapshot.language(symbol.file).map(|language| language.family()) {
-        Some(Family::Rust) => {
+    match language_family(snapshot, symbol.file) {
+        Family::Rust => {
             !modifiers.starts_with(b"pub") && !snapshot.path(from).starts_with(&modules::rust_children_folder(path))
         }
-        Some(Family::CSharp | Family::EcmaScript) => {
+        Family::CSharp | Family::EcmaScript => {
             let is_other_part =
                 || resolver.container(symbol).is_some_and(|ty| resolver.twins(ty).iter().any(|part| part.file == from));
             modifiers.starts_with(b"private ") && !modifiers.starts_with(b"private protected") && !is_other_part()

@@ -1,11 +1,11 @@
 //! Whether a call is wrong, beyond the count of its arguments: they may go to other parameters, or be allowed anyway.
 
-use graphflow_resolve::{Resolver, Symbol, Target};
-use graphflow_syntax::{ArgumentKind, DefId, DefKind, Expr, ExprId, Family, Flags, Language, Parent};
+use graphflow_resolve::{Resolver, Symbol};
+use graphflow_syntax::{ArgumentKind, DefId, DefKind, Expr, ExprId, Family, Flags, Parent};
 
 use super::comparison::{Comparison, Occurrence};
 use crate::lists::list_after;
-use crate::lookup::{definition, parameters};
+use crate::lookup::{language_family, parameters};
 
 /// The first position whose parameter has moved to another. One that was merely renamed has not.
 pub(super) fn first_shifted(comparison: &Comparison, old: Symbol, new: Symbol) -> Option<usize> {
@@ -21,34 +21,17 @@ pub(super) fn first_shifted(comparison: &Comparison, old: Symbol, new: Symbol) -
     old.iter().enumerate().position(has_moved)
 }
 
-/// Whether a call of `callee` passes an argument at `position`, and the edit left its arguments as they were.
-pub(super) fn still_passes(
-    comparison: &Comparison,
-    (old, new): (Occurrence, Occurrence),
-    callee: Symbol,
-    position: usize,
-) -> bool {
+/// Whether a call passes an argument at `position`, and the edit left its arguments as they were.
+pub(super) fn still_passes(comparison: &Comparison, (old, new): (Occurrence, Occurrence), position: usize) -> bool {
     let after = comparison.after;
-    let facts = after.snapshot().facts(new.file);
-    let Some(Expr::Call { arguments, .. }) = call_of(after, new).map(|call| facts.expr(call)) else { return false };
+    let Some(call) = call_of(after, new) else { return false };
+    let Expr::Call { arguments, .. } = after.snapshot().facts(new.file).expr(call) else { return false };
     let count = arguments
         .iter()
         .filter(|argument| matches!(argument.kind, ArgumentKind::Positional | ArgumentKind::Reference))
         .count();
-    count > position + usize::from(passes_receiver(after, new, callee))
+    count > position + usize::from(after.passes_receiver(new.file, call))
         && argument_text(comparison.before, old) == argument_text(after, new)
-}
-
-/// An instance's method that is called on its type is given its receiver first.
-fn passes_receiver(resolver: &Resolver, call: Occurrence, callee: Symbol) -> bool {
-    let snapshot = resolver.snapshot();
-    let (facts, declared) = (snapshot.facts(call.file), snapshot.facts(callee.file));
-    let Expr::Member { object, .. } = facts.expr(call.expr) else { return false };
-    let is_type = |&symbol: &Symbol| definition(snapshot, symbol).kind.is_type();
-    let first = parameters(declared, callee.def).next().map(|first| declared.def(first));
-    first.is_some_and(|first| first.has(Flags::RECEIVER) && !first.has(Flags::STATIC))
-        && facts.expr(*object).token().is_some()
-        && matches!(resolver.target(call.file, *object), Target::Symbols(meant) if meant.iter().any(is_type))
 }
 
 fn argument_text<'s>(resolver: &Resolver<'s>, callee: Occurrence) -> Option<&'s [u8]> {
@@ -66,13 +49,12 @@ pub(super) fn is_binding(comparison: &Comparison, call: Occurrence, callee: Symb
     let fitted = |old: Occurrence| {
         call_of(comparison.before, old).is_some_and(|call| comparison.before.fits(old.file, call) == Some(true))
     };
-    let family = snapshot.language(callee.file).map(Language::family);
     match def.kind {
         _ if comparison.earlier(call).into_iter().any(fitted) => true,
         DefKind::Function => true,
         DefKind::Method => facts.name(def.name) != "__new__" && after.kin(callee).overrides.is_empty(),
         // C++ adds copy constructors, and C# a struct's empty one.
-        kind if kind.is_nominal() => !matches!(family, Some(Family::C | Family::CSharp)),
+        kind if kind.is_nominal() => !matches!(language_family(snapshot, callee.file), Family::C | Family::CSharp),
         _ => def.extent.is_some() && matches!(facts.expr(def.value), Expr::Def(_)),
     }
 }

@@ -8,7 +8,7 @@ use graphflow_resolve::Resolver;
 use graphflow_syntax::{Expr, ExprId, Facts, Lines};
 
 use crate::lookup::uses_named;
-use crate::{Change, Plan, Renaming, Site, continuation};
+use crate::{Change, Following, Plan, Renaming, Site};
 
 /// A name or an import's specifier, where the source spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,6 +33,7 @@ pub(super) struct Comparison<'a> {
     pub(super) after: &'a Resolver<'a>,
     pub(super) files: Vec<ChangedFile<'a>>,
     renamings: &'a [Renaming],
+    pub(super) followings: &'a [Following],
     by_old: HashMap<FileId, usize>,
     by_new: HashMap<FileId, usize>,
 }
@@ -65,6 +66,7 @@ impl<'a> Comparison<'a> {
             by_new: by(|file| file.new),
             files,
             renamings: &plan.renamings,
+            followings: &plan.followings,
         }
     }
 
@@ -128,15 +130,14 @@ impl<'a> Comparison<'a> {
         Site::all(self.after.snapshot(), places, |file| self.change_of(file))
     }
 
-    /// Sites with all the lines of their arguments or parameters, since any of those may need mending.
+    /// Sites with all the lines of their arguments or parameters.
     pub(super) fn with_lists(&self, places: Vec<(FileId, u32)>) -> Vec<Site> {
-        let whole = |(mut site, (file, at)): (Site, (FileId, u32))| {
-            let rest = continuation(&site.path, self.after.snapshot().text(file), at);
+        let whole = |(site, (file, at)): (Site, (FileId, u32))| {
+            let mut site = site.with_list(self.after.snapshot().text(file), at);
             let is_added = |line| self.change_of(file).is_some_and(|change| change.adds_line(line));
-            if (site.line..=site.line + rest.len() as u32).any(is_added) {
+            if (site.line..site.line + site.code.lines().count() as u32).any(is_added) {
                 site.was = None;
             }
-            rest.iter().for_each(|line| site.code.extend(["\n", line]));
             site
         };
         self.sites(places.clone()).into_iter().zip(places).map(whole).collect()

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use graphflow_read::skeleton;
 use graphflow_resolve::{Certainty, Located, Resolver, Symbol, Target};
 use graphflow_syntax::{DefKind, Expr, Parent, Role};
 use rayon::prelude::*;
@@ -13,7 +14,7 @@ use super::affected::{Affected, Cause};
 use super::comparison::{Comparison, Occurrence};
 use super::{arguments, imports};
 use crate::lookup::{definition, is_in_code};
-use crate::{Finding, Plan, Severity, quoted, text};
+use crate::{Finding, Plan, Severity};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Problem {
@@ -144,12 +145,8 @@ fn signature(resolver: &Resolver, callees: &[Symbol]) -> String {
     let kind = |&symbol: &Symbol| definition(snapshot, symbol).kind;
     let members = if kind(&callee).is_nominal() { resolver.members(callee) } else { Vec::new() };
     let callee = members.into_iter().find(|member| kind(member) == DefKind::Constructor).unwrap_or(callee);
-    let (facts, source) = (snapshot.facts(callee.file), snapshot.text(callee.file));
-    let Some(extent) = &facts.def(callee.def).extent else { return format!("`{}`", facts.def_name(callee.def)) };
-    let end = if extent.body.start > extent.head { extent.body.start } else { extent.span.end };
-    let words: Vec<_> = source[extent.head as usize..end as usize]
-        .split(u8::is_ascii_whitespace)
-        .filter(|word| !text::is_blank(word))
-        .collect();
-    format!("`{}`", quoted(&words.join(&b' ')))
+    match definition(snapshot, callee).extent {
+        Some(_) => format!("`{}`", skeleton::signature(snapshot, callee.file, callee.def)),
+        None => format!("`{}`", snapshot.facts(callee.file).def_name(callee.def)),
+    }
 }

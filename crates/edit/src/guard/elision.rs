@@ -1,7 +1,8 @@
 //! Refuses a placeholder that stands where code was: `// ... rest unchanged`, or the fold of a skeleton. Both parse.
 
-use graphflow_syntax::{Language, Lines};
+use graphflow_syntax::Lines;
 
+use crate::modules::family_of;
 use crate::{Change, Finding, Severity, Site, lexical, text};
 
 /// Remarks that stand for code, with or without an ellipsis.
@@ -39,7 +40,7 @@ const MANY_LINES: usize = 3;
 
 pub(super) fn check(change: &Change) -> Option<Finding> {
     let new = change.new_bytes();
-    let family = Language::from_path(change.path()).map(Language::family);
+    let family = family_of(change.path());
     let pieces = family.map(|family| lexical::pieces(new, family)).unwrap_or_default();
     let (masked, lines) = (lexical::masked_by(new, &pieces), Lines::new(new));
     let old_lines = text::lines(change.old_bytes());

@@ -1,39 +1,12 @@
 //! Warns when a function gains or loses a parameter, and its prototype, its base or an override does not follow.
 
-use graphflow_index::Snapshot;
 use graphflow_resolve::Symbol;
-use graphflow_syntax::{DefKind, Flags};
+use graphflow_syntax::DefKind;
 
 use super::affected::declarations;
 use super::comparison::Comparison;
-use crate::lookup::{definition, parameters};
+use crate::lookup::{Arity, definition};
 use crate::{Finding, Severity};
-
-/// How many arguments a function takes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Arity {
-    least: usize,
-    most: usize,
-}
-
-impl Arity {
-    fn of(snapshot: &Snapshot, function: Symbol) -> Arity {
-        let facts = snapshot.facts(function.file);
-        let all = parameters(facts, function.def).map(|def| facts.def(def)).filter(|def| !def.has(Flags::RECEIVER));
-        all.fold(Arity { least: 0, most: 0 }, |Arity { least, most }, parameter| {
-            match parameter.has(Flags::REST | Flags::KEYWORD_REST) {
-                true => Arity { least, most: usize::MAX },
-                false => {
-                    Arity { least: least + usize::from(!parameter.has(Flags::OPTIONAL)), most: most.saturating_add(1) }
-                }
-            }
-        })
-    }
-
-    fn covers(self, other: Arity) -> bool {
-        self.least <= other.least && other.most <= self.most
-    }
-}
 
 /// `reshaped` are functions of the workspace before the edit.
 pub(super) fn check(comparison: &Comparison, reshaped: &[Symbol]) -> Vec<Finding> {

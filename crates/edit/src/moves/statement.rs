@@ -148,10 +148,6 @@ impl<'s> Code<'s> {
         let start = range.clone().find(is_code).unwrap_or(range.start);
         start..range.rev().find(is_code).map_or(start, |last| last + 1)
     }
-
-    fn shown(&self, range: Range<usize>) -> String {
-        text::normalized(&String::from_utf8_lossy(&self.text[range]))
-    }
 }
 
 impl Statement<'_> {
@@ -166,7 +162,7 @@ impl Statement<'_> {
     }
 
     pub(super) fn item_text(&self, item: usize) -> String {
-        self.code.shown(self.items[item].clone())
+        text::shown(&self.code.text[self.items[item].clone()])
     }
 
     /// The same kind of statement on one line, for some of the items, and from another module if one is given.
@@ -190,7 +186,7 @@ impl Statement<'_> {
         );
         pieces.sort_by_key(|piece| piece.range.start);
         let whole = text::spliced(&code.text[..self.range.end], &pieces);
-        let line = text::normalized(&String::from_utf8_lossy(&whole[self.range.start..]));
+        let line = text::shown(&whole[self.range.start..]);
         if code.family == Family::Go { line.trim_start_matches("import ").to_owned() } else { line }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use graphflow_index::FileId;
 use graphflow_resolve::Resolver;
 use graphflow_syntax::Lines;
 
@@ -23,6 +24,14 @@ impl From<Splice> for Placed {
     }
 }
 
+/// What one edit replaces, in the file as it was.
+pub(crate) struct Placement {
+    /// Its place in the batch.
+    pub(crate) index: usize,
+    pub(crate) file: FileId,
+    pub(crate) ranges: Vec<Range<usize>>,
+}
+
 enum Effect<'s> {
     Splices(Source<'s>, Vec<Placed>),
     Delete(Source<'s>),
@@ -38,10 +47,15 @@ impl Effect<'_> {
     }
 }
 
-pub(super) fn apply(resolver: &Resolver, edits: &[Edit], draft: &mut Draft) -> Result<(), EditError> {
+pub(super) fn apply(resolver: &Resolver, edits: &[Edit], draft: &mut Draft) -> Result<Vec<Placement>, EditError> {
+    let mut placements = Vec::new();
     let mut by_file: BTreeMap<String, Vec<(usize, Effect)>> = BTreeMap::new();
     for (index, edit) in edits.iter().enumerate() {
         if let Some(effect) = effect_of(resolver, edit, draft).map_err(in_batch(index, edits.len()))? {
+            if let Effect::Splices(source, placed) = &effect {
+                let ranges = placed.iter().map(|placed| placed.claim.clone()).collect();
+                placements.push(Placement { index, file: source.file, ranges });
+            }
             by_file.entry(effect.path().to_owned()).or_default().push((index, effect));
         }
     }
@@ -59,7 +73,7 @@ pub(super) fn apply(resolver: &Resolver, edits: &[Edit], draft: &mut Draft) -> R
             }
         }
     }
-    Ok(())
+    Ok(placements)
 }
 
 /// `None` for a rename or a move, which come later.

@@ -1,13 +1,17 @@
 //! The changes that a request has added up to so far.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use graphflow_index::{FileId, Snapshot};
+use graphflow_read::place_of;
+use graphflow_resolve::Symbol;
 
+use super::source::Source;
 use crate::change::Version;
-use crate::{Change, EditError, Finding, Plan, Renaming, Severity, Site, paths};
+use crate::lookup::{definition, definitions_of};
+use crate::{Change, EditError, Finding, Following, Plan, Renaming, Severity, Site, paths};
 
 #[derive(Default)]
 pub(crate) struct Draft {
@@ -20,7 +24,9 @@ pub(crate) struct Draft {
     unapplied: Vec<(String, Option<Vec<u8>>)>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) renamings: Vec<Renaming>,
-    /// The files into which code was moved.
+    pub(crate) followings: Vec<Following>,
+    followers: BTreeSet<String>,
+    /// The files into which code was moved or copied.
     pub(crate) receivers: Vec<String>,
     pub(crate) is_unverified: bool,
     /// Some code was not written just as it was sent, and a note says so.
@@ -46,6 +52,14 @@ impl Draft {
         Ok(())
     }
 
+    /// As [`Draft::write`], for a change that follows from another.
+    pub(crate) fn follow_up(&mut self, source: &Source, new: Vec<u8>) -> Result<(), EditError> {
+        let only_follows = self.followers.contains(source.path) || !self.changes.contains_key(source.path);
+        self.write(source.path, Some(&source.text), Some(new))?;
+        self.followers.extend(only_follows.then(|| source.path.to_owned()));
+        Ok(())
+    }
+
     /// `to` must be vacant.
     pub(crate) fn relocate(&mut self, from: &str, current: &[u8], to: &str, new: Vec<u8>) -> Result<(), EditError> {
         if self.change_of(to).is_some() {
@@ -59,8 +73,42 @@ impl Draft {
     }
 
     /// What has become of the file that was at a path.
-    pub(super) fn change_of(&self, original_path: &str) -> Option<&Change> {
+    pub(crate) fn change_of(&self, original_path: &str) -> Option<&Change> {
         self.changes.values().find(|change| change.before().is_some_and(|before| before.path == original_path))
+    }
+
+    /// The symbol of the same name on the lines that its own have become. `current` must hold these changes.
+    pub(crate) fn successor(&self, original: &Snapshot, current: &Snapshot, symbol: Symbol) -> Option<Symbol> {
+        let Some(change) = self.change_of(original.path(symbol.file)) else {
+            return Some(Symbol { file: current.any_file(original.path(symbol.file))?, ..symbol });
+        };
+        let (file, lines) = (current.any_file(change.path())?, change.lines_after(place_of(original, symbol).line));
+        let (name, kind) = (original.facts(symbol.file).def_name(symbol.def), definition(original, symbol).kind);
+        let namesakes = |snapshot: &Snapshot, file| {
+            let mut found: Vec<_> = definitions_of(snapshot.facts(file), file, name).collect();
+            found.retain(|&other| {
+                definition(snapshot, other).extent.is_some() && definition(snapshot, other).kind == kind
+            });
+            found.sort_by_key(|&other| definition(snapshot, other).at);
+            found
+        };
+        let (earlier, later) = (namesakes(original, symbol.file), namesakes(current, file));
+        let is_there = |other: &Symbol| lines.contains(&place_of(current, *other).line);
+        match later.iter().copied().filter(is_there).collect::<Vec<_>>()[..] {
+            [only] => Some(only),
+            // Overloads that were replaced together keep their order.
+            _ if earlier.len() == later.len() => {
+                Some(later[earlier.iter().position(|&other| other == symbol)?]).filter(is_there)
+            }
+            _ => None,
+        }
+    }
+
+    /// Brings up to date the findings from `first` on, whose sites were made in the files as they were.
+    pub(crate) fn renumber_findings(&mut self, first: usize) {
+        for site in self.findings[first..].iter_mut().flat_map(|finding| &mut finding.sites) {
+            site.line = self.changes.get(&site.path).map_or(site.line, |change| change.lines_after(site.line).start);
+        }
     }
 
     /// The workspace as the changes leave it; `None` while there are none. `original` is needed only the first time.
@@ -89,9 +137,9 @@ impl Draft {
     }
 
     pub(super) fn into_plan(self) -> Plan {
-        let Draft { changes, findings, renamings, receivers, is_unverified, .. } = self;
+        let Draft { changes, findings, renamings, followings, followers, receivers, is_unverified, .. } = self;
         let changes = changes.into_values().filter(|change| change.before() != change.after()).collect();
-        Plan { changes, findings, renamings, receivers, is_unverified, ..Plan::default() }
+        Plan { changes, findings, renamings, followings, followers, receivers, is_unverified, ..Plan::default() }
     }
 
     fn take_original(&mut self, path: &str, current: Option<&[u8]>) -> Option<Version> {
@@ -102,6 +150,7 @@ impl Draft {
     }
 
     fn put(&mut self, before: Option<Version>, path: String, new: Option<Vec<u8>>) {
+        self.followers.remove(&path);
         self.unapplied.push((path.clone(), new.clone()));
         self.changes.insert(path.clone(), Change::new(before, new.map(|bytes| Version { path, bytes })));
     }

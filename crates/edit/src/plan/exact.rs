@@ -68,7 +68,7 @@ pub(super) fn replace_lines(
         (Ok(range), Some(old)) if trimmed_lines(&source.shown(range.clone())) == trimmed_lines(old) => range,
         (range, None) => range?,
         (range, Some(old)) => match &line_matches(text, text::start(text)..text.len(), old)[..] {
-            [moved] if trimmed_lines(old).len() as u32 == (last + 1).saturating_sub(first) => {
+            [moved] if trimmed_lines(old).len() as u32 == last.saturating_add(1).saturating_sub(first) => {
                 let line = Lines::new(text).line_of(moved.start as u32);
                 draft.note(
                     "relocated",

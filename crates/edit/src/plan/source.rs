@@ -80,7 +80,7 @@ impl<'s> Source<'s> {
 
     /// The text of a range with plain line feeds, as a read shows it.
     pub(crate) fn shown(&self, range: Range<usize>) -> String {
-        text::normalized(&String::from_utf8_lossy(&self.text[range]))
+        text::shown(&self.text[range])
     }
 
     /// Replaces a range. Lines that stay keep their bytes, and the others take the line ending of their neighbours.

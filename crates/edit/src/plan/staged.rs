@@ -1,7 +1,7 @@
 //! The edits that work out what to write: renames and moves. Each sees the result of all the edits before it.
 
 use graphflow_index::FileId;
-use graphflow_read::{SymbolName, find_symbols, place_of};
+use graphflow_read::{SymbolName, find_symbols};
 use graphflow_resolve::{Resolver, Symbol};
 use graphflow_syntax::DefKind;
 
@@ -20,9 +20,9 @@ pub(super) fn apply(original: &Resolver, edit: &Edit, draft: &mut Draft) -> Resu
     let subject = Subject { original, current, edit };
     match &edit.operation {
         Operation::Rename { symbol, name, include } => {
-            rename::apply(current, subject.symbols(symbol, draft)?[0], name, include, draft)
+            rename::apply(current, subject.symbol(symbol, draft)?, name, include, draft)
         }
-        Operation::MoveSymbol { symbol, to } => moves::symbol(current, subject.symbols(symbol, draft)?[0], to, draft),
+        Operation::MoveSymbol { symbol, to } => moves::symbol(current, subject.symbol(symbol, draft)?, to, draft),
         Operation::MoveFile { to } => {
             source::refuse_link(original.snapshot(), edit)?;
             moves::file(current, subject.file(draft)?, to, draft)
@@ -48,15 +48,19 @@ impl Subject<'_> {
         Ok(Source::at(self.current.snapshot(), path)?.file)
     }
 
-    /// One symbol, which may have several declarations.
-    fn symbols(&self, name: &str, draft: &Draft) -> Result<Vec<Symbol>, EditError> {
+    /// The name may select several declarations, if they are of one symbol.
+    fn symbol(&self, name: &str, draft: &Draft) -> Result<Symbol, EditError> {
         let parsed = SymbolName::parse(name);
         let file = self.edit.file.as_ref().map(|_| self.file(draft)).transpose()?;
         let original_file =
             self.edit.file.as_ref().map(|path| Source::at(self.original.snapshot(), path).map(|source| source.file));
         let known = original_file.transpose().ok().and_then(|file| find_symbols(self.original, file, &parsed).ok());
-        let followed: Option<Vec<_>> =
-            known.and_then(|known| known.into_iter().map(|symbol| self.follow(symbol, draft)).collect());
+        let followed: Option<Vec<_>> = known.and_then(|known| {
+            known
+                .into_iter()
+                .map(|symbol| draft.successor(self.original.snapshot(), self.current.snapshot(), symbol))
+                .collect()
+        });
         let mut symbols = followed.map_or_else(|| find_symbols(self.current, file, &parsed), Ok)?;
         let snapshot = self.current.snapshot();
         // A test or a heading that is titled after the symbol is no rival, since neither can be renamed or moved.
@@ -72,32 +76,9 @@ impl Subject<'_> {
         }
         let twins = self.current.twins(symbols[0]);
         if symbols.iter().all(|symbol| twins.contains(symbol)) {
-            Ok(symbols)
+            Ok(symbols[0])
         } else {
             Err(source::ambiguous(self.current, name, &symbols))
-        }
-    }
-
-    /// The symbol of the same name on the lines that its own have become.
-    fn follow(&self, symbol: Symbol, draft: &Draft) -> Option<Symbol> {
-        let (old, new) = (self.original.snapshot(), self.current.snapshot());
-        let Some(change) = draft.change_of(old.path(symbol.file)) else {
-            return Some(Symbol { file: new.any_file(old.path(symbol.file))?, ..symbol });
-        };
-        let (file, lines) = (new.any_file(change.path())?, change.lines_after(place_of(old, symbol).line));
-        let (facts, old_def) = (new.facts(file), old.facts(symbol.file).def(symbol.def));
-        let namesakes = facts
-            .bindings(facts.name_id(old.facts(symbol.file).name(old_def.name))?)
-            .iter()
-            .map(|&(_, def)| Symbol { file, def });
-        let is_same = |other: &Symbol| {
-            facts.def(other.def).extent.is_some()
-                && facts.def(other.def).kind == old_def.kind
-                && lines.contains(&place_of(new, *other).line)
-        };
-        match namesakes.filter(is_same).collect::<Vec<_>>()[..] {
-            [only] => Some(only),
-            _ => None,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use graphflow_syntax::{DefId, Extent, Facts, Family};
 
-pub(crate) use super::direct::Placed;
+use super::direct::Placed;
 use super::indent::Slot;
 use super::source::Source;
 use super::{Draft, exact, keep};

@@ -7,9 +7,9 @@ use graphflow_resolve::{Resolver, Symbol, Target};
 use graphflow_syntax::{DefKind, ExprId, Facts};
 use rayon::prelude::*;
 
-use super::family::Members;
 use super::shorthand::Half;
 use super::{Place, rivals};
+use crate::family::Members;
 use crate::lookup::{definition, definitions_of, is_in_code, uses_named};
 use crate::text::Splice;
 use crate::{Finding, Severity};

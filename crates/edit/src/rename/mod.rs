@@ -3,8 +3,6 @@
 //! Only resolved uses change unasked. The result is resolved afresh, and must mean what the old code meant.
 
 mod clashes;
-mod family;
-mod library;
 mod pasting;
 mod rivals;
 mod shorthand;
@@ -13,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use graphflow_index::{FileId, Snapshot, word_offsets};
 use graphflow_resolve::{Certainty, Resolver, Symbol, Target};
-use graphflow_syntax::{DefKind, Family};
+use graphflow_syntax::{DefKind, Family, Flags, is_word_byte};
 
 use self::clashes::{Renamed, Respelled};
 use self::shorthand::Half;
@@ -22,7 +20,7 @@ use crate::modules::family_of;
 use crate::plan::Draft;
 use crate::plan::source::Source;
 use crate::text::{self, Splice};
-use crate::{EditError, Finding, Renaming, Severity, Site};
+use crate::{EditError, Finding, Renaming, Severity, family, library, possible};
 
 /// A file and the offset of a token in it.
 type Place = (FileId, u32);
@@ -48,21 +46,24 @@ pub(crate) fn apply(
     let snapshot = resolver.snapshot();
     let old = snapshot.facts(symbol.file).def_name(symbol.def);
     check_name(snapshot, symbol, old, new)?;
-    let members = family::of(resolver, symbol)?;
+    if let Some(reason) = why_fixed(snapshot, symbol) {
+        let subject = format!("`{}`", resolver.qualified_name(symbol));
+        return Err(EditError::Unsupported { verb: "rename", subject, reason: reason.to_owned() });
+    }
+    let members = family::of(resolver, symbol);
     let mut tokens = Tokens::of(resolver, &members, old);
     let mut findings = tokens.settle_possible(snapshot, old, include, draft)?;
     if family_of(snapshot.path(symbol.file)) == Some(Family::C) {
         let message = format!("these macros put `{old}` together from parts, and would go on doing so");
-        let pasted = Finding::new(Severity::Refusal, "rename-pasted-name", message)
-            .at(draft.sites(snapshot, pasting::places(snapshot, old)));
-        findings.extend(Some(pasted).filter(|finding| !finding.sites.is_empty()));
+        let sites = draft.sites(snapshot, pasting::places(snapshot, old));
+        findings.extend(Finding::new(Severity::Refusal, "rename-pasted-name", message).if_at(sites));
     }
 
     let (earlier, (splices, respelled)) = (draft.fork(), tokens.respell(snapshot, old, new));
     for (&file, splices) in &splices {
         let source = Source::of(snapshot, file)?;
         source.admit(new.as_bytes())?;
-        draft.write(source.path, Some(&source.text), Some(text::spliced(&source.text, splices)))?;
+        draft.follow_up(&source, text::spliced(&source.text, splices))?;
     }
     if let Some(after) = draft.current(snapshot) {
         let later = |token: Respelled| Some(((after.any_file(snapshot.path(token.place.0))?, token.new_offset), token));
@@ -71,21 +72,26 @@ pub(crate) fn apply(
             Renamed { before: resolver, after, members: &members, name: new, tokens, splices: &splices }.check();
         draft.findings.extend(clashes.into_iter().map(|(finding, places)| finding.at(earlier.sites(snapshot, places))));
     }
-    draft
-        .findings
-        .extend(findings.into_iter().chain(library::check(resolver, &members)).chain(unsearched(snapshot, symbol)));
+    findings.extend(library::check(resolver, &members, "keeps the old name"));
+    draft.findings.extend(findings.into_iter().chain(possible::unsearched(snapshot, symbol)));
     draft.renamings.push(Renaming { from: old.to_owned(), to: new.to_owned(), occurrences: tokens.renamed.len() });
     Ok(())
 }
 
-/// Code in the symbol's language that is too large or unreadable may use it unseen.
-fn unsearched(snapshot: &Snapshot, symbol: Symbol) -> Option<Finding> {
-    let is_unread = |&file: &FileId| {
-        snapshot.text(file).is_empty() && family_of(snapshot.path(file)) == family_of(snapshot.path(symbol.file))
-    };
-    let paths: Vec<_> = snapshot.skipped().into_iter().filter(is_unread).map(|file| snapshot.path(file)).collect();
-    let message = format!("too large or unreadable, and so not searched: {}", paths.join(", "));
-    (!paths.is_empty()).then(|| Finding::new(Severity::Warning, "rename-unsearched", message))
+fn why_fixed(snapshot: &Snapshot, symbol: Symbol) -> Option<&'static str> {
+    let (def, name) = (definition(snapshot, symbol), snapshot.facts(symbol.file).def_name(symbol.def));
+    let is_spelled = def.at.is_some_and(|at| snapshot.text(symbol.file)[at as usize..].starts_with(name.as_bytes()));
+    let is_word = name.trim_start_matches('#').bytes().all(is_word_byte);
+    match def.kind {
+        DefKind::Constructor => Some("a constructor takes its name from its class or from the language"),
+        DefKind::Module if def.inner.is_none() => Some("it is the name of a file; move the file instead"),
+        DefKind::Impl | DefKind::Test | DefKind::Namespace => {
+            Some("only functions, types, members, variables and macros can be renamed")
+        }
+        _ if def.has(Flags::EMBEDDED) => Some("an embedded field takes its name from its type"),
+        _ if !is_spelled || !is_word => Some("the language gives it this name"),
+        _ => None,
+    }
 }
 
 fn check_name(snapshot: &Snapshot, symbol: Symbol, old: &str, new: &str) -> Result<(), EditError> {
@@ -184,46 +190,15 @@ impl Tokens {
         include: &[String],
         draft: &Draft,
     ) -> Result<Vec<Finding>, EditError> {
-        let names = |entry: &str, site: &Site| {
-            let (path, line) = site.was.clone().unwrap_or_else(|| (site.path.clone(), site.line));
-            let entry = entry.trim_start_matches("./");
-            entry == "all" || entry == path || entry == format!("{path}:{line}")
-        };
         let places: Vec<Place> = self.possible.iter().copied().collect();
         let sites = draft.sites(snapshot, places.clone());
-        if let Some(entry) = include
-            .iter()
-            .find(|entry| !["all", "none"].contains(&entry.as_str()) && !sites.iter().any(|site| names(entry, site)))
-        {
-            return Err(EditError::NoSuchSite { entry: entry.clone() });
+        let (picked, of_possible) = possible::settle(old, places.into_iter().zip(sites).collect(), include)?;
+        for place in picked {
+            self.renamed.entry(place).or_default().insert(Half::OF_UNRESOLVED);
         }
-        let mut left = Vec::new();
-        for (place, site) in places.into_iter().zip(sites) {
-            match include.iter().any(|entry| names(entry, &site)) {
-                true => _ = self.renamed.entry(place).or_default().insert(Half::OF_UNRESOLVED),
-                false => left.push(site),
-            }
-        }
-        let (severity, message) = match include {
-            [] => (
-                Severity::Refusal,
-                format!(
-                    "these may also be this `{old}`; repeat the call with include: [\"FILE:LINE\", …], [\"all\"] or [\"none\"]"
-                ),
-            ),
-            _ => (Severity::Note, format!("possible uses of `{old}` were left alone:")),
-        };
+        let message = format!("`{old}` was left alone in comments, strings and other text:");
         let mentions = draft.sites(snapshot, self.mentions.iter().copied().collect());
-        let findings = [
-            Finding::new(severity, "rename-possible-sites", message).at(left),
-            Finding::new(
-                Severity::Note,
-                "rename-mentions",
-                format!("mentions of `{old}` in comments, strings and other text were left alone:"),
-            )
-            .at(mentions),
-        ];
-        Ok(findings.into_iter().filter(|finding| !finding.sites.is_empty()).collect())
+        Ok(of_possible.into_iter().chain(Finding::new(Severity::Note, "mentions", message).if_at(mentions)).collect())
     }
 }
 

@@ -3,7 +3,7 @@
 use graphflow_resolve::{Resolver, Symbol, Target};
 use graphflow_syntax::{Def, DefKind, Family, Flags, Space};
 
-use crate::lookup::{bases_written, definition};
+use crate::lookup::{bases_written, definition, language_family};
 
 /// The namesakes that a definition would redefine, hide, merge with or override. It may be among them itself.
 pub(super) fn of(resolver: &Resolver, symbol: Symbol) -> Vec<Symbol> {
@@ -50,16 +50,16 @@ fn cannot_coexist(resolver: &Resolver, one: Symbol, other: Symbol) -> bool {
     let are_both = |test: fn(&Def) -> bool| test(one_def) && test(other_def);
     let are_type_and_value =
         are_both(|def| def.kind != DefKind::Import) && differ(|def| def.kind.is_type() || def.kind == DefKind::Module);
-    let is_allowed = match snapshot.language(one.file).map(|language| language.family()) {
-        Some(Family::Rust) => {
+    let is_allowed = match language_family(snapshot, one.file) {
+        Family::Rust => {
             are_type_and_value || differ(|def| def.kind == DefKind::Field) || differ(|def| def.kind == DefKind::Macro)
         }
-        Some(Family::EcmaScript) => {
+        Family::EcmaScript => {
             differ(|def| matches!(def.kind, DefKind::Interface | DefKind::TypeAlias))
                 || differ(|def| def.has(Flags::STATIC))
         }
         // Overloads with the same parameters are twins, and are found as such.
-        Some(Family::C | Family::CSharp) => {
+        Family::C | Family::CSharp => {
             are_both(|def| def.kind.is_callable())
                 || (are_type_and_value && one_def.extent.as_ref().is_some_and(|extent| extent.parent.is_none()))
         }

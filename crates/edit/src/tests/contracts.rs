@@ -400,9 +400,9 @@ fn swapped_parameters_are_seen_in_static_calls_and_past_parentheses_in_strings()
         class,
         &[substitute("a.py", "a, b=0", "b, a=0")],
         expect![[r#"
-        Refusal caller-mismatch: the arguments of these calls now go to other parameters of `def f(b, a=0):`
-          a.py:4: A.f(1)
-    "#]],
+            Refusal caller-mismatch: the arguments of these calls now go to other parameters of `@staticmethod def f(b, a=0):`
+              a.py:4: A.f(1)
+        "#]],
     );
     let mended = [substitute("a.py", "s, a, b", "s, b, a"), substitute("a.py", "1, 2", "2, 1")];
     check(

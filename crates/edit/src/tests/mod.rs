@@ -4,6 +4,7 @@ mod contracts;
 mod files;
 mod moves;
 mod rename;
+mod signature;
 mod symbols;
 mod syntax;
 mod text;

@@ -44,22 +44,22 @@ total();
         "cart.ts#total",
         "sum",
         expect![[r#"
-        Note rename-mentions: mentions of `total` in comments, strings and other text were left alone:
-          cart.ts:1: /** The total. */
-          page.ts:3: class Other { total() { return 'total'; } }
-        //- /cart.ts
-        export function sum() { return 1; }
-        export default sum;
-        export const api = { total: sum };
-        //- /default.ts
-        import sum from './cart';
-        sum();
-        //- /index.ts
-        export { sum, sum as amount } from './cart';
-        //- /page.ts
-        import { sum, amount } from '.';
-        log(sum(), amount(), api.total(), new Other().total());
-    "#]],
+            Note mentions: `total` was left alone in comments, strings and other text:
+              cart.ts:1: /** The total. */
+              page.ts:3: class Other { total() { return 'total'; } }
+            //- /cart.ts
+            export function sum() { return 1; }
+            export default sum;
+            export const api = { total: sum };
+            //- /default.ts
+            import sum from './cart';
+            sum();
+            //- /index.ts
+            export { sum, sum as amount } from './cart';
+            //- /page.ts
+            import { sum, amount } from '.';
+            log(sum(), amount(), api.total(), new Other().total());
+        "#]],
     );
 }
 
@@ -293,16 +293,16 @@ fn possible_sites_take_one_more_call() {
         fixture,
         &[rename("a.py#Cart.total", "sum")],
         expect![[r#"
-        Refusal rename-possible-sites: these may also be this `total`; repeat the call with include: ["FILE:LINE", …], ["all"] or ["none"]
-          a.py:4: a.total()
-          a.py:5: getattr(b, 'total')
-    "#]],
+            Refusal possible-sites: these may also be this `total`; repeat with include: ["FILE:LINE", …], ["all"] or ["none"]
+              a.py:4: a.total()
+              a.py:5: getattr(b, 'total')
+        "#]],
     );
     check_lines(
         fixture,
         &including("a.py:5"),
         expect![[r#"
-        Note rename-possible-sites: possible uses of `total` were left alone:
+        Note possible-sites: possible uses of `total` were left alone:
           a.py:4: a.total()
         //- /a.py
             def sum(self): pass
@@ -323,8 +323,8 @@ fn possible_sites_take_one_more_call() {
         fixture,
         &including("a.py:3"),
         expect![[r#"
-        site-not-found: include names `a.py:3`, where the rename has no possible site
-    "#]],
+            site-not-found: include names `a.py:3`, where there is no possible site
+        "#]],
     );
 }
 
@@ -335,9 +335,9 @@ fn a_member_of_a_union_is_only_possible() {
         fixture,
         &[rename("a.ts#A.size", "count")],
         expect![[r#"
-        Refusal rename-possible-sites: these may also be this `size`; repeat the call with include: ["FILE:LINE", …], ["all"] or ["none"]
-          a.ts:3: const f = (either: A | B) => either.size;
-    "#]],
+            Refusal possible-sites: these may also be this `size`; repeat with include: ["FILE:LINE", …], ["all"] or ["none"]
+              a.ts:3: const f = (either: A | B) => either.size;
+        "#]],
     );
 }
 
@@ -353,7 +353,7 @@ fn a_name_that_a_library_calls_stays() {
     for (target, code) in cases {
         let fixture = format!("//- /{}\n{code}", target.split('#').next().unwrap());
         let report = report(project(&fixture).path(), &request(&[rename(target, "Other")]));
-        assert!(report.starts_with("Refusal rename-library-member"), "{report}");
+        assert!(report.starts_with("Refusal library-member"), "{report}");
     }
 }
 

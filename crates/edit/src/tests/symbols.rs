@@ -316,3 +316,17 @@ fn attributes_stay_once_in_every_language() {
         }
     }
 }
+
+#[test]
+fn any_target_of_a_read_can_be_pasted_as_the_symbol() {
+    let fixture = "//- /C#/a.ts\nclass Cart {\n  #sum() {}\n}\n";
+    let edit = crate::Fields { symbol: Some("C#/a.ts#Cart.#sum".into()), file: None, ..replace("", "#sum() { 1; }") };
+    check_lines(
+        fixture,
+        &[edit],
+        expect![[r#"
+            //- /C#/a.ts
+              #sum() { 1; }
+        "#]],
+    );
+}

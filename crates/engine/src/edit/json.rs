@@ -7,6 +7,10 @@ use serde_json::{Value, json};
 
 pub(super) fn receipt(root: &Path, plan: &Plan, outcome: Outcome) -> Value {
     let renames = plan.renamings.iter().map(|it| json!({"from": it.from, "to": it.to, "occurrences": it.occurrences}));
+    let signatures = plan
+        .followings
+        .iter()
+        .map(|it| json!({"name": it.name, "changes": it.changes, "calls": it.calls, "declarations": it.declarations}));
     json!({
         "verdict": if outcome == Outcome::Refused { "REJECTED" } else { "OK" },
         "written": outcome == Outcome::Written && !plan.changes.is_empty(),
@@ -14,6 +18,7 @@ pub(super) fn receipt(root: &Path, plan: &Plan, outcome: Outcome) -> Value {
         "root": root.to_string_lossy(),
         "files": plan.changes.iter().map(|change| file(plan, change)).collect::<Value>(),
         "renames": renames.collect::<Value>(),
+        "signatures": signatures.collect::<Value>(),
         "findings": plan.findings.iter().map(|found| finding(found, outcome)).collect::<Value>(),
     })
 }

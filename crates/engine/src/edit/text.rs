@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use graphflow_edit::{Change, Finding, Outcome, Plan, Recovery, Severity, Site, quoted};
+use graphflow_edit::{Change, Finding, Following, Outcome, Plan, Recovery, Severity, Site, quoted};
 use graphflow_syntax::Lines;
 
 use crate::wording::{counted, first_few, further_lines, line_range};
@@ -32,6 +32,13 @@ pub(super) fn receipt(plan: &Plan, outcome: Outcome) -> String {
     let is_relevant = |finding: &&Finding| outcome != Outcome::Refused || finding.severity != Severity::Note;
     let findings = plan.findings.iter().filter(is_relevant).map(|finding| describe(finding, outcome));
     lines.extend(capped(findings.collect(), MAX_FINDINGS, "findings"));
+    let has_misfits = plan.refusals().any(|refusal| refusal.code == "caller-mismatch");
+    if outcome == Outcome::Refused && has_misfits && plan.changes_signature && plan.followings.is_empty() {
+        lines.push(
+            "To have them rewritten, add fixCalls (--fix-calls), and newArgs (--new-args) for new parameters"
+                .to_owned(),
+        );
+    }
     lines.join("\n")
 }
 
@@ -66,9 +73,11 @@ pub(super) fn place(site: &Site, outcome: Outcome) -> (&str, u32, bool) {
 
 fn headline(plan: &Plan, outcome: Outcome) -> String {
     let files = counted(plan.changes.len(), "file");
-    let renamed =
-        plan.renamings.iter().map(|it| format!("`{}` to `{}` in {}", it.from, it.to, counted(it.occurrences, "place")));
-    let renamed = renamed.collect::<Vec<_>>().join(", ");
+    let renamed = plan
+        .renamings
+        .iter()
+        .map(|it| format!("renamed `{}` to `{}` in {}", it.from, it.to, counted(it.occurrences, "place")));
+    let deeds = plan.followings.iter().map(following).chain(renamed).collect::<Vec<_>>().join("; ");
     let forced = if plan.refusals().next().is_some() { " (forced)" } else { "" };
     match (outcome, &plan.changes[..]) {
         (Outcome::Refused, _) => {
@@ -77,25 +86,38 @@ fn headline(plan: &Plan, outcome: Outcome) -> String {
             format!("REJECTED [{code}] nothing written; force {force}")
         }
         (_, []) => "OK no change: the file already has this text".to_owned(),
-        (Outcome::Previewed, _) if renamed.is_empty() => {
+        (Outcome::Previewed, _) if deeds.is_empty() => {
             format!("OK{forced} dry run, nothing written: would change {files}")
         }
-        (Outcome::Previewed, _) => format!("OK{forced} dry run, nothing written: would rename {renamed}, {files}"),
+        (Outcome::Previewed, _) => format!("OK{forced} dry run, nothing written: would have {deeds}, {files}"),
         _ if plan.is_undo => format!("OK undid the last edit, {files}"),
-        _ if !renamed.is_empty() => format!("OK{forced} renamed {renamed}, {files}"),
+        _ if !deeds.is_empty() => format!("OK{forced} {deeds}, {files}"),
         (_, [only]) => format!("OK{forced} {}", summary(plan, only)),
         _ => format!("OK{forced} changed {files}"),
     }
 }
 
+/// `changed pay(+fee) with 12 calls and 1 declaration`
+fn following(Following { name, changes, calls, declarations, left_as_sent }: &Following) -> String {
+    let mut text = format!("changed {name}({}) with {}", changes.join(", "), counted(*calls, "call"));
+    if *declarations > 0 {
+        text += &format!(" and {}", counted(*declarations, "declaration"));
+    }
+    if *left_as_sent > 0 {
+        text += &format!(", besides {left_as_sent} as you wrote them");
+    }
+    text
+}
+
 fn fits_headline(plan: &Plan) -> bool {
-    plan.changes.len() == 1 && plan.renamings.is_empty() && !plan.is_undo
+    plan.changes.len() == 1 && plan.renamings.is_empty() && plan.followings.is_empty() && !plan.is_undo
 }
 
 fn written(plan: &Plan) -> Vec<String> {
     let mut room = if plan.is_as_sent { 0 } else { MAX_DIFF_LINES };
     let describe = |change: &Change| {
-        let mut diff = diff(change, plan.is_unverified);
+        let mut diff =
+            if plan.followers.contains(change.path()) { Vec::new() } else { diff(change, plan.is_unverified) };
         if diff.len() > room && !plan.is_unverified {
             diff.truncate(room);
             diff.extend((room > 0).then(|| "… diff cut here; the ranges are complete".to_owned()));
@@ -115,9 +137,15 @@ fn summary(plan: &Plan, change: &Change) -> String {
         .filter(|hunk| !hunk.new.is_empty())
         .map(|hunk| line_range(hunk.new.start, hunk.new.end - 1));
     let ranges = capped(ranges.collect(), MAX_RANGES, "ranges").join(",");
-    let verb = if plan.is_as_sent && !fits_headline(plan) { String::new() } else { format!("{} ", verb(change)) };
+    let only_follows = plan.followers.contains(change.path());
+    let verb = if only_follows || (plan.is_as_sent && !fits_headline(plan)) {
+        String::new()
+    } else {
+        format!("{} ", verb(change))
+    };
     let from = change.moved_from().map(|from| format!("{from} to ")).unwrap_or_default();
-    let hash = plan.hashes.get(change.path()).map(|hash| format!(" hash={hash}")).unwrap_or_default();
+    let hash = plan.hashes.get(change.path()).filter(|_| !only_follows);
+    let hash = hash.map(|hash| format!(" hash={hash}")).unwrap_or_default();
     format!("{verb}{from}{}{}{ranges}{hash}", change.path(), if ranges.is_empty() { "" } else { ":" })
 }
 
@@ -152,7 +180,7 @@ fn describe(finding: &Finding, outcome: Outcome) -> String {
         first + &further_lines("  ", line, code)
     };
     // The first few of many mentions of a common word are seldom the ones that matter.
-    if finding.code == "rename-mentions" && finding.sites.len() > MAX_SITES[Severity::Note as usize] {
+    if finding.code == "mentions" && finding.sites.len() > MAX_SITES[Severity::Note as usize] {
         let mut paths: Vec<_> = finding.sites.iter().map(|site| &site.path).collect();
         paths.dedup();
         let (lines, paths) = (counted(finding.sites.len(), "line"), first_few(&paths, FILES_NAMED));

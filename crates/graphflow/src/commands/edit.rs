@@ -12,6 +12,7 @@ use crate::terminal::Terminal;
 const EXAMPLES: &str = "Examples:
   graphflow edit src/cart.ts --symbol Cart.total --new 'total() { return 0; }'
   graphflow edit src/cart.ts --symbol Cart.total --rename sum
+  graphflow edit --symbol Cart.total --old 'total()' --new 'total(tax: number)' --new-args 0
   graphflow edit README.md --old 'teh cart' --new 'the cart'";
 
 /// Replace, insert, delete, rename or move code, all or nothing
@@ -53,7 +54,13 @@ pub(crate) struct Edit {
     /// Rename the symbol throughout the project
     #[arg(long, value_name = "NEW")]
     rename: Option<String>,
-    /// The possible sites to rename as well: FILE:LINE, FILE, all or none
+    /// Make every call, prototype and override follow the parameters that this edit gives a function
+    #[arg(long)]
+    fix_calls: bool,
+    /// What calls pass for a new parameter, as VALUE or NAME=VALUE; once for each. Implies --fix-calls
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    new_args: Vec<String>,
+    /// The possible sites to change as well: FILE:LINE, FILE, all or none
     #[arg(long, value_name = "SITE", num_args = 1..)]
     include: Vec<String>,
     /// Move the symbol, or else the file, and mend the imports
@@ -102,6 +109,8 @@ impl Edit {
             new_code: self.new.map(|code| if code == "-" { input::read("-") } else { Ok(code) }).transpose()?,
             count: self.count,
             rename_to: self.rename,
+            fix_calls: self.fix_calls,
+            new_args: self.new_args,
             include: self.include,
             move_to: self.move_to,
             action: actions.into_iter().find_map(|(is_set, action)| is_set.then_some(action)),

@@ -71,6 +71,19 @@ impl Arguments {
         self.list(name, "a list of strings", as_string)
     }
 
+    /// Pieces of code, among which `null`, `false` and `0` mean themselves, with or without quotes.
+    pub(crate) fn expressions(&self, name: &str) -> Read<Vec<String>> {
+        let Some(given) = self.set(name) else { return Ok(Vec::new()) };
+        let parsed = unquoted(given);
+        let items = parsed.as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
+        let code = |item: &Value| match item {
+            Value::String(code) => Ok(code.clone()),
+            Value::Array(_) | Value::Object(_) => Err(must_be(name, "a list of strings")),
+            other => Ok(other.to_string()),
+        };
+        items.iter().filter(|item| *item != "").map(code).collect()
+    }
+
     pub(crate) fn numbers(&self, name: &str) -> Read<Vec<u32>> {
         self.list(name, "a list of whole numbers", as_number)
     }

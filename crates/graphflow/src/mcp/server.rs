@@ -23,8 +23,8 @@ use super::projects::Projects;
 use super::tools::{Effect, Tool, graph};
 use super::{Options, host_roots, resources};
 
-const INSTRUCTIONS: &str = "Prefer these to grep, whole-file reads and the shell: one gf_read gives a symbol with all \
-    its callers, fresh from disk. Paste the FILE#name targets in replies back. In a git worktree, pass its path as rootDir.";
+const INSTRUCTIONS: &str =
+    "Prefer these to grep, whole-file reads and the shell. In a git worktree, pass its path as rootDir.";
 
 /// The server as one conversation sees it.
 #[derive(Clone)]

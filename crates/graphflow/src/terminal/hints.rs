@@ -13,7 +13,7 @@ const BY_MARK: &[(&str, &str)] = &[
     ("[nothing-to-undo]", "--undo reaches only graphflow's own last edits; for older changes use git"),
     ("[macro-not-found]", "`graphflow macro list` shows the ids"),
     ("[no-reflected-task]", "`graphflow task list` shows the tasks, and `graphflow task record` adds one"),
-    ("[rename-possible-sites]", "repeat with --include and the sites that are this symbol, or all, or none"),
+    ("[possible-sites]", "repeat with --include and the sites that are this symbol, or all, or none"),
     ("[decision]", "keep to the decision; `graphflow memory revise --help` shows how its owners can change it"),
     ("[accepted-rule]", "if the rule is yours to change, repeat with --allow-write"),
     ("[unreadable-rule]", "mend the note's front matter; `graphflow memory governance` checks it"),

@@ -4,9 +4,10 @@ mod ecmascript;
 mod python;
 
 use graphflow_index::name_of;
-use graphflow_syntax::{Family, Language, Lines};
+use graphflow_syntax::{Family, Lines};
 
 use super::syntax::Verdict;
+use crate::modules::family_of;
 use crate::{Change, text};
 
 /// Takes a path and its text.
@@ -14,7 +15,7 @@ pub(super) type Parser = fn(&str, &str) -> Verdict;
 
 pub(super) fn for_change(change: &Change) -> Option<Parser> {
     let path = change.path();
-    Some(match (Language::from_path(path).map(Language::family), path.rsplit_once('.')?.1) {
+    Some(match (family_of(path), path.rsplit_once('.')?.1) {
         (Some(Family::EcmaScript), _) => ecmascript::parse,
         (Some(Family::Python), _) => python::parse,
         (Some(Family::Rust), _) => rust,

@@ -9,16 +9,17 @@ use crate::mcp::arguments::{ArgumentError, Arguments};
 
 pub(super) const TOOL: Tool = Tool {
     name: "gf_edit",
-    description: "Edit any file; refuses broken syntax or callers. newCode replaces symbol, exact oldCode (at startLine), or lines \
-                  (pass read's hash). renameTo renames project-wide; moveTo moves symbol or file, fixing imports. \
-                  edits: atomic batch of these.",
+    description: "Edit any file; refuses broken syntax or callers. newCode replaces symbol, exact oldCode, or lines \
+                  (pass read's hash). If parameters change, fixCalls rewrites all calls, passing newArgs. \
+                  renameTo: project-wide. moveTo: symbol or file. edits: atomic batch.",
     properties: || {
         let [string, integer, boolean] = ["string", "integer", "boolean"].map(|name| json!({"type": name}));
+        let strings = json!({"type": "array", "items": string});
         json!({
             "file": string, "symbol": string, "oldCode": string, "newCode": string, "count": integer,
             "startLine": integer, "endLine": integer, "hash": string,
             "action": {"type": "string", "enum": ["insert-before", "insert-after", "delete", "create", "undo"]},
-            "renameTo": string, "include": {"type": "array", "items": string}, "moveTo": string,
+            "fixCalls": boolean, "newArgs": strings, "renameTo": string, "include": strings, "moveTo": string,
             "edits": {"type": "array", "items": {"type": "object"}}, "dryRun": boolean, "force": boolean,
         })
     },
@@ -67,6 +68,8 @@ fn fields(arguments: &Arguments) -> Result<Fields, ArgumentError> {
         new_code: arguments.verbatim("newCode")?,
         count: number("count")?,
         rename_to: arguments.string("renameTo")?,
+        fix_calls: arguments.flag("fixCalls")?,
+        new_args: arguments.expressions("newArgs")?,
         include: arguments.strings("include")?,
         move_to: arguments.string("moveTo")?,
         action: action.map_err(|error| ArgumentError(format!("{error}")))?,

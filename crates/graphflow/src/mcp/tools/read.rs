@@ -14,8 +14,8 @@ const QUERY: &[&str] = &["q", "query"];
 
 pub(super) const TOOL: Tool = Tool {
     name: "gf_read",
-    description: "Read a symbol with its types and all callers. targets: file#Class.method, name, file (skeleton if long), \
-        file:10-20, folder, glob, A -> B (call path; * for any). q searches (within targets): words, 中文, \"text\", /regex/. budget: tokens.",
+    description: "Read a symbol with its types and all callers. targets: file#Class.method, name, file, file:10-20, \
+        folder, glob, A -> B (call path). q searches: words, 中文, \"text\", /regex/. budget: tokens.",
     properties: || {
         json!({
             "targets": {"type": "array", "items": {"type": "string"}},

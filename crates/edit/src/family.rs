@@ -1,30 +1,27 @@
-//! The declarations that must go on sharing a name: twins, overrides, constructors, and fields named after their type.
+//! The declarations that change together: twins, overrides, constructors, and fields named after their type.
 
 use std::collections::BTreeSet;
 
 use graphflow_index::Snapshot;
 use graphflow_resolve::{Certainty, Reference, Resolver, Symbol};
-use graphflow_syntax::{DefKind, Flags, is_word_byte};
+use graphflow_syntax::{DefKind, Flags};
 use rayon::prelude::*;
 
-use crate::EditError;
 use crate::lookup::definition;
 
-pub(super) struct Members {
-    pub(super) all: BTreeSet<Symbol>,
+pub(crate) struct Members {
+    pub(crate) all: BTreeSet<Symbol>,
     /// Those of every member.
-    pub(super) references: Vec<Reference>,
+    pub(crate) references: Vec<Reference>,
 }
 
-pub(super) fn of(resolver: &Resolver, symbol: Symbol) -> Result<Members, EditError> {
+pub(crate) fn of(resolver: &Resolver, symbol: Symbol) -> Members {
     let snapshot = resolver.snapshot();
-    let refuse = |reason: &str| {
-        let subject = format!("`{}`", resolver.qualified_name(symbol));
-        Err(EditError::Unsupported { verb: "rename", subject, reason: reason.to_owned() })
+    // Among a class's family, a constructor is used by the name of the class.
+    let uses = |member| match definition(snapshot, member).kind {
+        DefKind::Constructor if member != symbol => Vec::new(),
+        _ => resolver.references(member),
     };
-    if let Some(reason) = why_fixed(snapshot, symbol) {
-        return refuse(reason);
-    }
     let mut members = Members { all: BTreeSet::new(), references: Vec::new() };
     let mut pending = vec![symbol];
     while !pending.is_empty() {
@@ -35,40 +32,14 @@ pub(super) fn of(resolver: &Resolver, symbol: Symbol) -> Result<Members, EditErr
                 leaders.push(member);
             }
         }
-        let found: Vec<_> =
-            leaders.par_iter().map(|&leader| (relatives(resolver, leader), uses(resolver, leader))).collect();
+        let found: Vec<_> = leaders.par_iter().map(|&leader| (relatives(resolver, leader), uses(leader))).collect();
         pending = Vec::new();
         for (relatives, references) in found {
             pending.extend(relatives.into_iter().chain(embedded_fields(snapshot, &references)));
             members.references.extend(references);
         }
     }
-    Ok(members)
-}
-
-fn why_fixed(snapshot: &Snapshot, symbol: Symbol) -> Option<&'static str> {
-    let (def, name) = (definition(snapshot, symbol), snapshot.facts(symbol.file).def_name(symbol.def));
-    let is_spelled = def.at.is_some_and(|at| snapshot.text(symbol.file)[at as usize..].starts_with(name.as_bytes()));
-    let is_word = name.trim_start_matches('#').bytes().all(is_word_byte);
-    match def.kind {
-        DefKind::Constructor => Some("a constructor takes its name from its class or from the language"),
-        DefKind::Module if def.inner.is_none() => Some("it is the name of a file; move the file instead"),
-        DefKind::Impl | DefKind::Test | DefKind::Namespace => {
-            Some("only functions, types, members, variables and macros can be renamed")
-        }
-        _ if def.has(Flags::EMBEDDED) => Some("an embedded field takes its name from its type"),
-        _ if !is_spelled || !is_word => Some("the language gives it this name"),
-        _ => None,
-    }
-}
-
-/// A constructor is used by the name of its class.
-fn uses(resolver: &Resolver, member: Symbol) -> Vec<Reference> {
-    if definition(resolver.snapshot(), member).kind == DefKind::Constructor {
-        Vec::new()
-    } else {
-        resolver.references(member)
-    }
+    members
 }
 
 fn relatives(resolver: &Resolver, member: Symbol) -> Vec<Symbol> {

@@ -1,9 +1,12 @@
 //! Finds the list in parentheses that follows a name: the arguments of a call, or the parameters of a function.
 
+mod items;
+
 use std::ops::Range;
 
 use graphflow_syntax::{Family, is_word_byte};
 
+pub(crate) use self::items::{Entry, List, Piece};
 use crate::modules::family_of;
 use crate::{lexical, quoted, text};
 
@@ -27,7 +30,7 @@ pub(crate) fn list_after(text: &[u8], family: Family, name_at: usize) -> Option<
     let (rest, mut window) = (&text[name_at..], FIRST_WINDOW);
     loop {
         let code = lexical::masked(&rest[..window.min(rest.len())], family);
-        let open = opening(&code)?;
+        let open = opening(&code, family)?;
         match closing(&code, open) {
             Some(close) => return Some(name_at + open..name_at + close + 1),
             None if window >= rest.len() => return None,
@@ -36,13 +39,25 @@ pub(crate) fn list_after(text: &[u8], family: Family, name_at: usize) -> Option<
     }
 }
 
-fn opening(code: &[u8]) -> Option<usize> {
-    let mut at = code.iter().position(|&byte| !is_word_byte(byte) && byte != b'#')?;
+/// Whether an offset in masked code lies outside every pair of brackets.
+pub(crate) fn is_outside_brackets(code: &[u8], at: usize) -> bool {
+    let count = |marks: &[u8]| code[..at].iter().filter(|byte| marks.contains(byte)).count();
+    count(b"([{") == count(b")]}")
+}
+
+fn opening(code: &[u8], family: Family) -> Option<usize> {
+    let word_end = |from: usize| (from..code.len()).find(|&at| !is_word_byte(code[at]) && code[at] != b'#');
+    // C++ puts the name of a variable between its class and the arguments of the constructor.
+    let (mut at, mut may_name_variable) = (word_end(0)?, family == Family::C);
     loop {
-        at = match code.get(at)? {
+        at = match *code.get(at)? {
             b'(' => return Some(at),
             b'<' | b'[' => closing(code, at)? + 1,
-            b' ' | b':' | b'!' | b'?' | b'.' => at + 1,
+            b'\n' if family == Family::C => at + 1,
+            b' ' | b'\t' | b'\r' | b':' | b'!' | b'?' | b'.' => at + 1,
+            byte if is_word_byte(byte) && code[at - 1] == b' ' && std::mem::take(&mut may_name_variable) => {
+                word_end(at)?
+            }
             _ => return None,
         };
     }
@@ -52,6 +67,7 @@ fn closing(code: &[u8], open: usize) -> Option<usize> {
     let closer = match code[open] {
         b'(' => b')',
         b'[' => b']',
+        b'{' => b'}',
         _ => b'>',
     };
     let mut depth = 0;

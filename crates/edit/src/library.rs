@@ -1,11 +1,11 @@
-//! Notices a member that a library or the language calls by name. Renaming it would quietly stop those calls.
+//! Notices a member that a library or the language calls by name. Those calls follow no edit of ours.
 
 use graphflow_index::{Snapshot, word_offsets};
 use graphflow_resolve::{Resolver, Symbol};
 use graphflow_syntax::{DefKind, Family, Flags};
 
-use super::family::Members;
-use crate::lookup::{bases_written, definition, parameters};
+use crate::family::Members;
+use crate::lookup::{bases_written, definition, language_family, parameters};
 use crate::{Finding, Severity, lexical};
 
 /// The methods of Go's commonest standard interfaces, which a type implements without saying so, by number of parameters.
@@ -20,15 +20,14 @@ const GO_METHODS: [&[&str]; 3] = [
 const DOTNET_MEMBERS: &str = "Add Clear Clone Compare CompareTo Contains ContainsKey CopyTo Count Current Dispose DisposeAsync \
     Equals GetEnumerator GetHashCode GetObjectData IndexOf Insert IsReadOnly Keys MoveNext Remove RemoveAt Reset TryGetValue Values";
 
-pub(super) fn check(resolver: &Resolver, members: &Members) -> Option<Finding> {
+/// `consequence` says what the library goes on doing.
+pub(crate) fn check(resolver: &Resolver, members: &Members, consequence: &str) -> Option<Finding> {
     let first = |test: fn(&Resolver, Symbol, Symbol) -> bool, severity, claim: &str| {
         let is_it =
             |&&member: &&Symbol| resolver.container(member).is_some_and(|container| test(resolver, member, container));
-        let message = format!(
-            "`{}` {claim}, which keeps the old name",
-            resolver.qualified_name(*members.all.iter().find(is_it)?)
-        );
-        Some(Finding::new(severity, "rename-library-member", message))
+        let message =
+            format!("`{}` {claim}, which {consequence}", resolver.qualified_name(*members.all.iter().find(is_it)?));
+        Some(Finding::new(severity, "library-member", message))
     };
     first(implements_library, Severity::Refusal, "overrides or implements a member of a library or of the language")
         .or_else(|| first(may_override_library, Severity::Warning, "may override a member of a library's type"))
@@ -40,7 +39,7 @@ fn implements_library(resolver: &Resolver, member: Symbol, container: Symbol) ->
     let name = facts.name(def.name);
     let has_no_base_here = || resolver.kin(member).bases.is_empty();
     resolver.overrides_library(member)
-        || match family_of(snapshot, member) {
+        || match language_family(snapshot, member.file) {
             Family::Go => {
                 let count = parameters(facts, member.def).filter(|&def| !facts.def(def).has(Flags::RECEIVER)).count();
                 let is_sortable = name == "Len"
@@ -72,7 +71,7 @@ fn says_override(snapshot: &Snapshot, member: Symbol) -> bool {
     let Some(extent) = def.extent.as_ref().filter(|_| def.kind.is_callable() || def.kind == DefKind::Property) else {
         return false;
     };
-    let family = family_of(snapshot, member);
+    let family = language_family(snapshot, member.file);
     // Only C++ puts the word after the name, where in the other languages it would be a parameter's.
     let end = match family {
         Family::C if extent.body.is_empty() => extent.span.end,
@@ -86,17 +85,14 @@ fn says_override(snapshot: &Snapshot, member: Symbol) -> bool {
 /// In these languages a member can override or implement with no keyword, and a library's type shows us none of its members.
 fn may_override_library(resolver: &Resolver, member: Symbol, container: Symbol) -> bool {
     let snapshot = resolver.snapshot();
-    matches!(family_of(snapshot, member), Family::Python | Family::EcmaScript | Family::CSharp)
+    matches!(language_family(snapshot, member.file), Family::Python | Family::EcmaScript | Family::CSharp)
         && definition(snapshot, member).kind.is_callable()
-        && (family_of(snapshot, member) != Family::CSharp || definition(snapshot, member).has(Flags::EXPORTED))
+        && (language_family(snapshot, member.file) != Family::CSharp
+            || definition(snapshot, member).has(Flags::EXPORTED))
         && has_library_base(resolver, container)
 }
 
 fn has_library_base(resolver: &Resolver, ty: Symbol) -> bool {
     let written: usize = resolver.twins(ty).into_iter().map(|part| bases_written(resolver.snapshot(), part)).sum();
     written > 0 && resolver.kin(ty).bases.len() < written
-}
-
-fn family_of(snapshot: &Snapshot, symbol: Symbol) -> Family {
-    snapshot.language(symbol.file).expect("only code has symbols").family()
 }
