@@ -1,5 +1,6 @@
 //! Finds what a target names, and gathers what a reader needs around it: slices, skeletons and search.
 
+mod alias;
 mod document;
 mod hash;
 mod lookup;
@@ -16,6 +17,7 @@ mod survey;
 mod target;
 pub mod tree;
 
+pub use alias::aliased_by;
 pub use hash::short_hash;
 pub use lookup::{Found, find, find_symbols};
 pub use miss::{Miss, MissKind};

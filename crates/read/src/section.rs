@@ -7,6 +7,7 @@ use crate::lookup::{Found, find};
 use crate::miss::Miss;
 use crate::search::{Matches, Search};
 use crate::survey::Survey;
+use crate::target::Target;
 
 /// A name with more definitions than these is answered with a list to choose from.
 const MAX_SYMBOLS_IN_ONE_FILE: usize = 12;
@@ -64,9 +65,17 @@ fn read_target(resolver: &Resolver, target: &str) -> Vec<Section> {
         Ok(Found::File(file)) => Section::File(file),
         Ok(Found::Lines { file, first, last }) => Section::Lines { file, first, last },
         Ok(Found::Files { folder, files }) => Section::Tree { target: target.to_owned(), folder, files },
-        Err(miss) => Section::Miss(miss),
+        Err(miss) => return read_several(resolver, target).unwrap_or_else(|| vec![Section::Miss(miss)]),
     };
     vec![section]
+}
+
+/// `FILE#a,b`, once no symbol has that very name.
+fn read_several(resolver: &Resolver, target: &str) -> Option<Vec<Section>> {
+    let first = target.split(',').next().filter(|first| first.len() < target.len())?;
+    let Target::Symbol { path: Some(path), .. } = Target::parse(first, |_| false) else { return None };
+    let others = target.split(',').skip(1).map(|name| format!("{path}#{name}"));
+    Some([first.to_owned()].into_iter().chain(others).flat_map(|one| read_target(resolver, &one)).collect())
 }
 
 pub(crate) fn read_symbols(resolver: &Resolver, target: &str, symbols: Vec<Symbol>) -> Vec<Section> {

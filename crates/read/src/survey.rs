@@ -6,6 +6,7 @@ use graphflow_index::{Snapshot, is_test_path};
 use graphflow_resolve::{Kin, Reference, Resolver, Symbol};
 use graphflow_syntax::{DefKind, Span};
 
+use crate::alias::{aliased_by, fullest_part};
 use crate::document::code_named_in;
 use crate::radius::BlastRadius;
 use crate::skeleton::is_container;
@@ -16,6 +17,8 @@ pub struct Survey {
     /// Its other declarations.
     pub twins: Vec<Symbol>,
     pub kin: Kin,
+    /// What it stands for, if it is an alias.
+    pub aliased: Vec<Symbol>,
     /// A type's members that stand outside its own source, by file and in source order.
     pub members: Vec<Symbol>,
     pub types: Vec<Symbol>,
@@ -50,9 +53,10 @@ impl Survey {
         let types = subject.types(types, &kin);
         let own = symbols.iter().chain(&members).filter_map(|&symbol| Some((symbol.file, subject.span(symbol)?)));
         let radius = BlastRadius::new(subject.snapshot, &references, &own.collect::<Vec<_>>());
-        let is_section = resolver.snapshot().facts(symbols[0].file).def(symbols[0].def).kind == DefKind::Section;
+        let is_section = subject.kind() == DefKind::Section;
         let named = if is_section { code_named_in(resolver, symbols[0]) } else { Vec::new() };
-        Survey { twins: subject.worth_showing(twins), named, kin, members, types, callees, radius, symbols }
+        let aliased = subject.worth_showing(aliased_by(resolver, symbols[0]));
+        Survey { aliased, twins: subject.worth_showing(twins), named, kin, members, types, callees, radius, symbols }
     }
 }
 
@@ -80,11 +84,9 @@ impl Subject<'_, '_> {
         self.symbols.iter().flat_map(|&symbol| self.resolver.type_closure(symbol)).collect()
     }
 
-    /// Of a type that is declared in several places, the largest declaration says most.
     fn types(&self, named: Vec<Symbol>, kin: &Kin) -> Vec<Symbol> {
-        let size = |&twin: &Symbol| self.span(twin).map(|span| span.range().len());
         let types = named.into_iter().filter(|ty| !kin.bases.contains(ty));
-        self.worth_showing(types.map(|ty| self.resolver.parts(ty).into_iter().max_by_key(size).unwrap_or(ty)))
+        self.worth_showing(types.map(|ty| fullest_part(self.resolver, ty)))
     }
 
     fn callees(&self) -> Vec<Symbol> {

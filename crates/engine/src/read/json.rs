@@ -51,6 +51,8 @@ struct Surroundings<'s> {
     hash: String,
     references: Vec<ReferenceEntry<'s>>,
     twins: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    aliased: Vec<String>,
     bases: Vec<String>,
     overrides: Vec<String>,
     members: Vec<String>,
@@ -170,6 +172,7 @@ fn surveyed<'s>(resolver: &Resolver<'s>, survey: &Survey) -> Vec<SymbolEntry<'s>
             hash: short_hash(snapshot, symbol.file),
             references: references(resolver, &sites),
             twins: targets(&survey.twins),
+            aliased: targets(&survey.aliased),
             bases: targets(&survey.kin.bases),
             overrides: targets(&survey.kin.overrides),
             members: targets(&survey.members),

@@ -2,33 +2,29 @@
 
 use std::collections::HashSet;
 
-use graphflow_edit::continuation;
-use graphflow_index::word_offsets;
+use graphflow_index::{FileId, word_offsets};
 use graphflow_read::skeleton::{Detail, Skeleton, children, signature};
-use graphflow_read::snippet::around;
-use graphflow_read::{Survey, Tier, place_of, target_of};
+use graphflow_read::snippet::line_text;
+use graphflow_read::{Survey, Tier, aliased_by, label_of, target_of};
 use graphflow_resolve::Symbol;
 use graphflow_syntax::{DefKind, Flags, Span};
 
 use super::page::{Page, up_to_about};
 use super::source::row_text;
 use super::text::Writer;
-use crate::wording::{counted, first_few, further_lines, line_range};
+use crate::wording::counted;
 
 /// A change of signature has to reach every override, so those get the longer line.
 const KIN_AT_A_GLANCE: usize = 24;
-const KIN_QUOTED_AT_A_GLANCE: usize = 8;
-const MAX_HEAD_BYTES: usize = 200;
 const TARGETS_AT_A_GLANCE: usize = 10;
 const TYPES_AT_A_GLANCE: usize = 4;
-/// A type of up to this size is quoted; a larger one gets a line with its first members.
+/// A type of up to this size is quoted; a larger one gets a line with the names of its members, if they are few.
 const QUOTED_TYPE_BYTES: usize = 450;
 const TYPE_MEMBERS_NAMED: usize = 12;
 const MEMBERS_WITH_SIGNATURES: usize = 40;
 
 impl Writer<'_, '_> {
-    /// Those in `shown` are only named.
-    pub(super) fn kin(&self, page: &mut Page, survey: &Survey, shown: &[Symbol]) {
+    pub(super) fn kin(&self, page: &mut Page, survey: &Survey) {
         let def = self.snapshot.facts(survey.symbols[0].file).def(survey.symbols[0].def);
         let (bases, overrides) = match def.kind {
             DefKind::Interface => ("Bases", "Implemented by"),
@@ -40,26 +36,9 @@ impl Writer<'_, '_> {
             self.outside_base(page, survey);
         }
         let lists = [("Also declared", &survey.twins), (bases, &survey.kin.bases), (overrides, &survey.kin.overrides)];
-        let is_few = lists.iter().map(|(_, symbols)| symbols.len()).sum::<usize>() <= KIN_QUOTED_AT_A_GLANCE;
-        let is_quoted = def.kind.is_callable() && (is_few || !self.is_first_glance());
-        for (label, symbols) in lists.into_iter().filter(|(_, symbols)| !symbols.is_empty()) {
-            let heads = || symbols.iter().map(|&symbol| self.head(symbol)).collect::<String>();
-            let is_news = symbols.iter().any(|symbol| !shown.contains(symbol));
-            if !(is_quoted && is_news && page.offer(format!("{label}:{}", heads()))) {
-                self.targets(page, label, symbols, KIN_AT_A_GLANCE);
-            }
+        for (label, symbols) in lists {
+            self.targets(page, label, symbols, KIN_AT_A_GLANCE);
         }
-    }
-
-    /// A function's target, then its lines from the name through the parameters: what a change of signature edits.
-    fn head(&self, function: Symbol) -> String {
-        let (facts, text) = (self.snapshot.facts(function.file), self.snapshot.text(function.file));
-        let at = facts.def(function.def).at.unwrap_or(facts.extent(function.def).head);
-        let lines = self.snapshot.lines(function.file);
-        let line = lines.line_of(at);
-        let code = around(text, lines.span(line, line), Span::new(at, at), MAX_HEAD_BYTES);
-        let rest = further_lines(" ", line, continuation(self.snapshot.path(function.file), text, at));
-        format!("\n{}\n {line}: {code}{rest}", target_of(self.resolver, function))
     }
 
     /// A library calls such a member without naming it here, so having no uses does not make it dead.
@@ -89,20 +68,27 @@ impl Writer<'_, '_> {
         self.targets(page, "Names", &survey.named, TARGETS_AT_A_GLANCE);
     }
 
-    /// One line of targets.
+    /// One line of targets. Those of one file are joined as `FILE#a,b`, which is a target too.
     fn targets(&self, page: &mut Page, label: &str, symbols: &[Symbol], at_a_glance: usize) {
         if symbols.is_empty() {
             return;
         }
         let limit = if self.is_first_glance() { at_a_glance } else { usize::MAX };
-        let (mut line, mut listed) = (format!("{label}:"), 0);
-        for target in up_to_about(symbols, limit).iter().map(|&symbol| target_of(self.resolver, symbol)) {
-            if line.len() + target.len() >= page.room() {
-                break;
+        let (mut files, mut room, mut listed) = (Vec::<(FileId, String)>::new(), page.room(), 0);
+        for &symbol in up_to_about(symbols, limit) {
+            let known = files.iter_mut().find(|(file, _)| *file == symbol.file);
+            let more = match known {
+                Some(_) => format!(",{}", label_of(self.resolver, symbol)),
+                None => format!(" {}", target_of(self.resolver, symbol)),
+            };
+            let Some(left) = room.checked_sub(more.len()).filter(|&left| left > label.len() + 1) else { break };
+            match known {
+                Some((_, targets)) => *targets += &more,
+                None => files.push((symbol.file, more)),
             }
-            line = line + " " + &target;
-            listed += 1;
+            (room, listed) = (left, listed + 1);
         }
+        let mut line = format!("{label}:{}", files.into_iter().map(|(_, targets)| targets).collect::<String>());
         if listed < symbols.len() {
             line += &format!(" +{} (a larger budget lists them)", symbols.len() - listed);
         }
@@ -126,48 +112,62 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// Leaves out the types in `shown`, and adds those that it shows.
+    /// What an alias stands for is what the reader is after, so it comes as if it had been asked for.
+    pub(super) fn aliased(&self, page: &mut Page, survey: &Survey, shown: &mut Vec<Symbol>) {
+        for &symbol in &survey.aliased {
+            if !shown.contains(&symbol) {
+                shown.push(symbol);
+                self.symbol(page, symbol);
+            }
+        }
+    }
+
+    /// Leaves out the types in `shown`, and adds those that it shows. One that is not described is still named.
     pub(super) fn types(&self, page: &mut Page, survey: &Survey, shown: &mut Vec<Symbol>) {
-        let mut types: Vec<_> = survey.types.iter().copied().filter(|ty| !shown.contains(ty)).collect();
-        let aside: Vec<_> = types.extract_if(.., |ty| self.is_aside(survey.symbols[0], *ty)).collect();
         let limit = if self.is_first_glance() { TYPES_AT_A_GLANCE } else { usize::MAX };
-        let described = types.iter().take(limit).take_while(|&&ty| page.offer(self.type_text(ty))).count();
-        shown.extend(&types[..described]);
-        let label = if described == 0 { "Types" } else { "Other types" };
-        self.targets(page, label, &[&types[described..], &aside].concat(), TARGETS_AT_A_GLANCE);
+        let (mut described, mut others) = (0, Vec::new());
+        for &named in &survey.types {
+            let is_central = self.is_central(survey.symbols[0], named);
+            let behind = if is_central { aliased_by(self.resolver, named) } else { Vec::new() };
+            for ty in [named].into_iter().chain(behind) {
+                if shown.contains(&ty) || others.contains(&ty) {
+                    continue;
+                }
+                match described < limit && self.type_text(ty, is_central).is_some_and(|text| page.offer(text)) {
+                    true => shown.push(ty),
+                    false => others.push(ty),
+                }
+                described += usize::from(shown.last() == Some(&ty));
+            }
+        }
+        self.targets(page, if described == 0 { "Types" } else { "Other types" }, &others, TARGETS_AT_A_GLANCE);
     }
 
-    /// A large type that only a function's body names. Its first few members would say nothing about that use.
-    fn is_aside(&self, subject: Symbol, ty: Symbol) -> bool {
+    /// As opposed to a type that only a function's body names.
+    fn is_central(&self, subject: Symbol, ty: Symbol) -> bool {
         let name = self.snapshot.facts(ty.file).def_name(ty.def);
-        let head =
-            || self.resolver.qualified_name(subject) + " " + &signature(self.snapshot, subject.file, subject.def);
-        self.is_first_glance()
-            && self.snapshot.facts(subject.file).def(subject.def).kind.is_callable()
-            && self.declaration(ty).range().len() > QUOTED_TYPE_BYTES
-            && word_offsets(head().as_bytes(), name).next().is_none()
+        let head = || signature(self.snapshot, subject.file, subject.def);
+        !self.is_first_glance()
+            || !self.snapshot.facts(subject.file).def(subject.def).kind.is_callable()
+            || word_offsets(head().as_bytes(), name).next().is_some()
     }
 
-    fn declaration(&self, ty: Symbol) -> Span {
-        let extent = self.snapshot.facts(ty.file).extent(ty.def);
-        Span::new(extent.head, extent.span.end)
-    }
-
-    fn type_text(&self, ty: Symbol) -> String {
+    /// `None` for a large type, of which a few members would say little.
+    fn type_text(&self, ty: Symbol, is_central: bool) -> Option<String> {
         let (facts, target) = (self.snapshot.facts(ty.file), target_of(self.resolver, ty));
-        let declaration = self.declaration(ty);
+        let declaration = Span::new(facts.extent(ty.def).head, facts.extent(ty.def).span.end);
         if declaration.range().len() <= QUOTED_TYPE_BYTES {
-            let quote = &mut Page::new(usize::MAX);
-            self.numbered(quote, ty.file, self.with_rest_of_lines(ty.file, declaration));
-            return format!("Type {target}\n{}", quote.take().trim_end());
+            let text = line_text(&self.snapshot.text(ty.file)[self.with_rest_of_lines(ty.file, declaration).range()]);
+            return Some(match &text.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>()[..] {
+                [only] => format!("Type {target} {}", only.trim()),
+                lines => format!("Type {target}\n{}", lines.join("\n")),
+            });
         }
         let mut seen = HashSet::new();
         let names = children(facts, ty.def).map(|member| facts.def_name(member));
-        let mut names: Vec<_> = names.filter(|&name| seen.insert(name)).collect();
-        names.sort_by_key(|name| !name.starts_with(char::is_alphabetic));
-        let (place, head) = (place_of(self.snapshot, ty), signature(self.snapshot, ty.file, ty.def));
-        let members =
-            if names.is_empty() { String::new() } else { format!(" {{ {} }}", first_few(&names, TYPE_MEMBERS_NAMED)) };
-        format!("Type {target} {} {head}{members}", line_range(place.first, place.last))
+        let names: Vec<_> = names.filter(|&name| seen.insert(name)).collect();
+        let members = if names.is_empty() { String::new() } else { format!(" {{ {} }}", names.join(" ")) };
+        (is_central && (names.len() <= TYPE_MEMBERS_NAMED || !self.is_first_glance()))
+            .then(|| format!("Type {target} {}{members}", signature(self.snapshot, ty.file, ty.def)))
     }
 }

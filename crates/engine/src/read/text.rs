@@ -113,13 +113,14 @@ impl Writer<'_, '_> {
             write(page);
             page.take()
         };
-        let kin = part(&mut |page| self.kin(page, survey, shown));
+        let aliased = part(&mut |page| self.aliased(page, survey, shown));
+        let kin = part(&mut |page| self.kin(page, survey));
         let members = part(&mut |page| self.members(page, survey));
         let uses = part(&mut |page| self.uses(page, survey));
         let callees = part(&mut |page| self.callees(page, survey));
         let types = part(&mut |page| self.types(page, survey, shown));
         let file = part(&mut |page| self.rest_of_file(page, survey.symbols[0]));
-        [members, kin, types, callees, uses, file].concat()
+        [members, kin, types, callees, uses, aliased, file].concat()
     }
 }
 

@@ -2,10 +2,12 @@
 //!
 //! The tiers form one list, so one offset is enough to go on from any cut. Only the sites shown are looked at.
 
+use std::collections::HashSet;
+
 use graphflow_edit::continuation;
 use graphflow_read::snippet::around;
 use graphflow_read::{BlastRadius, Site, Survey, Tier, label_of, sites_of};
-use graphflow_resolve::{Reference, Symbol};
+use graphflow_resolve::Reference;
 use graphflow_syntax::Role;
 
 use super::page::{Page, up_to_about};
@@ -15,7 +17,6 @@ use crate::wording::{counted, first_few, further_lines};
 const RESOLVED_AT_A_GLANCE: usize = 30;
 const OTHERS_AT_A_GLANCE: usize = 12;
 const MENTIONS_IN_PLACE_OF_USES: usize = 6;
-const MENTIONS_BESIDE_USES: usize = 4;
 const MAX_CODE_BYTES: usize = 140;
 /// No row is shorter, which bounds how many sites need their line worked out.
 const MIN_ROW_BYTES: usize = 16;
@@ -24,7 +25,10 @@ const FILES_NAMED: usize = 3;
 impl Writer<'_, '_> {
     pub(super) fn uses(&self, page: &mut Page, survey: &Survey) {
         let radius = &survey.radius;
-        page.state(self.summary(radius));
+        let tiers = self.tiers_worth_listing(radius);
+        let listed: usize = tiers.iter().map(|&tier| radius.tier(tier).len()).sum();
+        let rest = if listed < radius.count() { format!("; offset={listed} lists the rest") } else { String::new() };
+        page.state(self.summary(radius) + &rest);
         if !self.snapshot.is_listed(survey.symbols[0].file) {
             page.state("Other ignored files and dependencies were not searched");
         }
@@ -36,12 +40,9 @@ impl Writer<'_, '_> {
             ));
         }
         let (offset, mut start) = (self.request.offset as usize, 0);
-        for tier in Tier::ALL {
+        for &tier in tiers {
             let (all, skipped) = (radius.tier(tier), offset.saturating_sub(start));
             let rest = all.get(skipped..).unwrap_or_default();
-            if tier == Tier::Mentions && rest.iter().all(|mention| self.is_in_view(survey, mention)) {
-                break;
-            }
             let shown = self.tier(page, tier, rest, self.limit(radius, tier, start));
             if shown < rest.len() {
                 return self.more(page, format!("{shown} of {} {}", all.len(), plural(tier)), start + skipped + shown);
@@ -51,14 +52,15 @@ impl Writer<'_, '_> {
         self.note_overshoot(page, radius.count());
     }
 
-    /// Whether the reply has just quoted it, in the function's own doc comment.
-    fn is_in_view(&self, survey: &Survey, reference: &Reference) -> bool {
-        let holds = |symbol: &Symbol| {
-            let facts = self.snapshot.facts(symbol.file);
-            let is_in_doc = facts.extent(symbol.def).doc.covers(reference.token);
-            symbol.file == reference.file && is_in_doc && facts.def(symbol.def).kind.is_callable()
-        };
-        self.is_first_glance() && survey.symbols.iter().any(holds)
+    /// Beside resolved uses a first answer only counts the mentions, and the imports of files that it lists anyway.
+    fn tiers_worth_listing(&self, radius: &BlastRadius) -> &'static [Tier] {
+        let [resolved, _, imports, _] = Tier::ALL.map(|tier| radius.tier(tier));
+        let files: HashSet<_> = resolved.iter().map(|reference| reference.file).collect();
+        match self.is_first_glance() && !resolved.is_empty() {
+            true if imports.iter().all(|import| files.contains(&import.file)) => &[Tier::Resolved, Tier::Possible],
+            true => &[Tier::Resolved, Tier::Possible, Tier::Imports],
+            false => &Tier::ALL,
+        }
     }
 
     /// Says that only `portion` of a list was shown, and how to go on at `position`.
@@ -112,7 +114,8 @@ impl Writer<'_, '_> {
             );
         }
         let imports = if imports == 0 { String::new() } else { format!(" and {}", counted(imports, "import")) };
-        format!("Uses: {resolved} resolved{imports}, {possible} possible, {}", counted(mentions, "mention"))
+        let mentions = if mentions == 0 { String::new() } else { format!(", {}", counted(mentions, "mention")) };
+        format!("Uses: {resolved} resolved{imports}, {possible} possible{mentions}")
     }
 
     /// For the tier that starts at `start` in the whole list. Many mentions are noise until a call asks for just them.
@@ -121,7 +124,7 @@ impl Writer<'_, '_> {
         match tier {
             Tier::Mentions if is_asked_for || self.request.budget.is_some() => usize::MAX,
             Tier::Mentions if radius.tier(Tier::Resolved).is_empty() => MENTIONS_IN_PLACE_OF_USES,
-            Tier::Mentions if radius.tier(tier).len() > MENTIONS_BESIDE_USES => 0,
+            Tier::Mentions => 0,
             Tier::Resolved if self.is_first_glance() => RESOLVED_AT_A_GLANCE,
             Tier::Possible | Tier::Imports if self.is_first_glance() => OTHERS_AT_A_GLANCE,
             _ => usize::MAX,

@@ -18,7 +18,7 @@ fn context_goes_before_the_symbol_does() {
         ### pay.py#pay function 1-2
         1: def pay(amount):
         2:     return amount
-        Uses: 90 resolved and 1 import, 0 possible, 0 mentions
+        Uses: 90 resolved and 1 import, 0 possible
         … 0 of 90 resolved shown; read again with a larger budget for more
     "#]]
     .assert_eq(&popular().text(Request { budget: Some(25), ..targets(&["pay.py#pay"]) }));

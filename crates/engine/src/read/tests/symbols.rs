@@ -29,19 +29,15 @@ fn a_symbol_comes_with_its_types_callees_and_uses() {
             6:   return round(items.length);
             7: }
             Type item.ts#Item
-            2: export interface Item {
-            3:   price: number;
-            4: }
+            export interface Item {
+              price: number;
+            }
             Calls: cart.ts#round
-            Uses: 3 resolved and 2 imports, 0 possible, 1 mention
+            Uses: 3 resolved and 2 imports, 0 possible, 1 mention; offset=3 lists the rest
             pay.ts
              3 Till.pay: pay() { return sum([]) + sum([]); }
             cart.test.ts
              2 sums: it('sums', () => total([]));
-            Imports: pay.ts:1 cart.test.ts:1
-            Mentions (comments, strings, other text):
-            README.md
-             1: Call total to pay.
         "#]],
     );
 }
@@ -112,7 +108,7 @@ fn a_type_has_its_members_from_every_file() {
              5 func (c *Cart) Add()
             total.go
              3 func (c Cart) Total() int
-            Uses: 2 resolved, 0 possible, 0 mentions
+            Uses: 2 resolved, 0 possible
             cart.go
              5 Cart.Add: func (c *Cart) Add() { c.n++ }
             total.go
@@ -225,7 +221,7 @@ fn uses_that_the_index_lacks_are_found_or_admitted() {
         expect![[r#"
             ### gen/tax.py#net function 1 (ignored or a dependency)
             1: def net(): pass
-            Uses: 1 resolved, 0 possible, 0 mentions
+            Uses: 1 resolved, 0 possible
             Other ignored files and dependencies were not searched
             gen/tax.py
              2: net()
@@ -278,19 +274,19 @@ fn a_glob_holds_symbols_and_a_module_path_is_no_mention() {
     project.check(
         &["**/*.ts#Button", "ui/"],
         expect![[r#"
-        ### src/ui/Button.ts#Button class 1
-        1: export class Button {}
-        Uses: 0 resolved and 1 import, 0 possible, 0 mentions
-        Imports: src/app.ts:1
+            ### src/ui/Button.ts#Button class 1
+            1: export class Button {}
+            Uses: 0 resolved and 1 import, 0 possible
+            Imports: src/app.ts:1
 
-        MISS no file ui/; nearest:
-          src/ui
-    "#]],
+            MISS no file ui/; nearest:
+              src/ui
+        "#]],
     );
 }
 
 #[test]
-fn one_read_has_every_line_that_a_change_of_signature_edits() {
+fn a_wrapped_call_comes_whole() {
     let project = Project::new(&[
         ("pay.go", "package a\n\ntype Payer interface {\n\t// Pay pays.\n\tPay(a, b int)\n}\n"),
         ("till.go", "package a\n\ntype Till int\n\nfunc (Till) Pay(a int,\n\tb int) {\n}\n"),
@@ -299,29 +295,63 @@ fn one_read_has_every_line_that_a_change_of_signature_edits() {
     project.check(
         &["Payer.Pay"],
         expect![[r#"
-        ### pay.go#Payer.Pay method 4-5
-        4: 	// Pay pays.
-        5: 	Pay(a, b int)
-        Implemented by:
-        till.go#Till.Pay
-         5: func (Till) Pay(a int,
-         6: 	b int) {
-        Uses: 1 resolved, 0 possible, 1 mention
-        use.go
-         4 use: p.Pay(
-         5: 	1, 2,
-         6: )
-    "#]],
+            ### pay.go#Payer.Pay method 4-5
+            4: 	// Pay pays.
+            5: 	Pay(a, b int)
+            Implemented by: till.go#Till.Pay
+            Uses: 1 resolved, 0 possible, 1 mention; offset=1 lists the rest
+            use.go
+             4 use: p.Pay(
+             5: 	1, 2,
+             6: )
+        "#]],
     );
 }
 
 #[test]
-fn a_large_type_that_only_the_body_names_is_not_described() {
-    let class =
-        |name| format!("class {name}:\n{}", repeated(20, |index| format!("    def method_{index}(self): pass\n")));
-    let source = format!("{}{}def pay(cart: Cart):\n    return Util\n", class("Cart"), class("Util"));
+fn a_large_type_is_described_only_if_the_signature_names_it_and_its_members_are_few() {
+    let class = |name, count| {
+        format!("class {name}:\n{}", repeated(count, |n| format!("    def m{n}(self): pass  # {}\n", "-".repeat(240))))
+    };
+    let classes = [class("Cart", 2), class("Shop", 20), class("Util", 2)].concat();
+    let source = format!("{classes}def pay(cart: Cart, shop: Shop):\n    return Util\n");
     let reply = Project::new(&[("a.py", &source)]).text(targets(&["pay"]));
-    assert!(reply.contains("Type a.py#Cart 1-21 ") && reply.contains("Other types: a.py#Util\n"), "{reply}");
+    assert!(reply.contains("Type a.py#Cart class Cart: { m0 m1 }\nOther types: a.py#Shop,Util\n"), "{reply}");
+}
+
+#[test]
+fn several_names_of_one_file_are_a_target() {
+    let project = Project::new(&[("a.py", "def net(): pass\ndef tax(): pass\n")]);
+    assert_eq!(project.text(targets(&["a.py#net,tax"])), project.text(targets(&["a.py#net", "a.py#tax"])));
+}
+
+#[test]
+fn an_alias_comes_with_what_it_stands_for() {
+    let project = Project::new(&[
+        ("a.h", "typedef struct cart cart_t;\ntypedef cart_t *cart_p;\nint total(cart_p cart);\n"),
+        ("a.c", "#include \"a.h\"\nstruct cart {\n  int count;\n};\n"),
+        ("b.ts", "interface Box<T> { item: T }\ntype Gift = Box<string>;\nfunction pay() {}\nconst charge = pay;\n"),
+        ("c.py", "class Till: pass\nRegister = Till\n"),
+        ("d.go", "package d\ntype Coin struct{ cents int }\ntype Token = Coin\n"),
+        ("e.rs", "struct Note<T>(T);\ntype Bill = Note<u8>;\ntype Loop = Loop;\n"),
+    ]);
+    let headings = |target| {
+        let reply = project.text(targets(&[target]));
+        let names = reply.lines().filter_map(|line| line.strip_prefix("### ").or(line.strip_prefix("Type ")));
+        names.map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>().join(" ") + "\n"
+    };
+    let all = ["cart_p", "total", "Gift", "charge", "Register", "Token", "Bill", "Loop"].map(headings).concat();
+    expect![[r#"
+        a.h#cart_p a.h#cart_t a.c#cart
+        a.h#total a.h#cart_p a.h#cart_t a.c#cart
+        b.ts#Gift b.ts#Box
+        b.ts#charge b.ts#pay
+        c.py#Register c.py#Till
+        d.go#Token d.go#Coin
+        e.rs#Bill e.rs#Note
+        e.rs#Loop
+    "#]]
+    .assert_eq(&all);
 }
 
 #[test]
