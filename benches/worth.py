@@ -5,9 +5,11 @@ The agents are scripts, so this compares the tools' requests and replies, and sa
 
 import argparse
 import json
+import re
+import shutil
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -50,14 +52,23 @@ def definition_lines(program: Path, root: Path, change: Change) -> range:
     return range(symbol["line"], symbol["end_line"] + 1)
 
 
+def without_spaces(files: Mapping[str, str]) -> dict[str, str]:
+    """Where each argument has a line, graphflow gives the new one a line too. The scripts are spared that."""
+    return {path: re.sub(r",\s+", ", ", text) for path, text in files.items()}
+
+
 def checked(agent: Agent, task: Task) -> Transcript:
-    """Ends the benchmark unless the agent leaves exactly the expected files."""
+    """Ends the benchmark unless the agent leaves the expected files."""
     transcript = agent(task)
     changed = output_of("git", "diff", "--name-only", cwd=task.root).splitlines()
     found = {path: (task.root / path).read_bytes().decode() for path in changed}
-    if found != {source.path: source.result() for source in task.change.sources}:
+    expected = {source.path: source.result() for source in task.change.sources}
+    if without_spaces(found) != without_spaces(expected):
         sys.exit(f"{task.change.qualified_name} came out wrong:\n{transcript.requests[-1]}\n{transcript.replies[-1]}")
     harness.run(["git", "checkout", "."], task.root)
+    # Python trusts compiled code whose source has the same size and second, as two changes in a row can.
+    for path in changed:
+        shutil.rmtree((task.root / path).parent / "__pycache__", ignore_errors=True)
     return transcript
 
 

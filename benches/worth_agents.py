@@ -51,7 +51,7 @@ class Transcript:
         """Takes each numbered row as a line of the last file that the reply named."""
         path = ""
         for line in reply.splitlines():
-            heading = re.match(r"(?:### |Type )?([\w./-]+)([#:].*)?$", line)
+            heading = re.match(r"(?:### )?([\w./-]+)([#:].*)?$", line)
             if heading and (root / heading[1]).is_file():
                 path, line = heading[1], (heading[2] or "").removeprefix(":")
             if row := re.match(r" ?(\d+)(.*)", line):
@@ -60,9 +60,6 @@ class Transcript:
     def unseen(self, source: Source, span: range) -> set[int]:
         pieces = enumerate(source.old(span).split("\n"), source.line_of(span.start))
         return {line for line, piece in pieces if piece.strip() not in self.shown.get((source.path, line), "")}
-
-    def has_every_place(self, change: Change) -> bool:
-        return all((it.path, it.line_of(one.name_at)) in self.shown for it in change.sources for one in it.splices)
 
 
 def reach(source: Source, splice: Splice) -> range:
@@ -95,15 +92,13 @@ def widenings(source: Source, splice: Splice) -> Iterator[range]:
         yield from (stripped(source, source.lines(*it)) for it in [(line - count, line), (line, line + count)])
 
 
-def replacements(source: Source, may_name_line: bool) -> Iterator[tuple[range, int]]:
-    """The shortest texts that place the edits, each with its count. A count of 0 needs a line number."""
+def replacements(source: Source) -> Iterator[tuple[range, int]]:
+    """The shortest texts that place the edits, each with its count."""
     taken: set[int] = set()
     for splice in source.splices:
         if taken.isdisjoint(core(source, splice)):
-            candidates = [core(source, splice)] if may_name_line else widenings(source, splice)
-            usable = ((it, repeats(source, it)) for it in candidates)
-            free = ((it, places) for it, places in usable if places and all(map(taken.isdisjoint, places)))
-            span, places = next(free, (core(source, splice), []))
+            usable = ((it, repeats(source, it)) for it in widenings(source, splice))
+            span, places = next((it, places) for it, places in usable if places and all(map(taken.isdisjoint, places)))
             taken.update(span, *places)
             yield span, len(places)
 
@@ -131,30 +126,54 @@ def with_graphflow(task: Task, client: harness.McpClient) -> Transcript:
         transcript.note_rows(reply, task.root)
         return reply
 
-    def edits_of(source: Source) -> Iterator[dict[str, object]]:
-        for span, count in replacements(source, may_name_line=True):
-            place = {0: {"startLine": source.line_of(span.start)}, 1: {}}.get(count, {"count": count})
-            yield {"file": source.path, **place, "oldCode": source.old(span), "newCode": source.new(span)}
-
-    if change.kind == "rename":
-        arguments: dict[str, object] = {"symbol": change.qualified_name, "renameTo": new_name(change.name)}
+    def edit(**arguments: object) -> None:
         reply = call("gf_edit", **arguments)
         if "[ambiguous-symbol]" in reply:
             arguments["symbol"] = re.findall(rf"{re.escape(change.row['file'])}#\S+", reply)[0]
             reply = call("gf_edit", **arguments)
-        if "[rename-possible-sites]" in reply:
-            places = [f"{it.path}:{it.line_of(splice.start)}" for it in change.sources for splice in it.splices]
-            call("gf_edit", **arguments, include=[place for place in places if f" {place}:" in reply] or ["none"])
+        if "[possible-sites]" in reply:
+            call("gf_edit", **arguments, include=chosen(reply))
+
+    def chosen(listing: str) -> list[str]:
+        places = [f"{it.path}:{it.line_of(splice.name_at)}" for it in change.sources for splice in it.splices]
+        return [place for place in places if f" {place}:" in listing] or ["none"]
+
+    if change.kind == "rename":
+        edit(symbol=change.qualified_name, renameTo=new_name(change.name))
     else:
-        call("gf_read", targets=[change.qualified_name])
-        require_places(transcript, change)
-        missing = [(it.path, run) for it in change.sources for run in runs(lines_to_read(task, transcript, it))]
-        if missing:
-            call("gf_read", targets=[f"{path}:{run[0]}-{run[-1]}" for path, run in missing])
-        call("gf_edit", edits=[edit for source in change.sources for edit in edits_of(source)])
+        reply = call("gf_read", targets=[change.qualified_name])
+        source = change.sources[0]
+        span = core(source, source.splices[0])
+        block = block_at(reply, source.path, task.definition[0])
+        require_places(transcript, change, calls_only=True)
+        if lines := transcript.unseen(source, source.lines(task.definition[0], task.definition[-1])):
+            call("gf_read", targets=[f"{source.path}:{min(lines)}-{max(lines)}"])
+        symbol = block.split()[1] if reply.count("### ") > 1 else change.qualified_name
+        possible = possible_places(block)
+        include = {"include": chosen(possible)} if possible else {}
+        edit(symbol=symbol, oldCode=source.old(span), newCode=source.new(span), newArgs=[change.argument], **include)
     if task.runner and not call("gf_exec", run=True).startswith("PASS"):
         sys.exit(f"the tests did not pass:\n{transcript.replies[-1]}")
     return transcript
+
+
+def block_at(reply: str, path: str, line: int) -> str:
+    """The part of a read from the heading of the definition on a line."""
+    for heading in re.finditer(rf"^### {re.escape(path)}#\S+ \w+ (\d+)-?(\d*)", reply, re.MULTILINE):
+        if int(heading[1]) <= line <= int(heading[2] or heading[1]):
+            return reply[heading.start() :].split("\n\n")[0]
+    sys.exit(f"this reply does not show {path}:{line}:\n{reply}")
+
+
+def possible_places(block: str) -> str:
+    """Its possible uses, as a refusal would list them."""
+    places, path = "", ""
+    for row in block.partition("\nPossible (")[2].splitlines()[1:]:
+        if number := re.match(r" (\d+)", row):
+            places += f" {path}:{number[1]}:"
+        else:
+            path = row
+    return places
 
 
 def with_host_tools(task: Task) -> Transcript:
@@ -165,7 +184,7 @@ def with_host_tools(task: Task) -> Transcript:
     transcript.add("Grep", {"pattern": pattern, "type": file_type, "output_mode": "content"}, found)
     transcript.note_rows(found, task.root)
     require_places(transcript, change)
-    edits = [(source, list(replacements(source, may_name_line=False))) for source in change.sources]
+    edits = [(source, list(replacements(source))) for source in change.sources]
     for source, spans in edits:
         wanted = lines_to_read(task, transcript, source, (span for span, _ in spans))
         for run in runs(wanted or [source.line_of(source.splices[0].start)], gap=READ_STEP):
@@ -248,6 +267,7 @@ def bash(transcript: Transcript, task: Task, command: str) -> str:
     return transcript.add("Bash", {"command": command}, output)
 
 
-def require_places(transcript: Transcript, change: Change) -> None:
-    if not transcript.has_every_place(change):
+def require_places(transcript: Transcript, change: Change, calls_only: bool = False) -> None:
+    places = [(it, one) for it in change.sources for one in it.splices if not (calls_only and one.is_declaration)]
+    if any((source.path, source.line_of(splice.name_at)) not in transcript.shown for source, splice in places):
         sys.exit(f"{change.qualified_name}: this reply leaves out a place to change:\n{transcript.replies[-1]}")

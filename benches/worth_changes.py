@@ -42,6 +42,7 @@ class Splice:
     text: str
     name_at: int
     """The name of the function, in the call or declaration that this changes."""
+    is_declaration: bool
 
 
 @dataclass(frozen=True)
@@ -122,13 +123,13 @@ def change_of(corpus: str, root: Path, row: Row, kind: Kind) -> Change:
         span, is_declaration = source.lines(line, line), [path, line] in declarations
         tokens = list(re.compile(rf"\b{name}\b").finditer(source.text, span.start, span.stop))
         for token in tokens[:1] if is_declaration else tokens:
-            source.splices.append(splice_at(token, kind, parameter if is_declaration else argument))
+            source.splices.append(splice_at(token, kind, parameter if is_declaration else argument, is_declaration))
     return Change(kind, language, row, argument, list(sources.values()))
 
 
-def splice_at(name: re.Match[str], kind: Kind, item: str) -> Splice:
+def splice_at(name: re.Match[str], kind: Kind, item: str, is_declaration: bool) -> Splice:
     if kind == "rename":
-        return Splice(name.start(), name.end(), new_name(name[0]), name.start())
+        return Splice(name.start(), name.end(), new_name(name[0]), name.start(), is_declaration)
     text = name.string
     start = text.index("(", name.end()) + 1
     items = text[start : closing(text, start)].rstrip().removesuffix(",")
@@ -139,7 +140,7 @@ def splice_at(name: re.Match[str], kind: Kind, item: str) -> Splice:
         at, item = start + (len(receiver[0]) if receiver and kind == "first parameter" else len(items)), f", {item}"
     else:
         at, item = start + len(items) - len(items.lstrip()), f"{item}, "
-    return Splice(at, at, item, name.start())
+    return Splice(at, at, item, name.start(), is_declaration)
 
 
 def closing(text: str, start: int) -> int:
