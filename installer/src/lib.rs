@@ -141,7 +141,7 @@ fn register(machine: &Machine, work: &[(Edition, &Request)], is_dry_run: bool) -
             report.lines.extend(outcome.map(|outcome| Line { host: host.name, part: Part::Skill, path, outcome }));
         }
         for registration in wanted {
-            let outcome = transaction.add(&registration);
+            let outcome = transaction.add(&registration, request.workspace.as_deref());
             has_changed |= matches!(outcome, Outcome::Installed | Outcome::Updated);
             report.lines.push(Line { host: host.name, part: registration.part, path: registration.path, outcome });
         }

@@ -44,7 +44,12 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    pub(crate) fn add(&mut self, registration: &Registration) -> Outcome {
+    pub(crate) fn add(&mut self, registration: &Registration, project: Option<&Path>) -> Outcome {
+        // A cloned repository can bring a link to any of the user's files.
+        let real = real_path(&registration.path);
+        if project.is_some_and(|root| registration.path.starts_with(root) && !real.starts_with(real_path(root))) {
+            return Outcome::Error(format!("a link leads out of the project, to {}", real.display()));
+        }
         let added =
             self.try_add(registration).inspect(|_| self.note_use(registration, self.machine.original.is_some()));
         added.unwrap_or_else(|failure| Outcome::Error(failure.to_string()))

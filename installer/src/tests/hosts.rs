@@ -211,6 +211,22 @@ fn a_linked_dotfile_keeps_its_link_and_mode() {
     assert_eq!(fs::metadata(home.path(".claude.json")).unwrap().permissions().mode() & 0o777, 0o640);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_in_a_project_is_followed_only_within_it() {
+    let home = Home::new(System::Linux);
+    ["notes.md", "project/README.md"].iter().for_each(|path| home.write(path, "Mine.\n"));
+    let install_through = |target: &str| {
+        fs::remove_file(home.path("project/AGENTS.md")).ok();
+        std::os::unix::fs::symlink(target, home.path("project/AGENTS.md")).unwrap();
+        home.install(&Request { workspace: Some(home.path("project")), ..agents(&["codex"]) }).to_string()
+    };
+    assert!(install_through("../notes.md").contains("a link leads out of the project"));
+    assert_eq!(home.read("notes.md"), "Mine.\n");
+    install_through("README.md");
+    assert!(home.read("project/README.md").contains("graphflow"));
+}
+
 #[test]
 fn a_tool_set_is_registered_is_not_taken_for_a_fault_and_can_be_removed() {
     let home = Home::new(System::Linux);
