@@ -260,9 +260,11 @@ class Bench:
         self.note("a stat of each file", self.median(lambda *_: run(["git", "diff-files"], self.root).seconds))
         self.note("bare parse", float(run([self.programs / "examples/bare_parse", "."], self.root).output.split()[1]))
         for label, command in {"first answer": ["read", "{target}"], "index": ["index"]}.items():
-            self.note(label, self.on_terminal(Feature(label, command), is_cold=True))
+            self.note(label, self.on_terminal(Feature(label, command), without=["."]))
         if any(feature.label in NEED_ALL_EDGES for feature in features):
-            self.note("first graph", self.on_terminal(Feature("first graph", ["god-nodes"]), rounds=1))
+            self.note(
+                "first graph", self.on_terminal(Feature("first graph", ["god-nodes"]), without=["edges", "graph"])
+            )
         self.on_both_front_ends(features)
         run([self.programs / "graphflow", "macro", "save", "idle", "--step=true", "--trigger=do nothing"], self.root)
         for label, (event, payload) in (hooks.CALLS | ACTIVE_HOOKS).items():
@@ -291,10 +293,12 @@ class Bench:
         end += SECONDS_FOR_ONE_FEATURE
         return statistics.median(measure(*pair) for pair in pairs if time.monotonic() < end)
 
-    def on_terminal(self, feature: Feature, is_cold: bool = False, rounds: int | None = None) -> float:
+    def on_terminal(self, feature: Feature, without: Sequence[str] = (), rounds: int | None = None) -> float:
+        """`without` names the caches that are removed before each run."""
+
         def once(function: Function, other: Function) -> float:
-            if is_cold:
-                shutil.rmtree(self.root / ".graphflow")
+            for cache in filter(Path.exists, (self.root / ".graphflow" / name for name in without)):
+                shutil.rmtree(cache)
             command = [self.programs / "graphflow", *json.loads(filled(feature.command, function, other))]
             done, peaks = run(command, self.root, ANY_VERDICT if feature.may_refuse else [0]), self.column.peak_bytes
             peaks[feature.label] = max(peaks.get(feature.label, 0), done.peak_bytes)

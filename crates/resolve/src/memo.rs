@@ -12,9 +12,9 @@ use graphflow_index::FileId;
 use graphflow_syntax::{ExprId, Family, Space};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::Symbol;
 use crate::meaning::{Meaning, Wanted};
 use crate::types::Ty;
+use crate::{Reference, Symbol};
 
 /// Questions nested deeper than this have no answer.
 const MAX_DEPTH: usize = 160;
@@ -36,6 +36,7 @@ pub(crate) enum Query {
     Satisfies(Symbol, Symbol),
     Declared(Family, &'static str, Key),
     Holders(Family, Key),
+    References(Symbol),
     /// A question of one language's rules: a tag of their own, and what it is about.
     Rules(&'static str, FileId, Key),
 }
@@ -86,7 +87,15 @@ macro_rules! answers {
     };
 }
 
-answers!(Ty(Ty), Meaning(Meaning), Types(Arc<[Ty]>), Symbols(Arc<[Symbol]>), Files(Arc<[FileId]>), Flag(bool));
+answers!(
+    Ty(Ty),
+    Meaning(Meaning),
+    Types(Arc<[Ty]>),
+    Symbols(Arc<[Symbol]>),
+    Files(Arc<[FileId]>),
+    Flag(bool),
+    References(Arc<[Reference]>)
+);
 
 pub(crate) type Shared = DashMap<Query, Answer, FxBuildHasher>;
 

@@ -31,7 +31,7 @@ impl Engine {
             |target: &String| self.graph(&Request { budget, ..Request::new(question(target, request.top_k)) }, context);
         let mut replies: Vec<_> = arrows.into_iter().map(ask).collect();
         let rest = read::Request { targets: others.into_iter().cloned().collect(), ..request.clone() };
-        replies.extend((!rest.targets.is_empty()).then(|| self.read(&rest, context)));
+        replies.extend((!rest.targets.is_empty()).then(|| self.read_unnoted(&rest, context)));
         let status = if replies.iter().all(|reply| reply.status.is_success()) { Status::Done } else { Status::Failed };
         Some(Reply { status, body: replies.into_iter().map(|reply| reply.body).collect::<Vec<_>>().join("\n\n") })
     }

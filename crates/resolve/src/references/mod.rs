@@ -5,6 +5,7 @@
 mod verdict;
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use graphflow_index::{FileId, word_offsets};
 use graphflow_syntax::{DefKind, Expr, ExprId, Facts, Flags, Parent, Role, ScopeId, ScopeKind, Span};
@@ -13,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use self::verdict::{Goal, Verdict};
 use crate::infer::Inference;
+use crate::memo::Query;
 use crate::related::subtypes_among;
 use crate::{Resolver, Symbol};
 
@@ -60,8 +62,15 @@ impl Resolver<'_> {
     /// Every use of a symbol: the resolved by place, then the possible with the likeliest first, then the mentions.
     pub fn references(&self, symbol: Symbol) -> Vec<Reference> {
         let Some(cx) = self.inference(symbol.file) else { return Vec::new() };
-        let goal = Goal::new(&cx, symbol);
-        let mut pending = self.first_searches(&cx, &goal);
+        // A read, the next page of it and the edit that follows all ask for the same.
+        cx.memo
+            .shared::<Arc<[Reference]>>(Query::References(symbol), || self.find_references(&cx, symbol).into())
+            .to_vec()
+    }
+
+    fn find_references(&self, cx: &Inference, symbol: Symbol) -> Vec<Reference> {
+        let goal = Goal::new(cx, symbol);
+        let mut pending = self.first_searches(cx, &goal);
         let mut searched = FxHashSet::default();
         let mut found = Vec::new();
         let family = cx.family;
@@ -73,7 +82,7 @@ impl Resolver<'_> {
             let findings: Vec<Findings> =
                 work.par_iter().with_min_len(self.snapshot.files_per_job()).map(search).collect();
             let aliases = findings.iter().flat_map(|findings| &findings.aliases);
-            let next: FxHashSet<Search> = aliases.flat_map(|&alias| searches_for(&cx, alias)).collect();
+            let next: FxHashSet<Search> = aliases.flat_map(|&alias| searches_for(cx, alias)).collect();
             pending = next.into_iter().collect();
             found.extend(findings.into_iter().flat_map(|findings| findings.references));
         }
