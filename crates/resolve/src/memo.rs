@@ -18,6 +18,8 @@ use crate::{Reference, Symbol};
 
 /// Questions nested deeper than this have no answer.
 const MAX_DEPTH: usize = 160;
+/// For one question, those that it asks aside. Depth alone does not end a recursion that branches.
+const MAX_STEPS: usize = 20_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Query {
@@ -115,6 +117,8 @@ pub(crate) struct Memo<'a> {
     local: RefCell<FxHashMap<Query, Entry>>,
     provisional: RefCell<Vec<Query>>,
     depth: Cell<usize>,
+    /// Those of the innermost active question.
+    steps: Cell<usize>,
     /// The outermost active question that the current one has gone round to.
     cycle_head: Cell<usize>,
     met_cycle: Cell<bool>,
@@ -122,8 +126,8 @@ pub(crate) struct Memo<'a> {
 
 impl<'a> Memo<'a> {
     pub(crate) fn new(shared: &'a Shared) -> Memo<'a> {
-        let (local, provisional, depth, met_cycle) = Default::default();
-        Memo { shared, local, provisional, depth, cycle_head: Cell::new(usize::MAX), met_cycle }
+        let (local, provisional, depth, steps, met_cycle) = Default::default();
+        Memo { shared, local, provisional, depth, steps, cycle_head: Cell::new(usize::MAX), met_cycle }
     }
 
     /// For what other files are likely to ask too.
@@ -147,7 +151,8 @@ impl<'a> Memo<'a> {
 
     /// Bounds a recursion that has no question to remember it by.
     pub(crate) fn nested<T: Default>(&self, work_out: impl FnOnce() -> T) -> T {
-        if self.depth.get() >= MAX_DEPTH {
+        self.steps.update(|steps| if self.depth.get() == 0 { 0 } else { steps + 1 });
+        if self.depth.get() >= MAX_DEPTH || self.steps.get() > MAX_STEPS {
             self.met_cycle.set(true);
             return T::default();
         }
@@ -186,7 +191,9 @@ impl<'a> Memo<'a> {
         let provisional_before = self.provisional.borrow().len();
         let outer = (self.cycle_head.replace(usize::MAX), self.met_cycle.replace(false));
         self.local.borrow_mut().insert(query, Entry::Active(depth));
+        let outer_steps = self.steps.replace(0);
         let answer = self.nested(work_out);
+        self.steps.set(outer_steps);
         let (head, met_cycle) = (self.cycle_head.get(), self.met_cycle.get());
 
         let (mut local, mut provisional) = (self.local.borrow_mut(), self.provisional.borrow_mut());
@@ -200,5 +207,22 @@ impl<'a> Memo<'a> {
         self.cycle_head.set(if head < depth { outer.0.min(head) } else { outer.0 });
         self.met_cycle.set(outer.1 | met_cycle);
         (answer, met_cycle)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_recursion_that_branches_ends_and_leaves_the_next_question_its_steps() {
+        fn branches(memo: &Memo) -> usize {
+            memo.nested(|| 1 + branches(memo) + branches(memo))
+        }
+        let shared = Shared::default();
+        let memo = Memo::new(&shared);
+        let first = branches(&memo);
+        assert!((MAX_DEPTH..=MAX_STEPS).contains(&first));
+        assert_eq!(branches(&memo), first);
     }
 }

@@ -131,10 +131,10 @@ impl Linker<'_> {
         let name = cx.name_of(symbol);
         let this =
             if cx.def(container).kind == DefKind::Object { cx.expected_of(container) } else { Ty::This(container) };
-        let ancestors =
-            this.cases().iter().flat_map(|case| cx.ancestors(case)).filter_map(|ancestor| ancestor.nominal());
-        let inherited = ancestors.flat_map(|ancestor| cx.own_members(ancestor, Wanted::new(name, Space::Value)).hits);
-        let required = self.interface_members(name);
+        let ancestors = this.cases().iter().flat_map(|case| cx.ancestors(case)).flat_map(|ty| ty.cases().to_vec());
+        let named = ancestors.filter_map(|ancestor| ancestor.nominal());
+        let inherited = named.flat_map(|ancestor| cx.own_members(ancestor, Wanted::new(name, Space::Any)).hits);
+        let required = if cx.dialect.implements_implicitly { self.interface_members(name) } else { Arc::default() };
         let candidates = inherited.map(|hit| hit.symbol).chain(required.iter().copied());
         candidates.filter(|&base| cx.overrides(symbol, base)).filter_map(|base| self.end(base)).collect()
     }

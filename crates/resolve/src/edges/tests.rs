@@ -65,6 +65,14 @@ def buy(other):
 }
 
 #[test]
+fn a_type_that_doubles_with_each_definition_is_given_up() {
+    let pairs = (1..60).map(|step| format!("pair{step} = (pair{0}, pair{0})\n", step - 1));
+    let source = format!("class Cart: ...\npair0 = Cart()\n{}", pairs.collect::<String>());
+    let (lines, _) = describe(&Snapshot::in_memory(vec![("a.py".to_owned(), source.into())]));
+    assert_eq!(lines.len(), 60);
+}
+
+#[test]
 fn an_edit_in_a_body_resolves_one_file_unless_it_changes_a_type() {
     let root = tempfile::tempdir().unwrap();
     let write = |path: &str, text: &str| fs::write(root.path().join(path), text).unwrap();

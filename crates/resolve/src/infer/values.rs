@@ -11,6 +11,9 @@ use crate::meaning::{Hit, Meaning, Rest, Wanted};
 use crate::memo::Query;
 use crate::types::{Place, Ty};
 
+/// Definitions that each name the last one twice would double a type at every step.
+const MAX_DEFINED_TYPE_SIZE: usize = 2000;
+
 impl Inference<'_> {
     /// What a `Name` or `Member` means, before overloads are told apart.
     pub(crate) fn meaning(&self, file: FileId, expr: ExprId) -> Meaning {
@@ -313,12 +316,13 @@ impl Inference<'_> {
     /// A variable's or field's type; a function's result; an alias's target; a parameter's bound.
     pub(crate) fn def_type(&self, symbol: Symbol) -> Ty {
         let def = self.def(symbol);
-        let work_out = || match def.kind {
+        let unbounded = || match def.kind {
             _ if def.ty.is_known() => self.rules.refine(self, symbol, self.denoted(symbol.file, def.ty)),
             DefKind::Parameter => self.undeclared_parameter(symbol),
             kind if kind.is_type() => Ty::Unknown,
             _ => self.rules.refine(self, symbol, self.value(symbol.file, def.value)),
         };
+        let work_out = || Some(unbounded()).filter(|ty| !ty.is_larger_than(MAX_DEFINED_TYPE_SIZE)).unwrap_or_default();
         match def.extent {
             Some(_) => self.memo.shared(Query::DefType(symbol), work_out),
             None => self.memo.local(Query::DefType(symbol), work_out),

@@ -49,6 +49,8 @@ pub(crate) struct Dialect {
     pub(crate) keeps_kinds_apart: bool,
     /// What a library returns is of its own types, unless a type argument says otherwise.
     pub(crate) libraries_keep_to_themselves: bool,
+    /// A type implements an interface by having its members, without naming it.
+    pub(crate) implements_implicitly: bool,
     /// In `f(g())`, the results of `g` are the arguments of `f`.
     pub(crate) spreads_results: bool,
     /// Overloads are stubs of one function, tried in order.
@@ -93,6 +95,7 @@ impl Dialect {
         merges_globs: false,
         keeps_kinds_apart: false,
         libraries_keep_to_themselves: false,
+        implements_implicitly: false,
         spreads_results: false,
         overloads_are_stubs: false,
         is_duck_typed: false,

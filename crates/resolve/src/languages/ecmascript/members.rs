@@ -7,6 +7,7 @@ use super::{exports, is_javascript};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Hit, Meaning, Wanted};
+use crate::memo::{Key, Query};
 use crate::types::{Bindings, Ty};
 
 pub(super) fn is_assigned_to(cx: &Inference, member: Symbol, owner: Symbol) -> bool {
@@ -83,6 +84,15 @@ fn indexed_by_name(cx: &Inference, object: &Ty) -> Option<Ty> {
 pub(super) fn by_shape(cx: &Inference, ty: &Ty, interface: Symbol) -> Option<Bindings> {
     let literal =
         ty.nominal().filter(|&literal| cx.name_of(literal).is_empty() && !cx.type_parameters(interface).is_empty())?;
+    // Both may be recursive, as a tree is.
+    let query = Query::Rules("by shape", literal.file, Key::of((ty, interface)));
+    match cx.memo.local(query, || Ty::Instance(interface, shared_members(cx, ty, literal, interface))) {
+        Ty::Instance(_, bindings) if !bindings.is_empty() => Some(bindings),
+        _ => None,
+    }
+}
+
+fn shared_members(cx: &Inference, ty: &Ty, literal: Symbol, interface: Symbol) -> Bindings {
     let mut bound = Vec::new();
     // A function that takes something may be waiting for these very arguments.
     for given in cx.children(literal).filter(|&given| cx.def(given).at.is_some() && cx.parameters(given).is_empty()) {
@@ -92,7 +102,7 @@ pub(super) fn by_shape(cx: &Inference, ty: &Ty, interface: Symbol) -> Option<Bin
             cx.unify(&pattern, &member_of(ty), &mut bound);
         }
     }
-    (!bound.is_empty()).then(|| bound.into_iter().collect())
+    bound.into_iter().collect()
 }
 
 /// A type is a `Record` by its index signature or its fields, and an `Iterable` by its iterator.

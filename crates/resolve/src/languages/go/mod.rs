@@ -29,6 +29,7 @@ static DIALECT: Dialect = Dialect {
     index: "Index_",
     spreads_results: true,
     libraries_keep_to_themselves: true,
+    implements_implicitly: true,
     ..Dialect::PLAIN
 };
 

@@ -336,3 +336,18 @@ function run<T extends Shop>(shop: Shop, own: T["inner"]) {
 "#,
     );
 }
+
+#[test]
+fn a_recursive_literal_fits_a_recursive_interface() {
+    check(
+        r#"
+//- a.ts
+class Cart { total$0() {} }
+interface Tree<A> { left: Tree<A>; right: Tree<A>; value: A }
+type Leaf = { left: Leaf; right: Leaf; value: Cart };
+const leaf = { get left() { return this; }, get right() { return this; }, value: new Cart() };
+declare function first<A>(tree: Tree<A>): A;
+function run(typed: Leaf) { first(typed).total$r(); first(leaf).total$r(); }
+"#,
+    );
+}
