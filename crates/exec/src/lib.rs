@@ -2,6 +2,15 @@
 //!
 //! [`run`] and [`digest`] need no index, and each works without the other.
 
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"));
+        &*PATTERN
+    }};
+}
+
 pub mod affected;
 pub mod changes;
 pub mod digest;

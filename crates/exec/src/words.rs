@@ -39,9 +39,9 @@ fn quote_for_cmd(word: &str) -> String {
 }
 
 /// A regular expression for any of the texts, in the syntax that every runner shares.
-pub(crate) fn any_of<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+pub(crate) fn any_of<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     let escape = |letter| if r"\^$.|?*+()[]{}".contains(letter) { format!("\\{letter}") } else { String::from(letter) };
-    let mut alternatives: Vec<String> = texts.map(|text| text.chars().map(escape).collect()).collect();
+    let mut alternatives: Vec<String> = texts.into_iter().map(|text| text.chars().map(escape).collect()).collect();
     alternatives.dedup();
     alternatives.join("|")
 }

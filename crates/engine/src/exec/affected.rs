@@ -7,7 +7,7 @@ use graphflow_exec::ExecError;
 use graphflow_exec::affected::Selection;
 use graphflow_exec::changes::Changes;
 use graphflow_exec::digest::clip;
-use graphflow_exec::run::{self, Handle, Plan, Step};
+use graphflow_exec::run::{Handle, Plan, Step};
 use serde_json::json;
 
 use super::Call;
@@ -25,7 +25,7 @@ impl Call<'_> {
     pub(super) fn preview_or_run(&self, (changes, selection): Selected, handle: Handle) -> Result<Reply, ExecError> {
         let (root, run) = (self.engine.root(), self.request.runs_tests());
         if run && !selection.steps.is_empty() {
-            let mut plan = Plan { handle, ..Plan::new(selection.steps.clone(), Some(run::timeout_from_env()?)) };
+            let mut plan = Plan { handle, ..self.plan(selection.steps.clone())? };
             // The steps differ once a failure moves to the front, but the request is the same.
             plan.identify_by(&(&self.request.changed_files, &self.request.base, self.request.hops));
             plan.notes = notes(&selection, "not run");

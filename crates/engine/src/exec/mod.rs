@@ -81,12 +81,15 @@ impl Call<'_> {
         let cwd = self.request.cwd.as_deref().unwrap_or(".");
         let step = Step::new(command, run::folder_in(self.engine.root(), cwd)?);
         if self.request.run {
-            let timeout = if self.request.background { None } else { Some(run::timeout_from_env()?) };
-            return self.run(Plan::new(vec![step], timeout));
+            return self.run(self.plan(vec![step])?);
         }
         let (command, place) = (redact(command), if cwd == "." { String::new() } else { format!(" in {cwd}") });
         let text = || format!("OK preview, not run{place}: {command}\nSet run to execute it.");
         Ok(Reply::new(self.context.format, Status::Done, text, || json!({"commands": [command], "cwd": cwd})))
+    }
+
+    fn plan(&self, steps: Vec<Step>) -> Result<Plan, ExecError> {
+        Ok(Plan::new(steps, if self.request.background { None } else { Some(run::timeout_from_env()?) }))
     }
 
     fn run(&self, plan: Plan) -> Result<Reply, ExecError> {

@@ -60,10 +60,9 @@ fn notes(root: &Path, receipt: &Receipt, context: &Context) -> Vec<String> {
     let mut notes = Vec::new();
     let is_failure = receipt.ending().is_some_and(|ending| !ending.is_success());
     if let Some(step) = receipt.step().filter(|step| is_failure && !step.test_files.is_empty()) {
-        let is_rerun_enough = receipt.digest.rerun.is_some();
-        if !is_rerun_enough {
+        if receipt.digest.causes.is_empty() {
             notes.push(format!("ran: {}", super::affected::brief_command(root, step)));
-        } else if step.folder != root {
+        } else if receipt.digest.rerun.is_some() && step.folder != root {
             notes.push(format!("(in {})", folder_name(root, step)));
         }
     }

@@ -6,7 +6,7 @@ use graphflow_index::{FileId, ancestors, folder_of, is_test_path, name_of};
 use graphflow_resolve::{Located, Symbol};
 use graphflow_syntax::{Expr, Family, Role, ScopeId};
 
-use super::conventions::is_apart;
+use super::conventions::{PYTEST_SETTINGS, is_apart};
 use super::links::Usage;
 use super::project::Project;
 use super::strings::{Literal, literals, loader_calls};
@@ -14,7 +14,6 @@ use super::trace::{Node, Source, Trace, Via};
 
 /// A file of one of these stems stands for its folder.
 const ENTRY_STEMS: [&str; 3] = ["__init__", "__main__", "index"];
-const PYTEST_SETTINGS: [&str; 4] = ["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"];
 
 /// A file, and an offset in it.
 pub(super) type Site = (FileId, u32);

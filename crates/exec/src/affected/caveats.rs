@@ -9,6 +9,7 @@ use graphflow_index::{FileId, ancestors, folder_of, is_test_path, name_of};
 use graphflow_resolve::Symbol;
 use graphflow_syntax::Family;
 
+use super::conventions::PYTEST_SETTINGS;
 use super::golang;
 use super::project::Project;
 use super::runners::python::environment_of;
@@ -49,10 +50,7 @@ fn python_installed_elsewhere(project: &Project, path: &str) -> Option<String> {
     let is_in_variable = std::env::var_os("PYTHONPATH").is_some_and(|paths| {
         std::env::split_paths(&paths).any(|entry| root.join(entry).join(name) == root.join(package))
     });
-    if name_of(folder_of(package)) != "src"
-        || is_in_variable
-        || ["pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"].iter().any(is_on_path)
-    {
+    if name_of(folder_of(package)) != "src" || is_in_variable || PYTEST_SETTINGS.iter().any(is_on_path) {
         return None;
     }
     let environment = environment_of(root, folder_of(package))?;
@@ -75,8 +73,7 @@ fn installed(site: &Path, name: &str) -> Option<PathBuf> {
 /// In a worktree inside another checkout, Node finds that checkout's `node_modules`.
 fn node_package_linked_elsewhere(project: &Project, path: &str) -> Option<String> {
     let package = project.folder_with(folder_of(path), &["package.json"]).filter(|package| !package.is_empty())?;
-    let manifest: serde_json::Value =
-        serde_json::from_str(project.read(package, "package.json")?.trim_start_matches('\u{feff}')).ok()?;
+    let manifest = project.package_json(package)?;
     let (root, name) = (project.snapshot.root(), manifest["name"].as_str()?);
     let found = root.ancestors().find_map(|folder| real_path(folder.join("node_modules").join(name)).ok())?;
     let is_this = Some(&found) == real_path(root.join(package)).ok().as_ref();

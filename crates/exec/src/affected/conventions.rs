@@ -14,6 +14,8 @@ pub(super) fn project_files(family: Family) -> &'static [&'static str] {
     }
 }
 
+pub(super) const PYTEST_SETTINGS: [&str; 4] = ["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"];
+
 pub(super) const FAMILIES: [Family; 6] =
     [Family::EcmaScript, Family::Python, Family::Go, Family::Rust, Family::C, Family::CSharp];
 
@@ -149,11 +151,34 @@ pub(super) fn is_implicit_method(family: Family, name: &str) -> bool {
     matches_any(patterns, name)
 }
 
+/// Whether C++ or a library picks a free function or a specialization of this name by the type of a value.
+pub(super) fn is_found_by_type(name: &str) -> bool {
+    matches_any(&["operator*", "swap", "hash", "hash<*", "formatter*", "PrintTo", "to_json", "from_json"], name)
+}
+
 /// Whether libraries commonly call a method of this name on any object that they are handed.
 pub(super) fn is_protocol_method(family: Family, name: &str) -> bool {
     const PYTHON: &[&str] =
         &["read", "readline", "readinto", "write", "flush", "seek", "tell", "fileno", "dump", "dumps", "load", "loads"];
     family == Family::Python && PYTHON.contains(&name)
+}
+
+/// Whether a base from the standard library, by the last part of its name, never calls a method of this name.
+pub(super) fn is_inert_base(family: Family, base: &str, method: &str) -> bool {
+    #[rustfmt::skip]
+    const PYTHON_ERRORS: &[&str] = &[
+        "BaseException", "Exception", "ArithmeticError", "AssertionError", "AttributeError", "IndexError", "KeyError",
+        "LookupError", "NotImplementedError", "RuntimeError", "TypeError", "ValueError", "Warning", "DeprecationWarning",
+        "RuntimeWarning", "UserWarning",
+    ];
+    let called: &[&str] = match (family, base) {
+        (Family::Python, "object" | "Generic" | "Protocol" | "ABC") => &[],
+        (Family::Python, "Enum" | "IntEnum" | "Flag" | "IntFlag") => &["name", "value", "_*_"],
+        (Family::Python, _) if PYTHON_ERRORS.contains(&base) => &["args", "name", "add_note", "with_traceback"],
+        (Family::EcmaScript, "Error" | "RangeError" | "TypeError") => &["cause", "code", "message", "name", "stack"],
+        _ => return false,
+    };
+    !matches_any(called, method)
 }
 
 /// The stems that a test of the file with this stem usually has.

@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 use graphflow_index::{FileId, is_test_path};
 use graphflow_resolve::Symbol;
 use graphflow_resolve::edges::Edge;
-use graphflow_syntax::{DefKind, Family, Role};
+use graphflow_syntax::{DefKind, Family, Flags, Role};
 use regex::bytes::Regex;
+use rustc_hash::FxHashSet;
 
+use super::conventions::is_inert_base;
 use super::project::Project;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,22 +45,27 @@ impl Project<'_> {
     /// Whether it is a class that runs none of its code when a value is checked against it.
     pub(super) fn has_plain_instance_checks(&self, class: Symbol) -> bool {
         let hooks = ["__instancecheck__", "__subclasscheck__", "__subclasshook__", "runtime_checkable", "hasInstance"];
-        self.def(class).kind == DefKind::Class
-            && self.loads_at_run_time(class.file)
-            && hooks.iter().all(|hook| self.facts(class.file).name_id(hook).is_none())
+        match (self.family(class.file), self.def(class).kind) {
+            (Some(Family::Go), kind) => kind.is_nominal() && kind != DefKind::Interface,
+            (Some(Family::Python | Family::EcmaScript), DefKind::Class) => {
+                hooks.iter().all(|hook| self.facts(class.file).name_id(hook).is_none())
+            }
+            _ => false,
+        }
     }
 
-    /// Whether a user names a class only in `isinstance`, `instanceof` or `except`. The value then comes from elsewhere.
+    /// Whether a user names a class only in `isinstance`, `instanceof`, `except` or `case`. The value then comes from elsewhere.
     pub(super) fn only_checks_for(&self, class: Symbol, edge: &Edge) -> bool {
-        let (Role::Read, Some(user)) = (edge.role, edge.source) else { return false };
+        let (Role::Read | Role::Type, Some(user)) = (edge.role, edge.source) else { return false };
         let (facts, name) = (self.facts(edge.file), self.name(class));
         let is_check = |at: u32| {
             let rest = &self.snapshot.text(edge.file)[at as usize..];
-            rest.strip_prefix(name.as_bytes()).is_some_and(|rest| !rest.starts_with(b".") && !rest.starts_with(b"("))
+            rest.strip_prefix(name.as_bytes())
+                .is_some_and(|rest| !matches!(rest.first(), Some(b'.' | b'(' | b'{' | b'[')))
                 && ends_in_check(self.line_before(edge.file, at))
         };
         let uses = facts.name_id(name).into_iter().flat_map(|name| facts.uses(name));
-        let reads = uses.filter_map(|&expr| facts.expr(expr).token().filter(|token| token.role == Role::Read)?.at);
+        let reads = uses.filter_map(|&expr| facts.expr(expr).token().filter(|token| token.role == edge.role)?.at);
         is_check(edge.at) && reads.filter(|&at| facts.extent(user).span.contains(at)).all(is_check)
     }
 
@@ -118,11 +125,43 @@ impl Project<'_> {
         bases
     }
 
-    /// Whether a type or an `impl` extends something outside the workspace, which may call any of its methods.
-    pub(super) fn has_foreign_base(&self, holder: Symbol) -> bool {
-        let is_inert = |name: &str| ["object", "Generic", "Protocol", "ABC"].contains(&name);
-        let direct = |symbol| self.edges.has_foreign_base(symbol) && !self.written_bases(symbol).all(is_inert);
+    /// Whether a type or an `impl` extends something outside the workspace that may call a method of this name.
+    pub(super) fn has_calling_base(&self, holder: Symbol, method: &str) -> bool {
+        let direct = |symbol: Symbol| {
+            let is_inert = |base: &str| {
+                self.family(symbol.file).is_some_and(|family| is_inert_base(family, base, method))
+                    || self.edges.bases(symbol).any(|own| self.name(own) == base && self.name(symbol) != base)
+            };
+            self.edges.has_foreign_base(symbol) && !self.written_bases(symbol).all(is_inert)
+        };
         direct(holder) || self.bases(holder).into_iter().any(direct)
+    }
+
+    /// The members of subclasses that only give a method another type, so that calls of them run the method.
+    pub(super) fn redeclarations(&self, method: Symbol, class: Symbol) -> Vec<Symbol> {
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![class], FxHashSet::default());
+        while let Some(class) = pending.pop() {
+            for subclass in self.edges.overrides(class).filter(|&subclass| seen.insert(subclass)) {
+                pending.push(subclass);
+                if self.facts(subclass.file).name_id(self.name(method)).is_none() {
+                    continue;
+                }
+                found.extend(self.children(subclass).filter(|&member| {
+                    let def = self.def(member);
+                    self.name(member) == self.name(method) && (def.has(Flags::DECLARATION) || !def.kind.is_callable())
+                }));
+            }
+        }
+        found
+    }
+
+    /// The further names that `a.one = a.other = function () {}` gives its value.
+    pub(super) fn other_names(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+        let end = |symbol: Symbol| self.def(symbol).extent.as_ref().map_or(0, |extent| extent.span.end);
+        let is_value = matches!(self.def(symbol).kind, DefKind::Field | DefKind::Variable | DefKind::Constant);
+        let children = is_value.then(|| self.children(symbol)).into_iter().flatten();
+        // Only a semicolon may follow.
+        children.filter(move |&child| self.def(child).has(Flags::UNSCOPED) && end(child) + 1 >= end(symbol))
     }
 
     /// Whether a class or one of its bases picks its own members by a name that it works out.
@@ -169,8 +208,7 @@ impl Project<'_> {
 /// Whether the start of a line leads up to the class of a check.
 fn ends_in_check(start: &[u8]) -> bool {
     static CHECK: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r"(?-u)(?:\binstanceof |(?:^except |\bis(?:instance|subclass)\([\w.]+, )\(?(?:[\w.]+(?:, | \| ))*)[\w.]*$";
+        let pattern = r"(?-u)(?:\binstanceof |^case (?:[\w.*]+, )*\*?|(?:^except |\bis(?:instance|subclass)\([\w.]+, )\(?(?:[\w.]+(?:, | \| ))*)[\w.]*$";
         Regex::new(pattern).expect("the pattern is valid")
     });
     CHECK.is_match(start)

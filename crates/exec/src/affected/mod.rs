@@ -17,6 +17,7 @@ mod rules;
 mod runners;
 mod saturation;
 mod seeds;
+mod setup_files;
 mod strings;
 mod trace;
 

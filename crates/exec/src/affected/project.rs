@@ -77,6 +77,10 @@ impl<'a> Project<'a> {
         self.file_in(folder, name).map(|file| self.text(file))
     }
 
+    pub(super) fn package_json(&self, folder: &str) -> Option<serde_json::Value> {
+        serde_json::from_str(self.read(folder, "package.json")?.trim_start_matches('\u{feff}')).ok()
+    }
+
     /// The nearest folder at or above `folder` with a listed file of one of the names.
     pub(super) fn folder_with<'p>(&self, folder: &'p str, names: &[&str]) -> Option<&'p str> {
         let has = |folder: &&str| {
@@ -181,14 +185,14 @@ impl<'a> Project<'a> {
             Some(Family::C) => is_test_path(path) && self.facts(file).name_id("main").is_some(),
             _ => false,
         };
-        let is_test = |&def: &DefId| self.is_test_or_group(Symbol { file, def });
-        self.has_tests_by_name(file) && (is_test_as_a_whole() || self.facts(file).symbols().iter().any(is_test))
+        self.has_tests_by_name(file)
+            && (is_test_as_a_whole() || self.symbols_in(file, None).any(|symbol| self.is_test_or_group(symbol)))
     }
 
     /// A test, or what may have tests that are not written in it: a class by inheritance, a module through macros.
     pub(super) fn is_test_or_group(&self, symbol: Symbol) -> bool {
         let def = self.def(symbol);
-        def.has(Flags::TEST)
+        self.is_test(symbol)
             || def.kind == DefKind::Module
                 && def.inner.is_some()
                 && self.preamble(symbol).contains("test")
@@ -219,16 +223,31 @@ impl<'a> Project<'a> {
     }
 
     /// The tests written in a symbol, or with `None` in the whole file.
-    pub(super) fn tests_in(&self, file: FileId, within: Option<DefId>) -> impl Iterator<Item = DefId> + use<'a> {
+    pub(super) fn tests_in(&self, file: FileId, within: Option<DefId>) -> impl Iterator<Item = DefId> {
+        self.symbols_in(file, within).filter(move |&symbol| self.is_test(symbol)).map(|symbol| symbol.def)
+    }
+
+    /// `go test` runs no benchmark.
+    fn is_test(&self, symbol: Symbol) -> bool {
+        self.def(symbol).has(Flags::TEST)
+            && !(self.family(symbol.file) == Some(Family::Go) && self.name(symbol).starts_with("Benchmark"))
+    }
+
+    pub(super) fn children(&self, outer: Symbol) -> impl Iterator<Item = Symbol> {
+        let inside = self.def(outer).extent.is_some().then(|| self.symbols_in(outer.file, Some(outer.def)));
+        inside.into_iter().flatten().filter(move |&symbol| self.parent(symbol) == Some(outer))
+    }
+
+    /// A symbol with all that it holds, or with `None` the symbols of the whole file.
+    pub(super) fn symbols_in(&self, file: FileId, within: Option<DefId>) -> impl Iterator<Item = Symbol> + use<'a> {
         let facts = self.facts(file);
         let (symbols, span) = (facts.symbols(), within.map(|def| facts.extent(def).span));
         let first =
             span.map_or(0, |span| symbols.partition_point(|&symbol| facts.extent(symbol).span.start < span.start));
-        let inside = symbols[first..]
+        symbols[first..]
             .iter()
-            .copied()
-            .take_while(move |&symbol| span.is_none_or(|span| facts.extent(symbol).span.start < span.end));
-        inside.filter(|&symbol| facts.def(symbol).has(Flags::TEST))
+            .take_while(move |&&symbol| span.is_none_or(|span| facts.extent(symbol).span.start < span.end))
+            .map(move |&def| Symbol { file, def })
     }
 }
 

@@ -4,7 +4,7 @@
 
 use graphflow_index::{FileId, folder_of};
 use graphflow_resolve::Symbol;
-use graphflow_syntax::{DefKind, Expr, Family, Flags, Span};
+use graphflow_syntax::{DefKind, Expr, Family, Flags, ScopeKind, Span};
 
 use super::conventions::{is_apart, project_files};
 use super::links::Usage;
@@ -152,6 +152,10 @@ impl<'a> Project<'a> {
     fn registers_itself(&self, symbol: Symbol, usage: Usage) -> bool {
         let (def, facts) = (self.def(symbol), self.facts(symbol.file));
         match (self.family(symbol.file), def.kind) {
+            // The name of `app.use(function log() {})` is seen by no other code, whatever else is called so.
+            (Some(Family::EcmaScript), DefKind::Function) => {
+                self.parent(symbol).is_none() && facts.scope(def.scope).kind == ScopeKind::Block
+            }
             _ if usage == Usage::Product => false,
             (Some(Family::Python), DefKind::Class) => {
                 let keeps_subclasses = |base: Symbol| {

@@ -10,7 +10,7 @@ use graphflow_resolve::edges::Edge;
 use graphflow_syntax::{DefKind, Family, Flags};
 use regex::bytes::Regex;
 
-use super::conventions::{is_apart, is_implicit_method, is_protocol_method, project_files};
+use super::conventions::{is_apart, is_found_by_type, is_implicit_method, is_protocol_method, project_files};
 use super::links::Usage;
 use super::project::stem;
 use super::trace::{Node, Source, Trace, Via};
@@ -43,7 +43,13 @@ impl Trace<'_> {
         if is_test {
             return self.follow_inheritance_of_tests(source, symbol);
         }
-        let overridden = if is_method && !is_implicit { project.bases(symbol) } else { Vec::new() };
+        project.other_names(symbol).for_each(|other| self.reach(source, Via::Same, Node::Symbol(other)));
+        let mut overridden = Vec::new();
+        if is_method && !is_implicit {
+            overridden = project.bases(symbol);
+            let classes = owners.iter().filter(|_| project.loads_at_run_time(symbol.file));
+            overridden.extend(classes.flat_map(|&class| project.redeclarations(symbol, class)));
+        }
         overridden.iter().for_each(|&base| self.reach_through(source, Via::Type, Node::Calls(base), gate));
         // What is called implicitly has its type's users.
         let usage = if is_implicit { Usage::Product } else { project.usage(symbol, &overridden) };
@@ -109,7 +115,9 @@ impl Trace<'_> {
         let project = self.project;
         usage == Usage::None && (self.is_change(source) || is_test_path(project.path(method.file)))
             || project.family(method.file).is_some_and(|family| is_protocol_method(family, project.name(method)))
-            || owners.iter().any(|&owner| project.has_foreign_base(owner) || project.computes_member_names(owner))
+            || owners.iter().any(|&owner| {
+                project.has_calling_base(owner, project.name(method)) || project.computes_member_names(owner)
+            })
     }
 
     pub(super) fn follow_uses(&mut self, source: Source, edges: impl Iterator<Item = Edge>) {
@@ -146,6 +154,13 @@ impl Trace<'_> {
                 self.reach(source, Via::Reference, Node::Loading(symbol.file));
             }
             (Family::Go, "init" | "TestMain" | "_") => self.reach(source, Via::TopLevel, Node::Loading(symbol.file)),
+            (Family::C, _) if is_found_by_type(name) && project.owners(symbol).is_empty() => {
+                for ty in project.resolver.type_closure(symbol) {
+                    if project.snapshot.is_listed(ty.file) {
+                        self.reach(source, Via::Type, Node::Symbol(project.unit(ty)));
+                    }
+                }
+            }
             // Tests reach a program by starting it.
             (_, "main" | "Main") if kind.is_callable() && is_test_path(path) => {
                 self.reach(source, Via::Reference, Node::Tests(symbol.file))

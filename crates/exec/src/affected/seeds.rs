@@ -6,8 +6,9 @@ use graphflow_index::{FileId, ancestors, folder_of, is_test_path, name_of};
 use graphflow_resolve::{Located, Symbol};
 use graphflow_syntax::{Expr, Family, Language, Role};
 
-use super::conventions::{FAMILIES, governed_family, is_default_setup, is_prose, project_files, test_stems};
+use super::conventions::{FAMILIES, governed_family, is_prose, project_files, test_stems};
 use super::project::{Project, stem};
+use super::setup_files;
 use super::trace::{Node, Source, Trace, Via};
 use crate::changes::{Before, Difference};
 
@@ -117,8 +118,8 @@ impl<'t, 'a> Seeds<'t, 'a> {
 
     fn add_whole_file(&mut self, source: Source, file: FileId) {
         self.trace.reach(source, Via::Reference, Node::Loading(file));
-        for &def in self.project.facts(file).symbols() {
-            self.trace.reach(source, Via::Reference, Node::Symbol(self.project.unit(Symbol { file, def })));
+        for symbol in self.project.symbols_in(file, None) {
+            self.trace.reach(source, Via::Reference, Node::Symbol(self.project.unit(symbol)));
         }
     }
 
@@ -220,7 +221,7 @@ impl<'t, 'a> Seeds<'t, 'a> {
             .filter(|&file| governed_family(project.path(file)) == Some(Family::EcmaScript))
             .collect();
         for loader in loaders.into_iter().filter(|_| is_followed(changed)) {
-            if let Some((folder, family)) = setup_scope(project, loader, &settings) {
+            if let Some((folder, family)) = setup_files::scope(project, loader, &settings) {
                 self.widen(source, project.path(changed), folder, family);
             }
         }
@@ -260,29 +261,6 @@ impl<'t, 'a> Seeds<'t, 'a> {
         self.widenings.insert((Widening::Settings, path));
         self.trace.reach_scope(source, folder, family);
     }
-}
-
-/// The tests that a file is loaded for, if it is a set-up file.
-fn setup_scope<'a>(project: &Project<'a>, file: FileId, settings: &[FileId]) -> Option<(&'a str, Family)> {
-    let (path, family) = (project.path(file), project.family(file)?);
-    if name_of(path) == "conftest.py" || governed_family(path) == Some(Family::EcmaScript) {
-        return Some((folder_of(path), family));
-    }
-    if is_default_setup(path) {
-        return Some((project.folder_with(folder_of(path), project_files(family)).unwrap_or_default(), family));
-    }
-    let loads_it = |&&settings: &&FileId| {
-        let (folder, text) = (folder_of(project.path(settings)), project.text(settings));
-        let Some(inner) = path.strip_prefix(folder).map(|inner| inner.trim_start_matches('/')) else { return false };
-        let inner = inner.rsplit_once('.').map_or(inner, |(start, _)| start);
-        // The list of files ends at the first bracket or brace, or for a flag at the end of the script.
-        let keys = ["setupFiles", "globalSetup", "testEnvironment", "\"require\"", "require:", "--require", "--import"];
-        let values =
-            keys.iter().flat_map(|key| text.split(key).skip(1)).filter_map(|rest| rest.split([']', '}']).next());
-        values.into_iter().any(|value| value.contains(inner))
-    };
-    let is_script = family == Family::EcmaScript;
-    settings.iter().filter(|_| is_script).find(loads_it).map(|&settings| (folder_of(project.path(settings)), family))
 }
 
 /// Test data belongs to the nearest tests; other data to its whole project.

@@ -12,6 +12,8 @@ const FULL_CAUSES: usize = 12;
 const FULL_BYTES: usize = 8_000;
 const BRIEF_CAUSES: usize = 40;
 const VARIANTS: usize = 2;
+/// A longer message is given for one set of values only.
+const VARIANT_BYTES: usize = 200;
 const TESTS: usize = 3;
 const MESSAGE_LINES: usize = 14;
 const OUTPUT_LINES: usize = 5;
@@ -19,21 +21,25 @@ const FRAMES: usize = 5;
 const OTHER_PLACES: usize = 20;
 const WIDTH: usize = 280;
 
+/// What the causes so far have told.
+#[derive(Default)]
+struct Shown<'a> {
+    /// The test that was named last.
+    heading: &'a str,
+    /// The tests that were listed last.
+    tests: &'a [String],
+    source: HashSet<(&'a str, u32)>,
+}
+
 pub(super) fn write_causes(text: &mut String, causes: &[Cause]) -> fmt::Result {
-    let (mut full, mut heading) = (0, "");
+    let (mut full, mut shown) = (0, Shown::default());
     while full < causes.len().min(FULL_CAUSES) && text.len() < FULL_BYTES {
-        let is_shown = causes[..full].iter().any(|earlier| is_in_window(&causes[full], earlier));
-        write_cause(text, &causes[full], is_shown, &mut heading)?;
+        write_tests(text, &causes[full], &mut shown)?;
+        write_context(text, &causes[full])?;
+        write_source(text, &causes[full], &mut shown)?;
         full += 1;
     }
     write_briefly(text, &causes[full..], "causes")
-}
-
-fn is_in_window(cause: &Cause, earlier: &Cause) -> bool {
-    let places = cause.frames.first().zip(earlier.frames.first());
-    places.is_some_and(|(place, shown)| {
-        place.file == shown.file && earlier.source.iter().any(|line| line.0 == place.line)
-    })
 }
 
 /// One line for each.
@@ -53,23 +59,29 @@ pub(super) fn write_briefly(text: &mut String, causes: &[Cause], noun: &str) -> 
     }
 }
 
-/// `heading` is the test that was named last.
-fn write_cause<'a>(text: &mut String, cause: &'a Cause, is_source_shown: bool, heading: &mut &'a str) -> fmt::Result {
-    for (index, variant) in cause.variants.iter().take(VARIANTS).enumerate() {
-        if let Some(first) = variant.tests.first().filter(|_| index == 0 || variant.tests != cause.variants[0].tests) {
-            writeln!(text, "{}", list(&variant.tests.iter().collect::<Vec<_>>(), TESTS, heading))?;
-            *heading = first;
+fn write_tests<'a>(text: &mut String, cause: &'a Cause, shown: &mut Shown<'a>) -> fmt::Result {
+    let is_short = cause.variants[0].message.iter().map(String::len).sum::<usize>() <= VARIANT_BYTES;
+    let (given, alike) = cause.variants.split_at(cause.variants.len().min(if is_short { VARIANTS } else { 1 }));
+    for variant in given {
+        if let Some(first) = variant.tests.first().filter(|_| variant.tests != shown.tests) {
+            writeln!(text, "{}", list(&variant.tests.iter().collect::<Vec<_>>(), TESTS, shown.heading))?;
+            shown.heading = first;
         }
+        shown.tests = &variant.tests;
         write_message(text, variant)?;
     }
-    let (shown, alike) = cause.variants.split_at(cause.variants.len().min(VARIANTS));
-    let mut seen: HashSet<_> = shown.iter().flat_map(|variant| &variant.tests).collect();
+    let mut seen: HashSet<_> = given.iter().flat_map(|variant| &variant.tests).collect();
     let others: Vec<_> = alike.iter().flat_map(|variant| &variant.tests).filter(|test| seen.insert(test)).collect();
     if !others.is_empty() {
-        writeln!(text, "{}: alike, with other values", list(&others, 1, heading))?;
+        shown.tests = &[];
+        writeln!(text, "{}: alike, with other values", list(&others, 1, shown.heading))?;
     } else if !alike.is_empty() {
         writeln!(text, " … {} more alike", alike.len())?;
     }
+    Ok(())
+}
+
+fn write_context(text: &mut String, cause: &Cause) -> fmt::Result {
     if let Some(origin) = &cause.origin {
         writeln!(text, " after {}", clip(origin, WIDTH, 0))?;
     }
@@ -82,10 +94,24 @@ fn write_cause<'a>(text: &mut String, cause: &'a Cause, is_source_shown: bool, h
             clip(line, WIDTH / 2, 0)
         )?;
     }
+    if !cause.frames.is_empty() {
+        writeln!(text, " at {}{}", places(cause), callers(&cause.frames))?;
+    }
+    Ok(())
+}
+
+/// Without lines that say nothing or were shown before.
+fn write_source<'a>(text: &mut String, cause: &'a Cause, shown: &mut Shown<'a>) -> fmt::Result {
     let Some(place) = cause.frames.first() else { return Ok(()) };
-    writeln!(text, " at {}{}", places(cause), callers(&cause.frames))?;
-    for (number, line) in cause.source.iter().filter(|(_, line)| !is_source_shown && !line.trim().is_empty()) {
-        writeln!(text, "{number}{} {}", if *number == place.line { '>' } else { ':' }, clip(line, WIDTH * 2 / 3, 0))?;
+    if shown.source.contains(&(&place.file, place.line)) {
+        return Ok(());
+    }
+    for (number, line) in &cause.source {
+        let is_marked = *number == place.line;
+        let says_nothing = line.chars().all(|letter| letter.is_whitespace() || "{}()[];,".contains(letter));
+        if (is_marked || !says_nothing) && shown.source.insert((&place.file, *number)) {
+            writeln!(text, "{number}{} {}", if is_marked { '>' } else { ':' }, clip(line, WIDTH * 2 / 3, 0))?;
+        }
     }
     Ok(())
 }

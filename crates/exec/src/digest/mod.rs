@@ -120,7 +120,7 @@ impl Log<'_> {
         let rerun = runner.and_then(|runner| runner.rerun.as_ref()).filter(|_| !tests.is_empty());
         let mut digest = Digest {
             counts: report.counts,
-            rerun: rerun.and_then(|rerun| rerun.command(self.command, &tests)),
+            rerun: rerun.and_then(|rerun| rerun.command(self.command, &lines, &tests)),
             warnings: causes::group(&report.warnings, &sources),
             failed_files: causes::test_files(&report.failures, &sources),
             causes,

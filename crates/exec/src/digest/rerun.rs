@@ -23,6 +23,8 @@ const SETTINGS: &[&str] = &[
     "--test-dir",
     "--import",
     "--require",
+    "--loader",
+    "--ui",
 ];
 const SWITCHES: &[&str] = &["--all-features", "--no-default-features", "--release", "-race"];
 
@@ -33,12 +35,22 @@ const NARROWING_FLAG: &str = "--filter";
 const SCRIPTS: &[&str] = &["npm test --", "npm run test --", "pnpm test", "yarn test", "bun run test"];
 
 impl Rerun {
-    pub(super) fn command(&self, original: &str, tests: &[&Test]) -> Option<String> {
-        let (runner, rest) = self.split(original).or(self.default.map(|default| (default, "")))?;
+    pub(super) fn command(&self, original: &str, log: &[&str], tests: &[&Test]) -> Option<String> {
+        // A package manager prints the script that it starts, whose settings the runner needs again.
+        let script = || {
+            let echoes = log.iter().filter_map(|line| line.strip_prefix("> ").or(line.strip_prefix("$ ")));
+            echoes.flat_map(|script| script.split("&&")).map(str::trim).find(|command| self.split(command).is_some())
+        };
+        let default = || Some((self.default?, self.is_javascript().then(script).flatten().unwrap_or_default()));
+        let (runner, rest) = self.split(original).or_else(default)?;
         let arguments = (self.arguments)(tests);
         let only_narrows = arguments.first().is_some_and(|flag| flag == NARROWING_FLAG);
         let words = kept_options(rest, only_narrows).into_iter().chain(arguments);
         Some(format!("{runner} {}", join(words)))
+    }
+
+    fn is_javascript(&self) -> bool {
+        self.default.is_some_and(|default| default.starts_with("npx ") || default.starts_with("node "))
     }
 
     /// The command up to the runner's name, and what follows it.
@@ -46,9 +58,7 @@ impl Rerun {
         if self.programs.is_empty() {
             return Some(command.split_once(' ').unwrap_or((command, ""))).filter(|(program, _)| program.contains('/'));
         }
-        let scripts = SCRIPTS.iter().filter(|_| {
-            self.default.is_some_and(|default| default.starts_with("npx ") || default.starts_with("node "))
-        });
+        let scripts = SCRIPTS.iter().filter(|_| self.is_javascript());
         let ends = self
             .programs
             .iter()

@@ -147,3 +147,50 @@ fn the_cases_of_a_table_are_one_cause_unless_they_fail_differently() {
     assert_eq!(digest.causes.iter().map(|cause| cause.variants.len()).collect::<Vec<_>>(), [4, 1]);
     assert!(digest.text.contains("… 2 more alike") && digest.text.contains("table is closed"), "{}", digest.text);
 }
+
+#[test]
+fn a_rerun_keeps_the_settings_of_the_script_that_npm_printed() {
+    let log = clean(&fs::read(fixtures().join("logs/mocha-several.log")).unwrap());
+    let log = format!("> eslint --config lint.json && mocha --require env --bail mocha/\n{log}");
+    let rerun = digest(Path::new("."), "npm test", 1, &log).rerun.unwrap();
+    assert!(rerun.starts_with("npx mocha --require env -g "), "{rerun}");
+}
+
+#[test]
+fn a_test_that_complains_twice_is_named_and_quoted_once() {
+    let root = tempfile::tempdir().unwrap();
+    fs::write(root.path().join("tax_test.go"), "if a {\nt.Error(rate)\n}\nif b {\nt.Error(sum)\n}\n").unwrap();
+    let passes = "=== RUN   TestOther\n--- PASS: TestOther (0.00s)\n".repeat(3);
+    let failure = "--- FAIL: TestTax (0.00s)\n    tax_test.go:2: no rate\n    tax_test.go:5: bad sum\n";
+    let text = digest(root.path(), "go test", 1, &format!("{passes}{failure}FAIL\nFAIL\ttax\t0.1s\n")).text;
+    let expected = "tax > TestTax\n no rate\n at tax_test.go:2\n1: if a {\n2> t.Error(rate)\n4: if b {\n \
+                    bad sum\n at tax_test.go:5\n5> t.Error(sum)\nrerun";
+    assert!(text.starts_with(expected), "{text}");
+}
+
+#[test]
+fn what_passed_in_a_native_program_does_not_hide_what_failed() {
+    let root = tempfile::tempdir().unwrap();
+    fs::write(root.path().join("tax.c"), "").unwrap();
+    let text = |status: &str, output: &str| {
+        let log = format!(
+            "1/1 Test #1: tax ....***{status}    0.01 sec\n{output}\n0% tests passed, 1 tests failed out of 1\nErrors while running CTest\n"
+        );
+        let text = digest(root.path(), "ctest", 8, &log).text;
+        text.split("rerun").next().unwrap().to_owned()
+    };
+    let passes = "tax.c:1:rounds:PASS\n".repeat(20);
+    let checks =
+        format!("{passes}tax.c:7:adds:FAIL: Expected 1 Was 2\n{passes}tax.c:9:sums:FAIL: No sum\n-------\nFAIL");
+    assert_eq!(
+        text("Failed", &checks),
+        "tax\n adds:FAIL: Expected 1 Was 2\n at tax.c:7\n sums:FAIL: No sum\n at tax.c:9\n"
+    );
+    let steps: String = (1..30).map(|step| format!("step {step}\n")).collect();
+    assert_eq!(
+        text("Failed", &format!("{steps}tax.c:3: no rate")),
+        "tax\n tax.c:3: no rate\n printed: step 29\n at tax.c:3\n"
+    );
+    assert!(text("Exception: SegFault", &steps).ends_with("printed: step 29\n"));
+    assert!(text("Exception: SegFault", "[ RUN      ] Tax.Adds").contains("in this test: Exception: SegFault"));
+}

@@ -1,34 +1,39 @@
 //! `cargo test` or nextest, by package, target and test path.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 
 use graphflow_index::{FileId, folder_of, name_of};
 use graphflow_resolve::{Located, Symbol};
-use graphflow_syntax::{DefKind, Family};
+use graphflow_syntax::DefKind;
 use toml_edit::DocumentMut;
 
 use super::{Invocation, Tests, nested_name};
 use crate::affected::project::{Project, relative, stem};
-use crate::affected::trace::{Node, Trace};
 use crate::words::{join, quote};
 
 /// A bound on the nesting of module files, since `#[path]` can make a cycle.
 const MODULE_DEPTH: usize = 32;
 
-pub(super) fn invocation(project: &Project, tests: Tests) -> Option<Invocation> {
+/// The manifests that have been read, by their folders.
+#[derive(Default)]
+pub(super) struct Manifests(HashMap<String, Option<DocumentMut>>);
+
+impl Manifests {
+    pub(super) fn of(&mut self, project: &Project, package: &str) -> Option<&DocumentMut> {
+        self.0.entry(package.into()).or_insert_with(|| project.read(package, "Cargo.toml")?.parse().ok()).as_ref()
+    }
+}
+
+pub(super) fn invocation(project: &Project, manifests: &mut Manifests, tests: Tests) -> Option<Invocation> {
     let (crate_root, module) = module_path(project, tests.file);
-    let (package, manifest) = package_of(project, crate_root)?;
-    let target = target(project, package, &manifest, relative(package, project.path(crate_root)))?;
+    let package = package_of(project, crate_root)?;
+    let target =
+        target(project, package, manifests.of(project, package)?, relative(package, project.path(crate_root)))?;
     let is_outermost_test = |symbol: &Symbol| {
         project.parent(*symbol).is_none()
             && (project.is_test_or_group(*symbol) || project.tests_in(symbol.file, Some(symbol.def)).next().is_some())
     };
-    let all = project
-        .facts(tests.file)
-        .symbols()
-        .iter()
-        .map(|&def| Symbol { file: tests.file, def })
-        .filter(is_outermost_test);
+    let all = project.symbols_in(tests.file, None).filter(is_outermost_test);
     let symbols: Vec<_> = if tests.defs.is_some() { tests.symbols().collect() } else { all.collect() };
     let filter = |&symbol: &Symbol| {
         let ending = if project.def(symbol).kind == DefKind::Module { "::" } else { "" };
@@ -46,55 +51,7 @@ pub(super) fn invocation(project: &Project, tests: Tests) -> Option<Invocation> 
     Some(Invocation { compose, ..Invocation::new(package, format!("{program} {target}"), filters) })
 }
 
-/// The examples in doc comments are not indexed, so those that name something affected are run, by the file.
-pub(super) fn doc_tests(trace: &Trace) -> Vec<(Invocation, String)> {
-    let project = trace.project;
-    let symbols =
-        trace.reached().filter_map(|step| if let Node::Symbol(symbol) = step.node { Some(symbol) } else { None });
-    let symbols: Vec<_> = symbols
-        .filter(|symbol| project.family(symbol.file) == Some(Family::Rust) && !project.is_test_or_group(*symbol))
-        .collect();
-    let names: BTreeSet<_> = symbols.iter().map(|&symbol| project.name(symbol)).collect();
-    let files: BTreeSet<_> = symbols.iter().map(|symbol| symbol.file).collect();
-    let packages: BTreeSet<_> =
-        files.iter().filter_map(|&file| project.folder_with(folder_of(project.path(file)), &["Cargo.toml"])).collect();
-    let mut invocations = Vec::new();
-    for package in packages {
-        let Some(library) = graphflow_index::join(package, "src/lib.rs").and_then(|path| project.snapshot.file(&path))
-        else {
-            continue;
-        };
-        let is_off =
-            |manifest: &DocumentMut| manifest.get("lib").and_then(|lib| lib.get("doctest")?.as_bool()) == Some(false);
-        if package_of(project, library).is_none_or(|(_, manifest)| is_off(&manifest)) {
-            continue;
-        }
-        let sources = project
-            .snapshot
-            .files_under(folder_of(project.path(library)))
-            .filter(|&file| project.family(file) == Some(Family::Rust));
-        for path in sources.filter(|&file| has_example(&project.text(file), &names)).map(|file| project.path(file)) {
-            let invocation = Invocation::new(package, "cargo test --doc", vec![relative(package, path).to_owned()]);
-            invocations.push((Invocation { compose, ..invocation }, path.to_owned()));
-        }
-    }
-    invocations
-}
-
-fn has_example(source: &str, names: &BTreeSet<&str>) -> bool {
-    let is_run = |language: &str| language.split(',').all(|tag| ["", "rust", "should_panic"].contains(&tag.trim()));
-    let mut examples = source
-        .split("```")
-        .skip(1)
-        .step_by(2)
-        .filter_map(|block| block.split_once('\n'))
-        .filter(|(language, _)| is_run(language));
-    examples.any(|(_, code)| {
-        code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| names.contains(word))
-    })
-}
-
-fn compose(invocation: &Invocation) -> String {
+pub(super) fn compose(invocation: &Invocation) -> String {
     let separator = if invocation.operands.is_empty() { "" } else { " -- " };
     format!("{}{separator}{}", invocation.program, join(&invocation.operands))
 }
@@ -109,19 +66,15 @@ fn module_path(project: &Project, mut file: FileId) -> (FileId, String) {
                 && def.value.is_known()
                 && project.resolver.locate(symbol.file, def.value) == Located::File(file)
         };
-        let importers = project.importers(file);
-        let mut symbols = importers
-            .iter()
-            .flat_map(|&file| project.facts(file).symbols().iter().map(move |&def| Symbol { file, def }));
+        let mut symbols = project.edges.importers(file).flat_map(|importer| project.symbols_in(importer, None));
         let Some(declaration) = symbols.find(declares) else { break };
         (file, path) = (declaration.file, format!("{}::{path}", nested_name(project, declaration, "::")));
     }
     (file, path)
 }
 
-fn package_of<'a>(project: &Project<'a>, file: FileId) -> Option<(&'a str, DocumentMut)> {
-    let package = project.folder_with(folder_of(project.path(file)), &["Cargo.toml"])?;
-    Some((package, project.read(package, "Cargo.toml")?.parse().ok()?))
+pub(super) fn package_of<'a>(project: &Project<'a>, file: FileId) -> Option<&'a str> {
+    project.folder_with(folder_of(project.path(file)), &["Cargo.toml"])
 }
 
 /// The flag that selects the target whose root is at `path`, as the manifest names it or by Cargo's layout.

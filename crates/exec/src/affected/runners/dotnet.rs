@@ -11,7 +11,7 @@ use crate::words::quote;
 pub(super) fn invocation(project: &Project, tests: Tests) -> Option<Invocation> {
     let files = ancestors(folder_of(project.path(tests.file))).flat_map(|folder| project.snapshot.files_in(folder));
     let manifest = files.map(|file| project.path(file)).find(|path| path.ends_with(".csproj"))?;
-    let all = project.facts(tests.file).symbols().iter().map(|&def| Symbol { file: tests.file, def });
+    let all = project.symbols_in(tests.file, None);
     let is_class = |symbol: &Symbol| project.def(*symbol).kind == DefKind::Class;
     let symbols: Vec<_> = if tests.defs.is_some() { tests.symbols().collect() } else { all.filter(is_class).collect() };
     // Frameworks differ in how they spell nested and generic classes, so a name has one class at most.

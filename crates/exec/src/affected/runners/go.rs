@@ -26,7 +26,8 @@ pub(super) fn invocation(project: &Project, tests: Tests) -> Option<Invocation> 
     Some(Invocation {
         names: selected.map(name).collect(),
         compose,
-        ..Invocation::new(module, "go test", vec![operand])
+        // Without `-v`, a pass does not say how many tests ran.
+        ..Invocation::new(module, "go test -v", vec![operand])
     })
 }
 

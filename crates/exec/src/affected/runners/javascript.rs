@@ -2,10 +2,11 @@
 //!
 //! They run by the file.
 
-use graphflow_index::{ancestors, folder_of};
-use serde_json::Value;
+use graphflow_index::{ancestors, folder_of, name_of};
 
+use super::script::{self, Call};
 use super::{Invocation, Tests, operand};
+use crate::affected::conventions::governed_family;
 use crate::affected::project::{Project, relative};
 
 struct Runner {
@@ -17,19 +18,28 @@ struct Runner {
     flags: &'static str,
     /// How the name of its settings file starts.
     settings: Option<&'static str>,
+    /// Some of the tests cannot reach the coverage that is demanded of all.
+    without_coverage: &'static str,
 }
 
 const RUNNERS: [Runner; 5] = [
-    Runner { word: "vitest", program: "vitest run", flags: " --passWithNoTests", settings: Some("vitest.config.") },
+    Runner {
+        word: "vitest",
+        program: "vitest run",
+        flags: " --passWithNoTests",
+        settings: Some("vitest.config."),
+        without_coverage: " --coverage.enabled=false",
+    },
     Runner {
         word: "jest",
         program: "jest",
         flags: " --passWithNoTests --runTestsByPath",
         settings: Some("jest.config."),
+        without_coverage: " --coverage=false",
     },
-    Runner { word: "mocha", program: "mocha", flags: "", settings: Some(".mocharc") },
-    Runner { word: "--test", program: "node --test", flags: "", settings: None },
-    Runner { word: "bun:test", program: "bun test", flags: "", settings: None },
+    Runner { word: "mocha", program: "mocha", flags: "", settings: Some(".mocharc"), without_coverage: "" },
+    Runner { word: "--test", program: "node --test", flags: "", settings: None, without_coverage: "" },
+    Runner { word: "bun:test", program: "bun test", flags: "", settings: None, without_coverage: "" },
 ];
 
 /// A lockfile, how its manager runs the test script with arguments, and how it runs an installed program.
@@ -52,44 +62,40 @@ pub(super) fn invocation(project: &Project, tests: Tests) -> Option<Invocation> 
 }
 
 fn in_package(project: &Project, folder: &str, path: &str) -> Option<Invocation> {
-    let manifest: Value =
-        serde_json::from_str(project.read(folder, "package.json")?.trim_start_matches('\u{feff}')).ok()?;
+    let manifest = project.package_json(folder)?;
     let has_lock = |above: &str, lock: &str| project.file_in(above, lock).is_some();
     let manager = ancestors(folder).find_map(|above| MANAGERS.iter().find(|manager| has_lock(above, manager.0)));
     let (_, run_script, run_program) = manager.unwrap_or(&NPM);
-    let files = vec![operand(relative(folder, path))];
-    if let Some(script) = manifest["scripts"]["test"].as_str().filter(|script| !script.contains("no test specified")) {
-        return Some(match narrowable(script) {
-            Some(runner) => Invocation::new(folder, format!("{run_script}{}", runner.flags), files),
-            None => Invocation::new(folder, run_script.trim_end_matches(" --"), Vec::new()),
-        });
-    }
-    let has_settings = |runner: &Runner| {
-        project
-            .snapshot
-            .files_in(folder)
-            .any(|file| runner.settings.is_some_and(|start| relative(folder, project.path(file)).starts_with(start)))
+    let settings = || project.snapshot.files_in(folder).filter(|&file| governed_family(project.path(file)).is_some());
+    let file = relative(folder, path);
+    let narrowed = |program: &str, runner: &Runner| {
+        let demands_coverage = settings()
+            .filter(|&file| !project.path(file).contains("lock"))
+            .any(|file| memchr::memmem::find(project.snapshot.text(file), b"hreshold").is_some());
+        // Vitest refuses an option that is given twice.
+        let is_set = manifest["scripts"]["test"].to_string().contains("--coverage.enabled")
+            || program.contains("--coverage.enabled");
+        let coverage = if demands_coverage && !is_set { runner.without_coverage } else { "" };
+        Invocation::new(folder, format!("{program}{coverage}{}", runner.flags), vec![operand(file)])
     };
-    let is_used = |runner: &&Runner| {
-        ["devDependencies", "dependencies"].iter().any(|key| !manifest[key][runner.word].is_null())
-            || has_settings(runner)
+    let Some(text) = manifest["scripts"]["test"].as_str().filter(|script| !script.contains("no test specified")) else {
+        let is_used = |runner: &&Runner| {
+            let is_its_settings =
+                |file| runner.settings.is_some_and(|start| name_of(project.path(file)).starts_with(start));
+            ["devDependencies", "dependencies"].iter().any(|key| !manifest[key][runner.word].is_null())
+                || settings().any(is_its_settings)
+        };
+        let runner = RUNNERS.iter().find(is_used)?;
+        return Some(narrowed(&format!("{run_program} {}", runner.program), runner));
     };
-    let runner = RUNNERS.iter().find(is_used)?;
-    Some(Invocation::new(folder, format!("{run_program} {}{}", runner.program, runner.flags), files))
-}
-
-/// Arguments go to the end of a script, so they narrow it only if it ends with a runner that has no paths yet.
-fn narrowable(script: &str) -> Option<&'static Runner> {
-    let last = script.rsplit(['&', ';', '|']).next()?.replace("bun test", "bun:test");
-    let words: Vec<_> = last.split_whitespace().collect();
-    let (position, runner) = words
-        .iter()
-        .enumerate()
-        .find_map(|(position, word)| Some((position, RUNNERS.iter().find(|runner| runner.word == *word)?)))?;
-    let is_path = |pair: &[&str]| {
-        !pair[1].starts_with('-')
-            && pair[1] != "run"
-            && (pair[1].contains('*') || !pair[0].starts_with('-') || pair[0] == runner.word)
-    };
-    (!words[position..].windows(2).any(is_path)).then_some(runner)
+    let runner_of = |call: &Call| RUNNERS.iter().find(|runner| runner.word == call.runner);
+    let parse = |command: &str| Call::parse(command, &RUNNERS.map(|runner| runner.word));
+    // Arguments go to the end of a script, so they narrow it only if it ends with a runner that has no paths yet.
+    let last = text.rsplit(['&', ';', '|']).next().and_then(parse).filter(|call| call.paths.is_empty());
+    let alone = script::only_command(&manifest).and_then(parse).filter(|call| call.takes(file));
+    Some(match (last, alone) {
+        (Some(last), alone) if !last.measures_coverage || alone.is_none() => narrowed(run_script, runner_of(&last)?),
+        (_, Some(alone)) => narrowed(&alone.without_paths(run_program), runner_of(&alone)?),
+        _ => Invocation::new(folder, run_script.trim_end_matches(" --"), Vec::new()),
+    })
 }

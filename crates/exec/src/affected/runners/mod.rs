@@ -5,10 +5,12 @@
 
 mod cargo;
 mod ctest;
+mod doc_tests;
 mod dotnet;
 mod go;
 mod javascript;
 pub(super) mod python;
+mod script;
 mod template;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -81,7 +83,9 @@ impl Invocation {
 /// The commands of all the stages in order, and the files that no runner was found for.
 pub(super) fn steps(project: &Project, config: &Config, stages: &[Stage], trace: &Trace) -> (Vec<Step>, Vec<String>) {
     let (mut commands, mut without_runner) = (Vec::<(Invocation, Vec<String>)>::new(), BTreeSet::new());
-    let (mut python, mut planned) = (python::Projects::default(), BTreeSet::new());
+    let (mut python, mut manifests, mut builds) =
+        (python::Projects::default(), cargo::Manifests::default(), ctest::Builds::default());
+    let mut planned = BTreeSet::new();
     for stage in stages {
         let mut open = BTreeMap::new();
         for (&file, defs) in stage {
@@ -90,8 +94,8 @@ pub(super) fn steps(project: &Project, config: &Config, stages: &[Stage], trace:
                 Family::Python => Some(python.invocation(project, tests)),
                 Family::EcmaScript => javascript::invocation(project, tests),
                 Family::Go => go::invocation(project, tests),
-                Family::Rust => cargo::invocation(project, tests),
-                Family::C => ctest::invocation(project, tests),
+                Family::Rust => cargo::invocation(project, &mut manifests, tests),
+                Family::C => ctest::invocation(project, &mut builds, tests),
                 Family::CSharp => dotnet::invocation(project, tests),
             });
             match found {
@@ -103,7 +107,9 @@ pub(super) fn steps(project: &Project, config: &Config, stages: &[Stage], trace:
         }
     }
     let mut open = BTreeMap::new();
-    for (invocation, path) in cargo::doc_tests(trace).into_iter().filter(|(_, path)| !template::governs(config, path)) {
+    for (invocation, path) in
+        doc_tests::invocations(trace, &mut manifests).into_iter().filter(|(_, path)| !template::governs(config, path))
+    {
         add(&mut commands, &mut open, invocation, path);
     }
     (

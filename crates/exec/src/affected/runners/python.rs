@@ -7,7 +7,7 @@ use graphflow_index::{ancestors, folder_of};
 use graphflow_syntax::Family;
 
 use super::{Invocation, Tests, nested_name, operand};
-use crate::affected::conventions::project_files;
+use crate::affected::conventions::{PYTEST_SETTINGS, project_files};
 use crate::affected::project::{Project, relative};
 use crate::words::quote;
 
@@ -17,16 +17,25 @@ const PYTHON_IN_ENVIRONMENT: &str = if cfg!(windows) { "Scripts\\python.exe" } e
 const MANAGERS: [(&str, &str); 4] =
     [("uv.lock", "uv"), ("poetry.lock", "poetry"), ("pdm.lock", "pdm"), ("Pipfile", "pipenv")];
 
-/// What is known of each project folder: its interpreter, and whether it uses pytest.
+/// By folder.
 #[derive(Default)]
-pub(super) struct Projects(HashMap<String, (String, bool)>);
+pub(super) struct Projects(HashMap<String, Setup>);
+
+struct Setup {
+    python: String,
+    has_pytest: bool,
+    measures_coverage: bool,
+}
 
 impl Projects {
     pub(super) fn invocation(&mut self, project: &Project, tests: Tests) -> Invocation {
         let path = project.path(tests.file);
         let folder = project.folder_with(folder_of(path), project_files(Family::Python)).unwrap_or_default();
-        let (python, has_pytest) =
-            self.0.entry(folder.into()).or_insert_with(|| (interpreter(project, folder), has_pytest(project, folder)));
+        let Setup { python, has_pytest, measures_coverage } = self.0.entry(folder.into()).or_insert_with(|| Setup {
+            python: interpreter(project, folder),
+            has_pytest: has_pytest(project, folder),
+            measures_coverage: measures_coverage(project, folder),
+        });
         let tests = if can_name(project, tests) { tests } else { Tests { defs: None, ..tests } };
         let labels = |top| match module_name(relative(top, path)) {
             module if tests.defs.is_none() || !unittest_can_name(project, tests) => vec![module],
@@ -57,9 +66,10 @@ impl Projects {
             let file = operand(relative(folder, path));
             let ids = tests.symbols().map(|symbol| format!("{file}::{}", nested_name(project, symbol, "::")));
             let ids = if tests.defs.is_some() { ids.collect() } else { vec![file] };
+            let flags = if *measures_coverage { " --no-cov" } else { "" };
             Invocation {
                 empty_status: Some(PYTEST_FOUND_NOTHING),
-                ..Invocation::new(folder, format!("{python} -m pytest"), ids)
+                ..Invocation::new(folder, format!("{python} -m pytest{flags}"), ids)
             }
         }
     }
@@ -97,9 +107,17 @@ fn on_path(program: &str) -> Option<PathBuf> {
 }
 
 fn has_pytest(project: &Project, folder: &str) -> bool {
-    let settings = ["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"];
-    settings.iter().any(|name| project.read(folder, name).is_some_and(|text| text.contains("pytest")))
+    let mut settings = PYTEST_SETTINGS.iter().chain(&["requirements.txt", "requirements-dev.txt"]);
+    settings.any(|name| project.read(folder, name).is_some_and(|text| text.contains("pytest")))
         || project.snapshot.files_named("conftest.py").iter().any(|&file| project.path(file).starts_with(folder))
+}
+
+/// Some of the tests cannot reach the coverage that is demanded of all.
+fn measures_coverage(project: &Project, folder: &str) -> bool {
+    let mut settings = PYTEST_SETTINGS.iter().filter_map(|name| project.read(folder, name));
+    settings.any(|text| {
+        text.contains("--cov") && pattern!(r"(?m)^addopts *=(?:[^#\n]*(?:#.*)?\n[ \t])*[^#\n]*--cov\b").is_match(&text)
+    })
 }
 
 /// Its loader calls a method as a plain function unless the class is a `TestCase`, and a decorator may replace a class.

@@ -74,10 +74,57 @@ fn javascript() {
 }
 
 #[test]
+fn a_script_is_taken_apart_if_arguments_cannot_narrow_it() {
+    let scripts = |scripts: &str| {
+        format!("//- package.json\n{{\"scripts\": {{{scripts}}}}}\n//- +test/a.js\ntest('a', () => 1);\n")
+    };
+    let test = |script: &str| scripts(&format!(r#""test": "{script}""#));
+    check(
+        &[
+            &test("TZ='a b' mocha --require env --check-leaks test/ other/"),
+            &test("standard && c8 --100 node --test test/*.js && tsd"),
+            &test("nyc --check-coverage mocha"),
+            &scripts(r#""test": "npm run lint && npm run unit", "lint": "eslint .", "unit": "jest test""#),
+            &scripts(r#""test": "mocha test", "pretest": "node build.js""#),
+            &scripts(r#""test": "npm run test""#),
+            &test("mocha dist/test"),
+            &test("jest && karma start"),
+        ],
+        expect![[r#"
+            $ TZ='a b' npx --no-install mocha --require env --check-leaks test/a.js
+            $ node --test test/a.js
+            $ npx --no-install mocha test/a.js
+            $ npx --no-install jest --passWithNoTests --runTestsByPath test/a.js
+            $ npm test
+            $ npm test
+            $ npm test
+            $ npm test
+        "#]],
+    );
+}
+
+#[test]
+fn some_tests_are_not_held_to_the_coverage_of_all() {
+    let pytest = |settings: &str| format!("//- tox.ini\n[pytest]\n{settings}\n//- +test_a.py\ndef test_a(): pass\n");
+    check(
+        &[
+            &pytest("addopts =\n  -q\n  --cov=shop"),
+            &pytest("addopts = -q\n[testenv]\ncommands = pytest --cov"),
+            "//- package.json\n{}\n//- jest.config.js\nexports.coverageThreshold = {};\n//- +a.test.js\ntest('a', () => 1);\n",
+        ],
+        expect![[r#"
+            $ python -m pytest --no-cov test_a.py::test_a
+            $ python -m pytest test_a.py::test_a
+            $ npx --no-install jest --coverage=false --passWithNoTests --runTestsByPath a.test.js
+        "#]],
+    );
+}
+
+#[test]
 fn compiled_languages() {
     check(
         &[
-            "//- svc/go.mod\nmodule svc\n//- svc/a/a_test.go\npackage a\nfunc TestA(t *T) { «→t.Fail()» }\nfunc TestB(t *T) {}\n",
+            "//- svc/go.mod\nmodule svc\n//- svc/a/a_test.go\npackage a\nfunc TestA(t *T) { «→t.Fail()» }\nfunc TestB(t *T) {}\nfunc BenchmarkA(b *B) { «→b.Fail()» }\n",
             "//- Cargo.toml\n//- src/lib.rs\nmod cart;\n//- src/cart.rs\nmod tax;\n//- src/cart/tax.rs\n\
              /// ```\n/// rate();\n/// ```\npub fn rate() { «→()» }\n#[cfg(test)]\nmod tests {\n#[test]\nfn a() { super::rate() }\n}\n\
              //- +tests/api.rs\ncases!(a, b);\n//- +benches/speed.rs\n#[bench]\nfn speed() {}\n",
@@ -85,7 +132,7 @@ fn compiled_languages() {
             "//- CMakeLists.txt\n//- +tax_test.cc\nTEST(Tax, Rounds) {}\n",
         ],
         expect![[r#"
-            svc$ go test ./a -run '^(TestA)$'
+            svc$ go test -v ./a -run '^(TestA)$'
             $ cargo test --lib -- cart::tax::tests::
             $ cargo test --test api
             $ cargo test --doc -- src/cart/tax.rs

@@ -247,3 +247,52 @@ fn csharp_code_that_a_framework_finds() {
         ));
     }
 }
+
+#[test]
+fn javascript_with_a_name_that_hides_how_it_is_called() {
+    let cases = [
+        ("export const api = create();\napi.net = api.gross = function net() { return tax(); };", "made().gross()"),
+        ("app.use(function rate() { return tax(); });\nexport const api = (it) => it.rate;", "app.run()"),
+        (
+            "class Base { gross() { return tax(); } }\nexport class api extends Base { gross; }\nexport const use = () => new Base().gross();",
+            "new api().gross()",
+        ),
+    ];
+    for (source, call) in cases {
+        check(&format!(
+            "{JAVASCRIPT}//- src/api.js\nimport {{ tax }} from './tax.js';\n{source}\n\
+             //- src/engine.js\nimport {{ api }} from './api.js';\nexport const render = () => {call};\n"
+        ));
+    }
+}
+
+#[test]
+fn an_exception_or_an_enum_calls_few_of_its_methods() {
+    let fixture = |base: &str, method: &str, other_user: &str| {
+        let test = |call| format!("from shop.kinds import *\ndef test_it():\n    {call}\n");
+        format!(
+            "{}//- shop/kinds.py\nfrom shop.tax import tax\nclass Kind({base}):\n    def {method}(self):\n        tax()\n\
+             def show():\n    Kind().{method}()\n//- tests/test_show.py\n{}{other_user}{}",
+            PYTHON.split("//- tests/test_apart").next().unwrap(),
+            test("show()"),
+            test("Kind()")
+        )
+    };
+    for base in ["ValueError", "enum.Enum"] {
+        check(&fixture(base, "gross", "//- tests/test_apart.py\n").replace("test_show", "test_far"));
+    }
+    for (base, method) in [("Handler", "gross"), ("Exception, Handler", "gross"), ("enum.Enum", "value")] {
+        check(&fixture(base, method, "//- tests/test_far.py\n"));
+    }
+}
+
+#[test]
+fn a_free_operator_goes_with_its_types() {
+    check(
+        "//- tax.h\ninline int tax() { return «19→20»; }\n\
+         //- price.h\n#include \"tax.h\"\nstruct Price {};\ninline bool operator==(const Price& a, const Price& b) { return tax(); }\n\
+         //- tests/near.cc\n#include \"../tax.h\"\nTEST(Tax, Works) { tax(); }\n\
+         //- tests/far.cc\n#include \"../price.h\"\nTEST(Far, Works) { Price a, b; a == b; }\n\
+         //- tests/apart.cc\n#include \"../price.h\"\nTEST(Apart, Works) {}\n",
+    );
+}

@@ -513,3 +513,47 @@ impl Drop for Guard {
         "#]],
     );
 }
+
+#[test]
+fn only_what_a_runner_loads_is_set_up() {
+    let is_set_up = |manifest: &str| {
+        let fixture = format!("//- package.json\n{{{manifest}}}\n//- index.js\nexports.a = () => «1→2»;\n");
+        select_in(&fixture, &[], None).unwrap().widenings.contains_key(&Widening::Settings)
+    };
+    assert!(is_set_up(r#""mocha": {"require": "./index.js"}"#));
+    assert!(is_set_up(r#""jest": {"setupFilesAfterEnv": ["a.js", "index.js"]}"#));
+    assert!(is_set_up(r#""scripts": {"test": "mocha -r ./index"}"#));
+    assert!(!is_set_up(r#""exports": {"require": "./index.js"}"#));
+    assert!(!is_set_up(r#""jest": {"testEnvironment": "node", "watchPathIgnorePatterns": ["index.js"]}"#));
+    assert!(!is_set_up(r#""scripts": {"test": "mocha --require env && eslint index.js"}"#));
+}
+
+#[test]
+fn a_type_switch_makes_no_value() {
+    check(
+        "
+//- go.mod
+module shop
+//- rate.go
+package shop
+type Rate int
+type Sum struct{}
+func (r *Rate) String() string { return «\"a\"→\"b\"» }
+func (s Sum) String() string { return fmt.Sprint(new(Rate)) }
+func IsKnown(value any) bool {
+	switch value.(type) {
+	case Sum, *Rate:
+		return true
+	}
+	return false
+}
+//- all_test.go
+package shop
+func TestRate(t *testing.T) { IsKnown(new(Rate)) }
+func TestOther(t *testing.T) { IsKnown(1) }
+",
+        expect![[r#"
+            all_test.go ["TestRate"]: uses Rate > Rate.String
+        "#]],
+    );
+}

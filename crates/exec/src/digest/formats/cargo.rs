@@ -79,7 +79,15 @@ pub(super) fn failure(lines: &[&str]) -> Failure {
     let place = pattern!(r"(?:panicked|as expected|^ +) ?at (.+\.rs):([0-9]+):[0-9]+:?$");
     let start = lines.iter().position(|line| line.contains(" panicked at "));
     let (output, rest) = lines.split_at(start.unwrap_or(0));
-    let frames = rest.iter().filter_map(|line| Frame::matching(place, line)).collect();
+    // The harness calls a test through a closure that bears the test's name.
+    let function = |index: usize| Some(rest.get(index)?.split_once(": ")?.1);
+    let is_shim = |index: usize| {
+        let closure = index.checked_sub(1).and_then(function).and_then(|name| name.strip_suffix("::{{closure}}"));
+        closure.is_some() && closure == index.checked_sub(3).and_then(function)
+    };
+    let frames =
+        (0..rest.len()).filter(|&index| !is_shim(index)).filter_map(|index| Frame::matching(place, rest[index]));
+    let frames = frames.collect();
     let is_noise = |line: &str| {
         line.starts_with("stack backtrace:")
             || line.contains("RUST_BACKTRACE=")

@@ -1,6 +1,6 @@
 //! CTest, with the output of failed tests if it was asked to show it.
 
-use super::{Format, any_of, blocks, containers, googletest};
+use super::{Format, any_of, blocks, containers, googletest, native};
 use crate::digest::report::{Counts, Failure, Report, Test};
 use crate::digest::rerun::Rerun;
 
@@ -40,10 +40,11 @@ fn parse(lines: &[&str]) -> Report {
 }
 
 fn failures(name: &str, status: &str, output: &[&str]) -> Vec<Failure> {
-    let mut failures = googletest::failures(output);
+    let status =
+        status.split("***").next().filter(|&status| status != "Failed" || output.iter().all(|line| line.is_empty()));
+    let mut failures = googletest::failures(output, status);
     if failures.is_empty() {
-        let status = status.split("***").next().unwrap_or(status);
-        failures.push(googletest::unstructured([status].into_iter().chain(output.iter().copied())));
+        failures = native::failures(status, output);
     }
     for failure in &mut failures {
         let inner = failure.test.take().map(|test| test.name).filter(|inner| inner != name);

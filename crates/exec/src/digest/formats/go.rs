@@ -1,6 +1,6 @@
 //! `go test`, plain or verbose, and Go's panics.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Format, any_of, blocks, containers, group, names, until};
 use crate::digest::report::{Counts, Failure, Frame, Report, Test};
@@ -37,14 +37,17 @@ fn parse(lines: &[&str]) -> Report {
     report
 }
 
+/// A test that only sums up its subtests is not counted beside them.
 fn count(output: &[&str]) -> Counts {
-    let count = |mark| output.iter().filter(|line| line.trim_start().starts_with(mark)).count() as u64;
-    Counts {
-        passed: count("--- PASS: "),
-        failed: count("--- FAIL: "),
-        skipped: count("--- SKIP: "),
-        ..Counts::default()
-    }
+    let verdicts = output.iter().filter_map(|line| line.trim_start().strip_prefix("--- ")?.split_once(": "));
+    let results: Vec<_> = verdicts.map(|(verdict, rest)| (verdict, rest.split(' ').next().unwrap_or(rest))).collect();
+    let parents: HashSet<_> = results
+        .iter()
+        .flat_map(|&(verdict, name)| name.match_indices('/').map(move |(at, _)| (verdict, &name[..at])))
+        .collect();
+    let count =
+        |verdict| results.iter().filter(|result| result.0 == verdict && !parents.contains(result)).count() as u64;
+    Counts { passed: count("PASS"), failed: count("FAIL"), skipped: count("SKIP"), ..Counts::default() }
 }
 
 fn failures(package: &str, output: &[&str]) -> Vec<Failure> {
@@ -66,7 +69,10 @@ fn failures(package: &str, output: &[&str]) -> Vec<Failure> {
     let mut failures: Vec<_> = failed.iter().flat_map(of_test).collect();
     if let Some(panic) = panic(&output[before_panic.len()..]) {
         let timed_out = panic.message.get(2).filter(|_| panic.message[1].contains("running tests:"));
-        let name = timed_out.and_then(|line| line.split_whitespace().next()).or(failed.last().copied());
+        // A panic in a goroutine gives no test a verdict.
+        let started = before_panic.iter().rev().find_map(|line| marker(line));
+        let running = started.filter(|found| found.get(1).is_none()).and_then(|found| Some(found.get(2)?.as_str()));
+        let name = timed_out.and_then(|line| line.split_whitespace().next()).or(running).or(failed.last().copied());
         let test = Test::new(package, name.unwrap_or_default());
         failures.push(panic.of(test));
     }

@@ -1,6 +1,6 @@
 //! GoogleTest.
 
-use super::{Format, blocks, group, names};
+use super::{Format, blocks, group, names, native};
 use crate::digest::report::{Counts, Failure, Frame, Report, Test};
 use crate::digest::rerun::Rerun;
 
@@ -15,7 +15,7 @@ pub(super) const FORMAT: Format = Format {
 };
 
 fn parse(lines: &[&str]) -> Report {
-    let mut report = Report { failures: failures(lines), ..Report::default() };
+    let mut report = Report { failures: failures(lines, None), ..Report::default() };
     for (index, line) in lines.iter().enumerate() {
         if let Some(found) = pattern!(r"^\[  (PASSED|FAILED|SKIPPED) +\] ([0-9]+) tests?[.,]").captures(line) {
             report.add_summary(index, &format!("{} {}", &found[2], found[1].to_lowercase()));
@@ -27,7 +27,8 @@ fn parse(lines: &[&str]) -> Report {
     report
 }
 
-pub(super) fn failures(lines: &[&str]) -> Vec<Failure> {
+/// `status` is what is known of how the process ended.
+pub(super) fn failures(lines: &[&str], status: Option<&str>) -> Vec<Failure> {
     let is_verdict =
         |line: &str| ["[       OK ]", "[  FAILED  ]", "[  SKIPPED ]"].iter().any(|mark| line.contains(mark));
     let mut failures = Vec::new();
@@ -45,16 +46,18 @@ pub(super) fn failures(lines: &[&str]) -> Vec<Failure> {
             let failure = Failure::new(check.body.iter().copied(), frames.into_iter().collect());
             failures.push(failure.printing(&run.body[..checks[0].start]).of(test.clone()));
         }
-        if checks.is_empty() {
-            let stopped = verdict.is_none().then_some("the process ended in this test");
-            failures.push(unstructured(stopped.into_iter().chain(run.body.iter().copied())).of(test));
+        if checks.is_empty() || verdict.is_none() {
+            let ending = verdict.is_none().then(|| {
+                format!(
+                    "the process ended in this test{}",
+                    status.map(|status| format!(": {status}")).unwrap_or_default()
+                )
+            });
+            let output = if checks.is_empty() { run.body } else { &[] };
+            failures.extend(
+                native::failures(ending.as_deref(), output).into_iter().map(|failure| failure.of(test.clone())),
+            );
         }
     }
     failures
-}
-
-/// What a native program printed as it failed, with any source places that it named, as `assert` and sanitizers do.
-pub(super) fn unstructured<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Failure {
-    let place = pattern!(r"([^ :(]+\.(?:c|cc|cpp|cxx|h|hh|hpp))(?::|\(| on line )([0-9]+)");
-    Failure::new(lines.clone(), lines.filter_map(|line| Frame::matching(place, line)).collect())
 }

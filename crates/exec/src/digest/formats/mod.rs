@@ -1,14 +1,5 @@
 //! The formats, each recognised from the output alone. A new one is a module and a row in one of the tables.
 
-/// A regular expression that is compiled on first use.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"));
-        &*PATTERN
-    }};
-}
-
 mod cargo;
 mod compiler;
 mod ctest;
@@ -19,6 +10,7 @@ mod googletest;
 mod javascript;
 mod jest;
 mod mocha;
+mod native;
 mod nextest;
 mod node;
 mod pytest;

@@ -1,0 +1,57 @@
+//! Rust's doc tests. They are not indexed, so those that name something affected are run, by the file.
+
+use std::collections::BTreeSet;
+
+use graphflow_index::folder_of;
+use graphflow_syntax::Family;
+use memchr::memmem;
+use rustc_hash::FxHashSet;
+
+use super::Invocation;
+use super::cargo::{Manifests, compose, package_of};
+use crate::affected::project::relative;
+use crate::affected::trace::{Node, Trace};
+
+const FENCE: &str = "```";
+
+/// Each with the path of its file.
+pub(super) fn invocations(trace: &Trace, manifests: &mut Manifests) -> Vec<(Invocation, String)> {
+    let project = trace.project;
+    let (mut names, mut files) = (FxHashSet::default(), BTreeSet::new());
+    for step in trace.reached() {
+        if let Node::Symbol(symbol) = step.node
+            && project.family(symbol.file) == Some(Family::Rust)
+            && !project.is_test_or_group(symbol)
+        {
+            names.insert(project.name(symbol));
+            files.insert(symbol.file);
+        }
+    }
+    let mut invocations = Vec::new();
+    for package in files.into_iter().filter_map(|file| package_of(project, file)).collect::<BTreeSet<_>>() {
+        let Some(library) = project.file_in(package, "src/lib.rs") else { continue };
+        let setting =
+            manifests.of(project, package).and_then(|manifest| manifest.get("lib")?.get("doctest")?.as_bool());
+        if setting == Some(false) {
+            continue;
+        }
+        for file in project.snapshot.files_under(folder_of(project.path(library))) {
+            if project.family(file) == Some(Family::Rust) && has_example(project.snapshot.text(file), &names) {
+                let path = project.path(file);
+                let invocation = Invocation::new(package, "cargo test --doc", vec![relative(package, path).to_owned()]);
+                invocations.push((Invocation { compose, ..invocation }, path.to_owned()));
+            }
+        }
+    }
+    invocations
+}
+
+fn has_example(source: &[u8], names: &FxHashSet<&str>) -> bool {
+    let is_run = |tag: &str| ["", "rust", "should_panic"].contains(&tag) || tag.starts_with("edition");
+    let fences: Vec<_> = memmem::find_iter(source, FENCE).collect();
+    let blocks = fences.chunks_exact(2).filter_map(|pair| str::from_utf8(&source[pair[0] + FENCE.len()..pair[1]]).ok());
+    blocks.filter_map(|block| block.split_once('\n')).any(|(tags, code)| {
+        let mut words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        tags.split(',').map(str::trim).all(is_run) && words.any(|word| names.contains(word))
+    })
+}
