@@ -296,3 +296,16 @@ fn a_free_operator_goes_with_its_types() {
          //- tests/apart.cc\n#include \"../price.h\"\nTEST(Apart, Works) {}\n",
     );
 }
+
+#[test]
+fn an_exported_instance_that_is_given_more_exports() {
+    for call in ["new shop.Cart().total()", "shop.total()", "shop.main.total()"] {
+        check(&format!(
+            "//- cart.js\nclass Cart extends require('events') {{\ntotal() {{ return «1→2»; }}\n}}\nexports.Cart = Cart;\n\
+             //- index.js\nconst {{ Cart }} = require('./cart');\nexports = module.exports = new Cart();\n\
+             exports.main = exports;\nexports.Cart = Cart;\n\
+             //- near.test.js\nconst {{ Cart }} = require('./index');\ntest('near', () => new Cart().total());\n\
+             //- far.test.js\nconst shop = require('./index');\ntest('far', () => {call});\n"
+        ));
+    }
+}

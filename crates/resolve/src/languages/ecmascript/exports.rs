@@ -1,7 +1,7 @@
 //! What a module offers, as an ES module or through CommonJS, and who may take it without a name.
 
 use graphflow_index::FileId;
-use graphflow_syntax::{DefKind, Flags, Parent, ScopeId, Space};
+use graphflow_syntax::{DefId, DefKind, Expr, Flags, Parent, ScopeId, Space};
 
 use super::globals::is_script;
 use super::modules::Modules;
@@ -27,9 +27,23 @@ fn assigned(cx: &Inference, place: &Place) -> Meaning {
 pub(super) fn whole_module(cx: &Inference, module: Ty) -> Meaning {
     match &module {
         Ty::Unknown => Meaning::unknown(),
-        Ty::Module(place) => assigned(cx, place).or_else(|| Meaning::value(module.clone())),
+        Ty::Module(place) => {
+            let mut whole = assigned(cx, place);
+            if whole.is_missing() || whole.symbols().any(|export| is_made_and_added_to(cx, export)) {
+                whole.add(Meaning::value(module));
+            }
+            whole
+        }
         _ => Meaning::value(module),
     }
+}
+
+/// After `module.exports = new A()`, `exports.b = ..` adds what the type of that value does not have.
+fn is_made_and_added_to(cx: &Inference, export: Symbol) -> bool {
+    let facts = cx.facts(export.file);
+    let is_other = |&def: &DefId| def != export.def && facts.def(def).has(Flags::EXPORTED);
+    matches!(facts.expr(cx.def(export).value), Expr::Call { .. })
+        && facts.scope(ScopeId::FILE).defs.iter().any(is_other)
 }
 
 pub(super) fn member_of_module(cx: &Inference, place: &Place, from: FileId, wanted: Wanted) -> Meaning {
