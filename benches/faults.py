@@ -238,11 +238,10 @@ def measure(name: str, programs: Path, limit: int | None) -> None:
     for fault in seed(bench.suite, bench.root)[len(results) :]:
         if sum(result.outcome not in ("invalid", "unsound") for result in results) >= (limit or bench.suite.faults):
             break
+        # A fault that makes a test wait for ever costs the whole timeout, and perhaps twice.
+        print(f"{name} {fault.file}:{fault.line} {fault.kind} (timeout {bench.timeout} s)", end=" ", flush=True)
         results.append(result := bench.measure(fault))
-        print(
-            f"{name} {fault.file}:{fault.line} {fault.kind} {result.outcome} {result.share:.0%} {result.seconds:.1f}s",
-            flush=True,
-        )
+        print(f"{result.outcome} {result.share:.0%} {result.seconds:.1f}s", flush=True)
         with (bench.folder / "results.jsonl").open("a") as saved:
             saved.write(json.dumps(asdict(result)) + "\n")
 
