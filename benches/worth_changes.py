@@ -31,7 +31,7 @@ PARAMETER_AND_ARGUMENT = {
 }
 PYTHON_KEYWORD = ("*, trace: bool", "trace=False")
 """A required parameter can follow those with defaults only as a keyword."""
-RECEIVER = re.compile(r"\s*(&?(mut )?self|cls)\b")
+RECEIVER = re.compile(r"\s*(&?(mut )?self|cls|this \S+ \w+)\b")
 BRACKET_OR_STRING = re.compile(r"""[()]|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
 
 
@@ -133,7 +133,7 @@ def splice_at(name: re.Match[str], kind: Kind, item: str, is_declaration: bool) 
     text = name.string
     start = text.index("(", name.end()) + 1
     items = text[start : closing(text, start)].rstrip().removesuffix(",")
-    receiver = RECEIVER.match(items) if ":" in item else None
+    receiver = RECEIVER.match(items) if is_declaration else None
     if not items:
         at = start
     elif kind == "last parameter" or receiver:

@@ -47,8 +47,10 @@ impl Reshaping {
             reshaping.slots.push(Slot { parameter, from, value: None });
         }
         let is_receiver = |parameter: &Parameter| parameter.kind == Kind::Receiver;
-        if reshaping.old.iter().any(is_receiver) != reshaping.slots.iter().any(|slot| is_receiver(&slot.parameter)) {
-            return Err("the edit adds or removes its receiver".to_owned());
+        if reshaping.old.iter().position(is_receiver)
+            != reshaping.slots.iter().position(|slot| is_receiver(&slot.parameter))
+        {
+            return Err("the edit adds, removes or moves its receiver".to_owned());
         }
         reshaping.assign(values, family)?;
         reshaping.find_renamed()?;
