@@ -90,7 +90,8 @@ impl Change {
         let (old, new) = (self.old_bytes(), self.new_bytes());
         let line = Lines::new(old).line_of(range.start as u32);
         let hunk = self.hunks().iter().find(|hunk| hunk.old.contains(&line)).cloned();
-        let hunk = hunk.unwrap_or_else(|| Hunk { old: line..line + 1, new: self.lines_after(line) });
+        let own_line = || Hunk { old: line..line + 1, new: self.lines_after(line) };
+        let hunk = hunk.unwrap_or_else(own_line);
         let starts = |text: &[u8], lines: Range<u32>| -> Vec<usize> {
             let within =
                 if lines.is_empty() { 0..0 } else { Lines::new(text).span(lines.start, lines.end - 1).range() };
@@ -98,11 +99,18 @@ impl Change {
                 |at: usize| at == text::start(text) || !text[..at].last().copied().is_some_and(is_word_byte);
             within.filter(|&at| text[at..].starts_with(&old[range.clone()]) && starts_word(at)).collect()
         };
-        let (before, after) = (starts(old, hunk.old), starts(new, hunk.new));
-        match before.iter().position(|&start| start == range.start) {
-            _ if after.is_empty() => Fate::Changed,
-            Some(position) if before.len() == after.len() => Fate::At(after[position]),
-            _ => Fate::Unclear,
+        let fate_within = |Hunk { old: from, new: to }| {
+            let (before, after) = (starts(old, from), starts(new, to));
+            match before.iter().position(|&start| start == range.start) {
+                _ if after.is_empty() => Fate::Changed,
+                Some(position) if before.len() == after.len() => Fate::At(after[position]),
+                _ => Fate::Unclear,
+            }
+        };
+        let is_line_for_line = hunk.old.len() == hunk.new.len();
+        match fate_within(hunk) {
+            Fate::Unclear if is_line_for_line => fate_within(own_line()),
+            fate => fate,
         }
     }
 

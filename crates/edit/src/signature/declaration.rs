@@ -92,6 +92,24 @@ impl Declaration {
         })
     }
 
+    /// Where an attribute in C or C++ may count its parameters, as in `nonnull(1)` or `PRINTF_LIKE(2, 3)`.
+    pub(super) fn counting_attribute(&self, snapshot: &Snapshot) -> Option<usize> {
+        let def = definition(snapshot, self.symbol);
+        let is_c = language_family(snapshot, self.symbol.file) == Family::C
+            && matches!(def.kind, DefKind::Function | DefKind::Method);
+        let extent = def.extent.as_ref().filter(|_| is_c)?;
+        let end = if extent.body.is_empty() { extent.span.end } else { extent.body.start };
+        [extent.span.start as usize..self.name_at, self.list.range.end..end as usize].into_iter().find_map(|part| {
+            let code = lexical::masked(snapshot.text(self.symbol.file).get(part.clone())?, Family::C);
+            let is_position = |&at: &usize| {
+                (b'1'..=b'9').contains(&code[at])
+                    && matches!(code[..at].trim_ascii_end().last(), Some(b'(' | b','))
+                    && matches!(code.get(at + 1), Some(b')' | b','))
+            };
+            Some(part.start + (0..code.len()).find(is_position)?)
+        })
+    }
+
     /// From its name through its parameters.
     pub(super) fn head(&self) -> Range<usize> {
         self.name_at..self.list.range.end

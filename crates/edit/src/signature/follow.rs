@@ -18,7 +18,7 @@ use crate::family::Members;
 use crate::lists::{self, Entry, List};
 use crate::lookup::{Arity, definition, definitions_of, language_family, parameters, uses_named};
 use crate::plan::{Draft, Placement};
-use crate::{EditError, Finding, Following, Severity, Site, library, possible};
+use crate::{EditError, Finding, Following, Severity, Site, library, possible, text};
 
 pub(super) struct Follower<'a, 's> {
     resolver: &'a Resolver<'s>,
@@ -98,6 +98,7 @@ impl<'a, 's> Follower<'a, 's> {
             possible::settle(&self.following.name, doubtful.into_iter().zip(sites).collect(), include)?;
         picked.into_iter().for_each(|reference| self.follow_call(reference));
         self.check_bodies();
+        self.check_attributes();
         self.check_overloads();
 
         let listed = std::mem::take(&mut self.remarks).into_iter();
@@ -276,6 +277,20 @@ impl<'a, 's> Follower<'a, 's> {
             }
         }
         places.into_iter().for_each(|(file, at)| self.remark_unless_edited(Remark::Body, file, at));
+    }
+
+    fn check_attributes(&mut self) {
+        let keeps_positions =
+            (0..self.model.old.len()).all(|old| self.model.slots.get(old).is_some_and(|slot| slot.from == Some(old)));
+        let declarations = self.relatives.values().map(|(relative, _)| relative).chain([self.subject]);
+        let attributes = declarations
+            .filter(|_| !keeps_positions)
+            .filter_map(|declaration| Some((declaration.symbol.file, declaration.counting_attribute(self.snapshot)?)));
+        for (file, at) in attributes.collect::<Vec<_>>() {
+            if self.fate(file, at..text::line_end(self.snapshot.text(file), at)) != Fate::Changed {
+                self.remark(Remark::Attribute, file, at as u32);
+            }
+        }
     }
 
     /// Types are not compared, so an overload that takes as many arguments may now be chosen, or be the same function.

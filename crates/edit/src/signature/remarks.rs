@@ -8,6 +8,7 @@ pub(super) enum Remark {
     Call,
     Resent,
     Declaration,
+    Attribute,
     Body,
     Effects,
     Value,
@@ -28,6 +29,9 @@ impl Remark {
             }
             Remark::Declaration => {
                 (Refusal, "cannot-follow", "no exact rewrite for these declarations; edit them in the same batch")
+            }
+            Remark::Attribute => {
+                (Refusal, "cannot-follow", "these attributes may count the parameters; edit them in the same batch")
             }
             Remark::Body => (
                 Refusal,

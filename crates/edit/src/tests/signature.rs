@@ -505,6 +505,32 @@ int main(void) { return pay (count()); }
 }
 
 #[test]
+fn an_attribute_that_counts_parameters_must_change_with_them() {
+    let fixture = "//- /a.c
+void say(const char *form, ...) __attribute__((format(printf, 1, 2)));
+void say(const char *form, ...) { }
+";
+    let edit = reshape("a.c#say@2", "(const", "(int level, const", &["0"]);
+    check_lines(
+        fixture,
+        std::slice::from_ref(&edit),
+        expect![[r#"
+        Refusal cannot-follow: these attributes may count the parameters; edit them in the same batch
+          a.c:1: void say(const char *form, ...) __attribute__((format(printf, 1, 2)));
+    "#]],
+    );
+    check_lines(
+        fixture,
+        &[edit, substitute("a.c", "1, 2", "2, 3")],
+        expect![[r#"
+            //- /a.c
+            void say(int level, const char *form, ...) __attribute__((format(printf, 2, 3)));
+            void say(int level, const char *form, ...) { }
+        "#]],
+    );
+}
+
+#[test]
 fn cpp_defaults_stay_on_the_prototype_and_other_overloads_stay() {
     let fixture = "//- /a.cc
 struct Till {
