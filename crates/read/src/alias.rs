@@ -12,14 +12,6 @@ pub fn aliased_by(resolver: &Resolver, symbol: Symbol) -> Vec<Symbol> {
     chain.split_off(1)
 }
 
-/// Of a type that is declared in several places, the largest declaration says most.
-pub(crate) fn fullest_part(resolver: &Resolver, ty: Symbol) -> Symbol {
-    let size = |part: &Symbol| {
-        resolver.snapshot().facts(part.file).def(part.def).extent.as_ref().map(|extent| extent.span.range().len())
-    };
-    resolver.parts(ty).into_iter().max_by_key(size).unwrap_or(ty)
-}
-
 fn step(resolver: &Resolver, alias: Symbol) -> Option<Symbol> {
     let snapshot = resolver.snapshot();
     let facts = snapshot.facts(alias.file);
@@ -44,5 +36,5 @@ fn step(resolver: &Resolver, alias: Symbol) -> Option<Symbol> {
     let Target::Symbols(meant) = resolver.target(alias.file, named) else { return None };
     let def = snapshot.facts(meant[0].file).def(meant[0].def);
     let is_readable = def.extent.is_some() && snapshot.is_listed(meant[0].file);
-    (is_readable && (def.kind.is_type() || def.kind.is_callable())).then(|| fullest_part(resolver, meant[0]))
+    (is_readable && (def.kind.is_type() || def.kind.is_callable())).then(|| resolver.fullest_part(meant[0]))
 }

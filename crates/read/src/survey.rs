@@ -6,7 +6,7 @@ use graphflow_index::{Snapshot, is_test_path};
 use graphflow_resolve::{Kin, Reference, Resolver, Symbol};
 use graphflow_syntax::{DefKind, Span};
 
-use crate::alias::{aliased_by, fullest_part};
+use crate::alias::aliased_by;
 use crate::document::code_named_in;
 use crate::radius::BlastRadius;
 use crate::skeleton::is_container;
@@ -86,7 +86,7 @@ impl Subject<'_, '_> {
 
     fn types(&self, named: Vec<Symbol>, kin: &Kin) -> Vec<Symbol> {
         let types = named.into_iter().filter(|ty| !kin.bases.contains(ty));
-        self.worth_showing(types.map(|ty| fullest_part(self.resolver, ty)))
+        self.worth_showing(types.map(|ty| self.resolver.fullest_part(ty)))
     }
 
     fn callees(&self) -> Vec<Symbol> {

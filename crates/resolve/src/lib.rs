@@ -91,11 +91,6 @@ impl<'s> Resolver<'s> {
         self.inference(symbol.file).map_or_else(|| vec![symbol], |cx| cx.twins(symbol).to_vec())
     }
 
-    /// The declarations that together make a type. Unlike its twins, these leave out another platform's.
-    pub fn parts(&self, ty: Symbol) -> Vec<Symbol> {
-        self.inference(ty.file).map_or_else(|| vec![ty], |cx| cx.parts(ty).into_vec())
-    }
-
     /// The type, `impl` block or object literal that a symbol is a member of.
     pub fn container(&self, symbol: Symbol) -> Option<Symbol> {
         self.inference(symbol.file)?.container(symbol)

@@ -2,6 +2,7 @@
 
 use graphflow_syntax::{DefKind, Expr, Flags, Role, Space};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::infer::Inference;
 use crate::meaning::Wanted;
@@ -89,9 +90,36 @@ impl Resolver<'_> {
     /// The workspace's types that a symbol names outside itself, those of its signature first.
     pub fn type_closure(&self, symbol: Symbol) -> Vec<Symbol> {
         let Some(cx) = self.inference(symbol.file) else { return Vec::new() };
+        self.parse_ahead(&cx, symbol);
         let is_type = |used: &Symbol| cx.def(*used).kind.is_type() && cx.def(*used).extent.is_some();
         let types = self.used_by(&cx, symbol, |_| true).into_iter().filter(is_type);
-        distinct(types.map(|ty| if cx.def(ty).kind.is_nominal() { cx.canonical(ty) } else { ty }))
+        let is_part = |ty| cx.def(ty).kind.is_nominal() && cx.def(ty).has(Flags::PARTIAL | Flags::DECLARATION);
+        distinct(types.map(|ty| if is_part(ty) { cx.canonical(ty) } else { ty }))
+    }
+
+    /// Resolves one use of each name in a symbol side by side, so that the files behind them are not parsed in turn.
+    fn parse_ahead(&self, cx: &Inference, symbol: Symbol) {
+        let Some(extent) = cx.def(symbol).extent.as_ref().filter(|_| !self.snapshot.is_reusable()) else {
+            return;
+        };
+        let (mut names, family) = (FxHashSet::default(), cx.family);
+        let uses = cx.facts(symbol.file).uses_within(extent.span);
+        let firsts: Vec<_> = uses.filter(|(_, token)| names.insert(token.name)).map(|(expr, _)| expr).collect();
+        firsts
+            .par_iter()
+            .for_each_init(|| Inference::new(self, family), |cx, &expr| _ = cx.exact_meaning(symbol.file, expr));
+    }
+
+    /// Of a type that is declared in several places, the largest declaration says most. One that augments it does not.
+    pub fn fullest_part(&self, ty: Symbol) -> Symbol {
+        let Some(cx) = self.inference(ty.file) else { return ty };
+        let size = |part: &Symbol| cx.def(*part).extent.as_ref().map(|extent| extent.span.range().len());
+        let is_part = |&other: &Symbol| other == ty || !cx.def(other).kind.is_callable();
+        let parts = match cx.dialect.merges_declarations {
+            true => cx.bindings_in(ty.file, cx.def(ty).scope, cx.name_of(ty)).filter(is_part).collect(),
+            false => cx.parts(ty),
+        };
+        parts.into_iter().max_by_key(size).unwrap_or(ty)
     }
 
     /// The workspace's functions that a symbol calls, in order of first call.
@@ -189,6 +217,6 @@ pub(crate) fn subtypes_among(cx: &Inference, references: &[Reference]) -> Vec<Sy
 }
 
 fn distinct(symbols: impl Iterator<Item = Symbol>) -> Vec<Symbol> {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     symbols.filter(|&symbol| seen.insert(symbol)).collect()
 }

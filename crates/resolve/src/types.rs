@@ -78,6 +78,11 @@ impl Ty {
         }
     }
 
+    /// The type that has the members of this value: of a class, its instance.
+    pub(crate) fn without_class(&self) -> &Ty {
+        if let Ty::Class(instance) = self { instance } else { self }
+    }
+
     pub(crate) fn either(cases: impl IntoIterator<Item = Ty>) -> Ty {
         let mut cases = cases.into_iter();
         let Some(first) = cases.next() else { return Ty::Null };

@@ -80,7 +80,7 @@ impl Inference<'_> {
 
     /// The type of a member once its owner's parameters, and `Self`, are what the receiver makes them.
     pub(crate) fn substitute(&self, ty: &Ty, bindings: &Bindings, receiver: &Ty) -> Ty {
-        let this = if let Ty::Class(instance) = receiver { instance } else { receiver };
+        let this = receiver.without_class();
         // `Self` in a literal with no name is that of the class around it.
         let is_literal =
             this.nominal().is_some_and(|ty| self.name_of(ty).is_empty() && self.def(ty).kind != DefKind::Class);
@@ -183,7 +183,7 @@ impl Inference<'_> {
     /// What a definition denotes as a type, when reached as `hit`.
     pub(crate) fn denoted_by(&self, hit: &Hit, arguments: Vec<(Option<&str>, Ty)>) -> Ty {
         let def = self.def(hit.symbol);
-        let owner = if let Ty::Class(instance) = &hit.receiver { instance } else { &hit.receiver };
+        let owner = hit.receiver.without_class();
         if def.kind == DefKind::TypeAlias && def.has(Flags::DECLARATION) {
             let open = || Ty::Projection(Arc::new(owner.clone()), self.name_of(hit.symbol).into());
             return hit.bindings.get(hit.symbol).cloned().unwrap_or_else(open);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use graphflow_syntax::{DefKind, Flags, ScopeKind, Space};
+use graphflow_syntax::{DefKind, Flags, ScopeId, ScopeKind, Space};
 use smallvec::{SmallVec, smallvec};
 
 use super::Inference;
@@ -34,7 +34,9 @@ impl Inference<'_> {
         let parts = self.parts(ty);
         let is_definition =
             |part: &Symbol| self.def(*part).kind.is_nominal() && !self.def(*part).has(Flags::DECLARATION);
-        parts.iter().copied().find(is_definition).unwrap_or(parts[0])
+        // What augments a type stands in a block.
+        let is_nested = |part: &Symbol| self.def(*part).scope != ScopeId::FILE;
+        parts.iter().copied().filter(is_definition).min_by_key(is_nested).unwrap_or(parts[0])
     }
 
     /// What a type directly extends, implements or embeds, in terms of its own parameters.

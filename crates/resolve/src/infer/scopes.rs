@@ -162,7 +162,7 @@ impl Inference<'_> {
         if self.facts(file).scope(scope).globs.is_empty() {
             return Meaning::default();
         }
-        let mut sources: Vec<Ty> = self.glob_sources(file, scope, |flags| !flags.intersects(unless)).collect();
+        let mut sources: Vec<Ty> = self.glob_sources(file, scope, unless).collect();
         let (mut found, mut fallback) = (Meaning::default(), Meaning::default());
         let mut next = 0;
         while let Some(source) = sources.get(next).cloned() {
@@ -184,7 +184,7 @@ impl Inference<'_> {
                 break;
             }
             if let Ty::Module(Place::Scope(file, scope)) = source {
-                for further in self.glob_sources(file, scope, |flags| self.rules.passes_on_glob(flags)) {
+                for further in self.glob_sources(file, scope, Flags::empty()) {
                     if !sources.contains(&further) {
                         sources.push(further);
                     }
@@ -194,9 +194,9 @@ impl Inference<'_> {
         found.or_else(|| fallback)
     }
 
-    fn glob_sources(&self, file: FileId, scope: ScopeId, keep: impl Fn(Flags) -> bool) -> impl Iterator<Item = Ty> {
+    fn glob_sources(&self, file: FileId, scope: ScopeId, unless: Flags) -> impl Iterator<Item = Ty> {
         let facts = self.facts(file);
-        let globs = facts.scope(scope).globs.iter().filter(move |glob| keep(glob.flags));
+        let globs = facts.scope(scope).globs.iter().filter(move |glob| !glob.flags.intersects(unless));
         let is_include = move |source| matches!(facts.expr(source), Expr::Module { .. });
         globs.filter(move |glob| !(self.dialect.has_includes && is_include(glob.source))).flat_map(move |glob| {
             self.memo.shared(Query::Glob(file, glob.source), || self.value(file, glob.source)).cases().to_vec()
@@ -208,6 +208,15 @@ impl Inference<'_> {
             let Expr::Module { specifier, scope, .. } = *self.facts(file).expr(expr) else { return Ty::Unknown };
             self.rules.module(self, file, scope, self.facts(file).name(specifier))
         })
+    }
+
+    /// The module that an import in `file` names, which is an installed dependency's only if those are being read.
+    pub(crate) fn imported(&self, file: FileId, specifier: &str) -> Ty {
+        let locator = self.rules.locator();
+        let located = locator.locate(self.snapshot, file, specifier);
+        let is_outside = matches!(located, Located::External | Located::Standard) && self.reads_dependencies();
+        let installed = is_outside.then(|| locator.locate_installed(self.snapshot, file, specifier)).flatten();
+        self.located(installed.unwrap_or(located), specifier)
     }
 
     /// The module that a specifier leads to, for rules that find it as a file or a folder.

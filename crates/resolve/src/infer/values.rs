@@ -93,7 +93,7 @@ impl Inference<'_> {
                 self.rules.named_value(self, self.type_of(&self.meaning(file, expr)), name)
             }
             Expr::Module { .. } => self.module(file, expr),
-            Expr::This(scope) => self.rules.this_value(self, file, *scope),
+            Expr::This(scope) => self.this_type(file, *scope),
             Expr::ThisClass(scope) => Ty::class_of(self.this_type(file, *scope)),
             Expr::Super(scope) => match self.this_type(file, *scope).nominal() {
                 Some(ty) => Ty::all(self.bases(ty).iter().cloned()),

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use graphflow_index::{FileId, Snapshot};
 use graphflow_syntax::Family;
 
-pub(crate) use self::rules::{Dialect, Rules};
+pub(crate) use self::rules::{Dialect, Locator, Rules};
 
 /// The rules of every language, with what they have learnt of one snapshot.
 pub(crate) struct Languages([(Family, Box<dyn Rules>, OnceLock<FileId>); 6]);

@@ -1,7 +1,7 @@
 //! What the engine asks of a language. Each default suits a language of files as modules and classes with bases.
 
 use graphflow_index::{FileId, Snapshot};
-use graphflow_syntax::{DefKind, Expr, ExprId, Flags, ScopeId};
+use graphflow_syntax::{Expr, ExprId, ScopeId};
 
 use crate::infer::{Cost, Inference};
 use crate::meaning::{Hit, Meaning, Wanted};
@@ -108,10 +108,8 @@ impl Dialect {
     };
 }
 
-/// Its methods call the engine back, so they must hold no lock while they do. Remember answers in `cx.memo`.
-pub(crate) trait Rules: Send + Sync {
-    fn dialect(&self) -> &'static Dialect;
-
+/// Where imports lead.
+pub(crate) trait Locator {
     /// Where a specifier written in `from` leads, with nothing built or installed.
     fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located;
 
@@ -119,13 +117,17 @@ pub(crate) trait Rules: Send + Sync {
     fn locate_installed(&self, _snapshot: &Snapshot, _from: FileId, _specifier: &str) -> Option<Located> {
         None
     }
+}
+
+/// Its methods call the engine back, so they must hold no lock while they do. Remember answers in `cx.memo`.
+pub(crate) trait Rules: Send + Sync {
+    fn dialect(&self) -> &'static Dialect;
+
+    fn locator(&self) -> &dyn Locator;
 
     /// The value of a `Module` expression.
     fn module(&self, cx: &Inference, file: FileId, _scope: ScopeId, specifier: &str) -> Ty {
-        let located = self.locate(cx.snapshot, file, specifier);
-        let is_outside = matches!(located, Located::External | Located::Standard) && cx.reads_dependencies();
-        let installed = is_outside.then(|| self.locate_installed(cx.snapshot, file, specifier)).flatten();
-        cx.located(installed.unwrap_or(located), specifier)
+        cx.imported(file, specifier)
     }
 
     /// What a name bound to a whole module means.
@@ -134,14 +136,10 @@ pub(crate) trait Rules: Send + Sync {
     }
 
     /// A bare name at the level of a file, module or namespace, given what that scope itself binds.
-    fn in_module(&self, cx: &Inference, file: FileId, scope: ScopeId, here: Meaning, wanted: Wanted) -> Meaning {
-        here.or_else(|| cx.in_globs(file, scope, wanted, Flags::UNSCOPED))
-    }
+    fn in_module(&self, cx: &Inference, file: FileId, scope: ScopeId, here: Meaning, wanted: Wanted) -> Meaning;
 
     /// A bare name that no scope binds.
-    fn global(&self, cx: &Inference, _file: FileId, wanted: Wanted) -> Meaning {
-        cx.in_prelude(wanted)
-    }
+    fn global(&self, cx: &Inference, file: FileId, wanted: Wanted) -> Meaning;
 
     /// A last word on what a bare or qualified name means, for what only the code around it settles.
     fn narrow(&self, _cx: &Inference, meaning: Meaning, _file: FileId, _expr: ExprId) -> Meaning {
@@ -171,11 +169,6 @@ pub(crate) trait Rules: Send + Sync {
         cx.declared_or_passed_on(place, from, wanted)
     }
 
-    /// Whether a glob brings its names on to whoever takes all of its module's.
-    fn passes_on_glob(&self, _flags: Flags) -> bool {
-        true
-    }
-
     /// The value of a `Namespace` definition.
     fn namespace(&self, cx: &Inference, namespace: Symbol) -> Ty {
         cx.def(namespace).inner.map_or(Ty::Unknown, |inner| Ty::Module(Place::Scope(namespace.file, inner)))
@@ -184,11 +177,6 @@ pub(crate) trait Rules: Send + Sync {
     /// The value of a macro's name.
     fn macro_value(&self, _cx: &Inference, _definition: Symbol) -> Ty {
         Ty::Unknown
-    }
-
-    /// The value of `this`.
-    fn this_value(&self, cx: &Inference, file: FileId, scope: ScopeId) -> Ty {
-        cx.this_type(file, scope)
     }
 
     /// A last word on the type of a definition, for what decorators and frameworks do to it.
@@ -282,28 +270,11 @@ pub(crate) trait Rules: Send + Sync {
 
     /// What calling a library's function or class gives.
     fn foreign_result(&self, name: &str, is_standard: bool, passes_ours: &dyn Fn() -> bool) -> Ty {
-        let is_class = name.starts_with(char::is_uppercase);
-        match (is_class, is_standard) {
-            (false, false) => Ty::Unknown,
-            _ if passes_ours() => Ty::Unknown,
-            (true, _) => Ty::Foreign(name.into()),
-            (false, true) => Ty::foreign(),
-        }
+        result_by_case(name, is_standard, passes_ours)
     }
 
     /// The other declarations that are the same symbol.
-    fn twins(&self, cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
-        let (def, name) = (cx.def(symbol), cx.name_of(symbol));
-        let is_twin = |other: &Symbol| {
-            let other = cx.def(*other);
-            let is_alike = other.kind == def.kind || self.dialect().rebinds;
-            is_alike && other.kind != DefKind::Import && !other.has(Flags::NARROWING) && !other.owner.is_known()
-        };
-        if def.owner.is_known() || def.kind == DefKind::Impl {
-            return Vec::new();
-        }
-        cx.bindings_in(symbol.file, def.scope, name).filter(is_twin).collect()
-    }
+    fn twins(&self, cx: &Inference, symbol: Symbol) -> Vec<Symbol>;
 
     /// Whether code in `from` could name the symbol at all. If not, a use there of unknown meaning is not of it.
     fn is_visible(&self, _cx: &Inference, _symbol: Symbol, _from: FileId) -> bool {
@@ -328,5 +299,15 @@ pub(crate) trait Rules: Send + Sync {
     /// The members of a type that are declared outside its body.
     fn all_attached_members(&self, _cx: &Inference, _ty: Symbol) -> Vec<Symbol> {
         Vec::new()
+    }
+}
+
+/// What calling a library's name gives, where a capital marks a class.
+pub(super) fn result_by_case(name: &str, is_standard: bool, may_give_ours: &dyn Fn() -> bool) -> Ty {
+    match (name.starts_with(char::is_uppercase), is_standard) {
+        (false, false) => Ty::Unknown,
+        _ if may_give_ours() => Ty::Unknown,
+        (true, _) => Ty::Foreign(name.into()),
+        (false, true) => Ty::foreign(),
     }
 }

@@ -130,7 +130,7 @@ impl Goal {
                 matches!(&hit.receiver, Ty::Class(class) if matches!(**class, Ty::Instance(ty, _) if cx.def(ty).kind != DefKind::Interface))
             }
         };
-        let object = if let Ty::Class(instance) = &hit.receiver { instance } else { &hit.receiver };
+        let object = hit.receiver.without_class();
         let may_be_ours = || match (object.nominal(), self.receiver) {
             (Some(declared), Some(ours)) => {
                 cx.def(declared).kind == DefKind::Interface || (declared != ours && cx.derives(ours, declared))
@@ -155,10 +155,8 @@ impl Goal {
         let (Some(ours), Expr::Member { object, .. }) = (self.receiver, cx.facts(file).expr(expr)) else {
             return false;
         };
-        let is_base = |case: &Ty| {
-            let instance = if let Ty::Class(instance) = case { instance } else { case };
-            instance.nominal().is_some_and(|ty| cx.is_ours(ty) && cx.derives(ours, ty))
-        };
+        let is_base =
+            |case: &Ty| case.without_class().nominal().is_some_and(|ty| cx.is_ours(ty) && cx.derives(ours, ty));
         cx.dialect.is_dynamic && meaning.hits.is_empty() && cx.value(file, *object).cases().iter().any(is_base)
     }
 

@@ -12,16 +12,16 @@ mod specializations;
 mod tests;
 mod twins;
 
-use graphflow_index::{FileId, Snapshot};
+use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, ExprId, Flags, ScopeId, ScopeKind, Space};
 
 use self::modules::Modules;
-use super::{Dialect, Rules, namespaces};
+use super::{Dialect, Locator, Rules, namespaces};
+use crate::Symbol;
 use crate::infer::{Cost, Inference};
 use crate::meaning::{Meaning, Wanted};
 use crate::memo::{Key, Query};
 use crate::types::{Bindings, Place, Ty};
-use crate::{Located, Symbol};
 
 #[derive(Default)]
 pub(super) struct C {
@@ -45,12 +45,8 @@ impl Rules for C {
         &DIALECT
     }
 
-    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
-        self.modules.locate(snapshot, from, specifier)
-    }
-
-    fn locate_installed(&self, snapshot: &Snapshot, _from: FileId, specifier: &str) -> Option<Located> {
-        self.modules.locate_installed(snapshot, specifier)
+    fn locator(&self) -> &dyn Locator {
+        &self.modules
     }
 
     fn in_module(&self, cx: &Inference, file: FileId, scope: ScopeId, here: Meaning, wanted: Wanted) -> Meaning {

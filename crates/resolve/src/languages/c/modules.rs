@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use graphflow_index::{FileId, Snapshot, folder_of, join};
 
 use crate::Located;
+use crate::languages::Locator;
 
 const SYSTEM_FOLDERS: [&str; 3] = ["/usr/local/include", "/usr/include", "/opt/homebrew/include"];
 
@@ -17,8 +18,8 @@ pub(super) struct Modules {
     system_folders: OnceLock<Vec<PathBuf>>,
 }
 
-impl Modules {
-    pub(super) fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
+impl Locator for Modules {
+    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
         let (path, is_quoted) = split(specifier);
         let folder = folder_of(snapshot.path(from));
         let beside = join(folder, path).filter(|_| is_quoted);
@@ -32,7 +33,7 @@ impl Modules {
         }
     }
 
-    pub(super) fn locate_installed(&self, snapshot: &Snapshot, specifier: &str) -> Option<Located> {
+    fn locate_installed(&self, snapshot: &Snapshot, _from: FileId, specifier: &str) -> Option<Located> {
         let (path, _) = split(specifier);
         let mut folders = self.system_folders.get_or_init(system_folders).iter();
         folders.find_map(|folder| snapshot.any_file(folder.join(join("", path)?).to_str()?)).map(Located::File)

@@ -16,7 +16,7 @@ enum Fit {
 
 /// `found` is the template's own member. Where the arguments leave the choice open, the member may be that of any.
 pub(super) fn member(cx: &Inference, mut found: Meaning, object: &Ty, wanted: Wanted) -> Meaning {
-    let instance = if let Ty::Class(instance) = object { instance } else { object };
+    let instance = object.without_class();
     let Ty::Instance(template, arguments) = instance else { return found };
     let parameters = cx.type_parameters(*template);
     if arguments.is_empty() || !cx.is_ours(*template) || cx.def(*template).has(Flags::SPECIALIZATION) {

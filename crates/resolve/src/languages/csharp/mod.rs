@@ -13,7 +13,7 @@ mod tests;
 use graphflow_index::{FileId, Snapshot};
 use graphflow_syntax::{DefKind, Expr, ExprId, Flags, ScopeId};
 
-use super::{Dialect, Rules, namespaces};
+use super::{Dialect, Locator, Rules, namespaces};
 use crate::infer::{Cost, Inference};
 use crate::meaning::{Hit, Meaning, Wanted};
 use crate::types::{Place, Ty};
@@ -39,14 +39,20 @@ static DIALECT: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
+/// C# names no files.
+impl Locator for CSharp {
+    fn locate(&self, _snapshot: &Snapshot, _from: FileId, _specifier: &str) -> Located {
+        Located::External
+    }
+}
+
 impl Rules for CSharp {
     fn dialect(&self) -> &'static Dialect {
         &DIALECT
     }
 
-    /// C# names no files.
-    fn locate(&self, _snapshot: &Snapshot, _from: FileId, _specifier: &str) -> Located {
-        Located::External
+    fn locator(&self) -> &dyn Locator {
+        self
     }
 
     fn in_module(&self, cx: &Inference, file: FileId, scope: ScopeId, here: Meaning, wanted: Wanted) -> Meaning {

@@ -107,7 +107,9 @@ fn augmented_by(cx: &Inference, declaration: Symbol) -> Option<Symbol> {
     let is_module_block =
         |block: &Symbol| cx.def(*block).kind == DefKind::Namespace && cx.def(*block).flags == Flags::UNSCOPED;
     let block = cx.parent(declaration).filter(is_module_block)?;
-    let Located::File(file) = cx.rules.locate(cx.snapshot, block.file, cx.name_of(block)) else { return None };
+    let Located::File(file) = cx.rules.locator().locate(cx.snapshot, block.file, cx.name_of(block)) else {
+        return None;
+    };
     let wanted = Wanted::new(cx.name_of(declaration), Space::Type);
     cx.declared_or_passed_on(&Place::Scope(file, ScopeId::FILE), block.file, wanted).symbols().next()
 }

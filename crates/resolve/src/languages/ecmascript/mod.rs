@@ -12,15 +12,15 @@ mod shapes;
 mod tests;
 mod tsconfig;
 
-use graphflow_index::{FileId, Snapshot};
+use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, Expr, ExprId, Flags, Language, ScopeId, Space};
 
 use self::modules::Modules;
-use super::{Dialect, Rules};
+use super::{Dialect, Locator, Rules};
+use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Hit, Meaning, Wanted};
 use crate::types::{Bindings, Place, Ty};
-use crate::{Located, Symbol};
 
 #[derive(Default)]
 pub(super) struct EcmaScript {
@@ -47,23 +47,13 @@ static DIALECT: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
-/// The packages that the prelude describes.
-const DESCRIBED_PACKAGES: [&str; 6] = ["@angular/core", "vue", "react", "preact", "preact/compat", "preact/hooks"];
-
 impl Rules for EcmaScript {
     fn dialect(&self) -> &'static Dialect {
         &DIALECT
     }
 
-    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
-        match self.modules.locate(snapshot, from, specifier) {
-            Located::External if DESCRIBED_PACKAGES.contains(&specifier) => Located::Standard,
-            located => located,
-        }
-    }
-
-    fn locate_installed(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Option<Located> {
-        self.modules.locate_installed(snapshot, from, specifier)
+    fn locator(&self) -> &dyn Locator {
+        &self.modules
     }
 
     fn whole_module(&self, cx: &Inference, module: Ty) -> Meaning {

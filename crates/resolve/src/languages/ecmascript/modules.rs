@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::manifests::{Manifest, Manifests, mapped};
 use super::tsconfig::Config;
 use crate::Located;
+use crate::languages::Locator;
 
 const FROM_TYPESCRIPT: [&str; 11] =
     [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".json", ".vue"];
@@ -26,6 +27,8 @@ const BUILT_ENDINGS: [&str; 7] = [".d.ts", ".d.mts", ".d.cts", ".js", ".jsx", ".
 /// What bundlers and frameworks alias to a package's sources, in files that cannot be read as data.
 const CONVENTIONAL_ALIASES: [(&str, &str); 5] =
     [("@/", "src"), ("~/", "src"), ("@/", ""), ("~/", ""), ("$lib/", "src/lib")];
+/// The packages that the prelude describes.
+const DESCRIBED_PACKAGES: [&str; 6] = ["@angular/core", "vue", "react", "preact", "preact/compat", "preact/hooks"];
 
 #[derive(Default)]
 pub(super) struct Modules {
@@ -44,8 +47,8 @@ struct Search<'a> {
     sees_unlisted: bool,
 }
 
-impl Modules {
-    pub(super) fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
+impl Locator for Modules {
+    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
         let search = self.search(snapshot, from);
         let specifier = specifier.split_once('?').map_or(specifier, |(path, _query)| path);
         if specifier.is_empty() {
@@ -62,12 +65,13 @@ impl Modules {
         }
         match search.bare(specifier) {
             Some(file) => Located::File(file),
+            None if search.is_dependency(specifier) && DESCRIBED_PACKAGES.contains(&specifier) => Located::Standard,
             None if search.is_dependency(specifier) => Located::External,
             None => unlisted.bare(specifier).map_or(Located::Missing, Located::File),
         }
     }
 
-    pub(super) fn locate_installed(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Option<Located> {
+    fn locate_installed(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Option<Located> {
         let search = Search { is_typescript: true, sees_unlisted: true, ..self.search(snapshot, from) };
         let (name, subpath) = match specifier.strip_prefix("node:") {
             Some(standard) => ("node", format!("./{standard}")),
@@ -80,7 +84,9 @@ impl Modules {
         });
         packages.flatten().find_map(|package| search.as_published(&package, &subpath)).map(Located::File)
     }
+}
 
+impl Modules {
     /// The specifiers that lead to a file without spelling its name: its package's, and aliases.
     pub(super) fn other_specifiers(&self, snapshot: &Snapshot, file: FileId) -> Vec<String> {
         let search = self.search(snapshot, file);

@@ -7,15 +7,15 @@ mod shapes;
 #[cfg(test)]
 mod tests;
 
-use graphflow_index::{FileId, Snapshot, folder_of};
+use graphflow_index::{FileId, folder_of};
 use graphflow_syntax::{DefKind, Flags, ScopeId};
 
 use self::modules::Modules;
-use super::{Dialect, Rules};
+use super::{Dialect, Locator, Rules};
+use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Hit, Meaning, Wanted};
 use crate::types::{Place, Ty};
-use crate::{Located, Symbol};
 
 #[derive(Default)]
 pub(super) struct Go {
@@ -38,12 +38,8 @@ impl Rules for Go {
         &DIALECT
     }
 
-    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
-        self.modules.locate(snapshot, from, specifier)
-    }
-
-    fn locate_installed(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Option<Located> {
-        self.modules.locate_installed(snapshot, from, specifier)
+    fn locator(&self) -> &dyn Locator {
+        &self.modules
     }
 
     fn in_module(&self, cx: &Inference, file: FileId, scope: ScopeId, here: Meaning, wanted: Wanted) -> Meaning {

@@ -12,6 +12,7 @@ use graphflow_index::{FileId, Snapshot, folder_of, join};
 
 use super::manifest::{Manifest, folder_in};
 use crate::Located;
+use crate::languages::Locator;
 
 #[derive(Default)]
 pub(super) struct Modules {
@@ -19,8 +20,8 @@ pub(super) struct Modules {
     manifests: OnceLock<Vec<(String, Manifest)>>,
 }
 
-impl Modules {
-    pub(super) fn locate(&self, snapshot: &Snapshot, from: FileId, package: &str) -> Located {
+impl Locator for Modules {
+    fn locate(&self, snapshot: &Snapshot, from: FileId, package: &str) -> Located {
         let importer = folder_of(snapshot.path(from));
         let existing = |folder: &str, rest: &str| join(folder, rest).filter(|folder| has_source(snapshot, folder));
         if package.starts_with('.') {
@@ -49,7 +50,7 @@ impl Modules {
         }
     }
 
-    pub(super) fn locate_installed(&self, snapshot: &Snapshot, from: FileId, package: &str) -> Option<Located> {
+    fn locate_installed(&self, snapshot: &Snapshot, from: FileId, package: &str) -> Option<Located> {
         let folder = if is_standard(package) {
             toolchain()?.join("src").join(package)
         } else {
@@ -65,7 +66,9 @@ impl Modules {
         };
         folder.to_str().filter(|_| folder.is_dir()).map(|folder| Located::Folder(folder.to_owned()))
     }
+}
 
+impl Modules {
     fn manifests(&self, snapshot: &Snapshot) -> &[(String, Manifest)] {
         self.manifests.get_or_init(|| {
             let files = ["go.work", "go.mod"].iter().flat_map(|name| snapshot.files_named(name));

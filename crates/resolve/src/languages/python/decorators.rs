@@ -3,7 +3,7 @@
 use graphflow_index::{FileId, ancestors, folder_of};
 use graphflow_syntax::{ScopeId, Space, Span};
 
-use super::has_word;
+use super::is_listed_in;
 use super::modules::inside;
 use crate::Symbol;
 use crate::infer::Inference;
@@ -14,7 +14,7 @@ const KEEP_THE_SIGNATURE: &str = "abstractmethod asynccontextmanager cache class
     final lru_cache overload override staticmethod";
 
 pub(super) fn keep_the_signature(cx: &Inference, function: Symbol) -> bool {
-    names(cx, function).all(|name| has_word(KEEP_THE_SIGNATURE, name))
+    names(cx, function).all(|name| is_listed_in(KEEP_THE_SIGNATURE, name))
 }
 
 /// The fixture that a test in `file` gets by this name: the file's own, or that of the nearest `conftest.py`.

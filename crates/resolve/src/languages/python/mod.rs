@@ -9,15 +9,16 @@ mod values;
 
 use std::cell::RefCell;
 
-use graphflow_index::{FileId, Snapshot, folder_of, name_of};
+use graphflow_index::{FileId, folder_of, name_of};
 use graphflow_syntax::{DefKind, Expr, Flags, ScopeId, Space};
 
 use self::modules::Modules;
-use super::{Dialect, Rules};
+use super::rules::result_by_case;
+use super::{Dialect, Locator, Rules};
+use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Hit, Meaning, Wanted};
 use crate::types::{Place, Ty};
-use crate::{Located, Symbol};
 
 #[derive(Default)]
 pub(super) struct Python {
@@ -58,12 +59,8 @@ impl Rules for Python {
         &DIALECT
     }
 
-    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
-        self.modules.locate(snapshot, from, specifier)
-    }
-
-    fn locate_installed(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Option<Located> {
-        self.modules.locate_installed(snapshot, from, specifier)
+    fn locator(&self) -> &dyn Locator {
+        &self.modules
     }
 
     fn in_module(&self, cx: &Inference, file: FileId, scope: ScopeId, here: Meaning, wanted: Wanted) -> Meaning {
@@ -75,7 +72,7 @@ impl Rules for Python {
 
     fn global(&self, cx: &Inference, _file: FileId, wanted: Wanted) -> Meaning {
         let name = wanted.name;
-        let is_builtin = has_word(BUILTINS, name) || name.ends_with("Error") || name.ends_with("Warning");
+        let is_builtin = is_listed_in(BUILTINS, name) || name.ends_with("Error") || name.ends_with("Warning");
         let builtin = || Meaning::value(Ty::ForeignName { name: name.into(), is_standard: true });
         cx.in_prelude(wanted).or_else(|| if is_builtin { builtin() } else { Meaning::default() })
     }
@@ -145,12 +142,7 @@ impl Rules for Python {
     }
 
     fn foreign_result(&self, name: &str, is_standard: bool, passes_ours: &dyn Fn() -> bool) -> Ty {
-        match (name.starts_with(char::is_uppercase), is_standard) {
-            (false, false) => Ty::Unknown,
-            _ if has_word(DYNAMIC_FUNCTIONS, name) || passes_ours() => Ty::Unknown,
-            (true, _) => Ty::Foreign(name.into()),
-            (false, true) => Ty::foreign(),
-        }
+        result_by_case(name, is_standard, &|| is_listed_in(DYNAMIC_FUNCTIONS, name) || passes_ours())
     }
 
     /// Every binding of the name in its scope, and in the same scope of the module's stub or source.
@@ -166,6 +158,6 @@ impl Rules for Python {
     }
 }
 
-fn has_word(list: &str, word: &str) -> bool {
+fn is_listed_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }

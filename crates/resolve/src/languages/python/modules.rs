@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::roots;
 use crate::Located;
+use crate::languages::Locator;
 
 /// Also `typing_extensions`, which only repeats `typing`.
 static STANDARD: LazyLock<FxHashSet<&str>> =
@@ -23,8 +24,8 @@ pub(super) struct Modules {
     loose_packages: OnceLock<Vec<String>>,
 }
 
-impl Modules {
-    pub(super) fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
+impl Locator for Modules {
+    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
         let dotted: String = specifier.split_whitespace().collect();
         let path = dotted.trim_start_matches('.').replace('.', "/");
         let folder = folder_of(snapshot.path(from));
@@ -53,6 +54,18 @@ impl Modules {
             .unwrap_or(Located::External)
     }
 
+    fn locate_installed(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Option<Located> {
+        let path = specifier.replace('.', "/");
+        site_packages(snapshot, from).into_iter().find_map(|folder| {
+            let target = folder.join(&path);
+            let spelled = target.strip_prefix(snapshot.root()).unwrap_or(&target).to_str()?.replace('\\', "/");
+            let file = module_file(&spelled, |path| snapshot.any_file(path));
+            file.or_else(|| target.is_dir().then_some(Located::Folder(spelled)))
+        })
+    }
+}
+
+impl Modules {
     /// A module or package in the folder of a package, or in another portion of the same namespace package.
     pub(super) fn submodule(&self, snapshot: &Snapshot, from: FileId, package: &str, name: &str) -> Option<Located> {
         let path = inside(package, name);
@@ -60,16 +73,6 @@ impl Modules {
             let roots = self.project_roots(snapshot).iter().rev().filter(|_| !roots::is_package(snapshot, package));
             let dotted = roots.into_iter().find_map(|root| path.strip_prefix(&inside(root, "")))?.replace('/', ".");
             Some(self.locate(snapshot, from, &dotted)).filter(|located| *located != Located::Missing)
-        })
-    }
-
-    pub(super) fn locate_installed(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Option<Located> {
-        let path = specifier.replace('.', "/");
-        site_packages(snapshot, from).into_iter().find_map(|folder| {
-            let target = folder.join(&path);
-            let spelled = target.strip_prefix(snapshot.root()).unwrap_or(&target).to_str()?.replace('\\', "/");
-            let file = module_file(&spelled, |path| snapshot.any_file(path));
-            file.or_else(|| target.is_dir().then_some(Located::Folder(spelled)))
         })
     }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use toml_edit::{DocumentMut, Item};
 
 use crate::Located;
+use crate::languages::Locator;
 
 const DEPENDENCY_TABLES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
 
@@ -38,25 +39,13 @@ struct Dependency {
     folder: Option<String>,
 }
 
-impl Cargo {
-    /// The root of the crate that code in `from` knows by `name`. `None` if no manifest has heard of it.
-    pub(super) fn locate(&self, snapshot: &Snapshot, from: FileId, name: &str) -> Option<Located> {
-        if matches!(name, "std" | "core" | "alloc") {
-            return Some(Located::Standard);
-        }
-        let package = self.package_of(snapshot, from)?;
-        let library = match self.dependency(snapshot, &package, name) {
-            Some(Dependency { folder: Some(folder), .. }) => self.manifest(snapshot, &folder),
-            Some(_) => None,
-            None if package.library_name.as_deref() == Some(name) => Some(package),
-            None => return None,
-        };
-        let root = library.and_then(|library| snapshot.any_file(&library.library_path));
-        Some(root.map_or(Located::External, Located::File))
+impl Locator for Cargo {
+    fn locate(&self, snapshot: &Snapshot, from: FileId, name: &str) -> Located {
+        self.crate_named(snapshot, from, name).unwrap_or(Located::External)
     }
 
     /// The root of a dependency that Cargo has downloaded: the version in the lock file, or else any that fits.
-    pub(super) fn locate_installed(&self, snapshot: &Snapshot, from: FileId, name: &str) -> Option<Located> {
+    fn locate_installed(&self, snapshot: &Snapshot, from: FileId, name: &str) -> Option<Located> {
         let dependency = self.dependency(snapshot, &*self.package_of(snapshot, from)?, name)?;
         let prefix = format!("{}-", dependency.package);
         let unpacked = self.registry.get_or_init(unpacked_packages).iter().filter_map(|folder| {
@@ -74,6 +63,24 @@ impl Cargo {
         };
         let (_, folder) = unpacked.max_by_key(|&(version, _)| (is_locked(version), numbers(version)))?;
         snapshot.any_file(&self.manifest(snapshot, folder)?.library_path).map(Located::File)
+    }
+}
+
+impl Cargo {
+    /// The root of the crate that code in `from` knows by `name`. `None` if no manifest has heard of it.
+    pub(super) fn crate_named(&self, snapshot: &Snapshot, from: FileId, name: &str) -> Option<Located> {
+        if matches!(name, "std" | "core" | "alloc") {
+            return Some(Located::Standard);
+        }
+        let package = self.package_of(snapshot, from)?;
+        let library = match self.dependency(snapshot, &package, name) {
+            Some(Dependency { folder: Some(folder), .. }) => self.manifest(snapshot, &folder),
+            Some(_) => None,
+            None if package.library_name.as_deref() == Some(name) => Some(package),
+            None => return None,
+        };
+        let root = library.and_then(|library| snapshot.any_file(&library.library_path));
+        Some(root.map_or(Located::External, Located::File))
     }
 
     /// The crate of a source file that no `mod` is seen to declare, as when a macro or `include!` loads it.

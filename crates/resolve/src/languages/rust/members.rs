@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use graphflow_index::FileId;
-use graphflow_syntax::{Access, DefKind, Expr, ExprId, Glob, Role, ScopeId, Space, Use};
+use graphflow_syntax::{DefKind, Expr, ExprId, Glob, ScopeId, Space};
 
 use super::impls::{self, Applied};
 use super::{libraries, shapes};
@@ -16,10 +16,11 @@ use crate::types::Ty;
 
 /// The members of the blocks that spell the name of a type.
 pub(super) fn attached(cx: &Inference, ty: Symbol, wanted: Wanted) -> Meaning {
-    in_blocks(cx, impls::of_type(cx, ty, (wanted.name, shapes::MEMBER)), ty, wanted)
-}
-
-fn in_blocks(cx: &Inference, blocks: Vec<Symbol>, ty: Symbol, wanted: Wanted) -> Meaning {
+    // A block that spells a standard trait is for some other type. The collections only pose as traits.
+    if !cx.is_ours(ty) && cx.def(ty).kind == DefKind::Interface && (is_trait(cx, ty) || cx.bases(ty).is_empty()) {
+        return Meaning::default();
+    }
+    let blocks = impls::of_type(cx, ty, (wanted.name, shapes::MEMBER));
     let instance = cx.own_instance(ty);
     let hits_in = |block: Symbol| {
         let mut bound = Vec::new();
@@ -58,7 +59,7 @@ pub(super) fn extend(cx: &Inference, found: Meaning, receiver: &Ty, from: FileId
 }
 
 fn of_object(cx: &Inference, mut found: Meaning, receiver: &Ty, from: FileId, wanted: Wanted) -> Meaning {
-    let object = if let Ty::Class(instance) = receiver { instance } else { receiver };
+    let object = receiver.without_class();
     // A path, or an operation with no token, never means a field.
     if wanted.is_called.is_none() && wanted.space != Space::Any && found.symbols().any(|it| is_named_field(cx, it)) {
         found = cx.inherited_member(receiver, Wanted { is_called: Some(true), ..wanted });
@@ -77,7 +78,7 @@ fn of_object(cx: &Inference, mut found: Meaning, receiver: &Ty, from: FileId, wa
     found
 }
 
-fn reached_through(mut meaning: Meaning, receiver: &Ty) -> Meaning {
+pub(super) fn reached_through(mut meaning: Meaning, receiver: &Ty) -> Meaning {
     meaning.hits.iter_mut().for_each(|hit| hit.receiver = receiver.clone());
     meaning
 }
@@ -93,7 +94,7 @@ pub(super) fn target(cx: &Inference, object: &Ty) -> Option<Ty> {
 }
 
 /// The trait that declares a member, or that its block implements.
-fn trait_of(cx: &Inference, member: Symbol) -> Option<Symbol> {
+pub(super) fn trait_of(cx: &Inference, member: Symbol) -> Option<Symbol> {
     let container = cx.container(member)?;
     match cx.def(container).kind {
         DefKind::Interface => Some(container),
@@ -121,78 +122,8 @@ pub(super) fn may_extend_library(cx: &Inference, member: Symbol, from: FileId, e
     is_extension && !is_module() && trait_of(cx, member).is_none_or(|it| !cx.is_ours(it) || may_import(cx, from, it))
 }
 
-/// `Display::fmt(item, f)` runs the implementation for the type of `item`.
-fn by_first_argument(cx: &Inference, file: FileId, expr: ExprId, interface: &Ty, name: &str) -> Option<Meaning> {
-    let object = cx.argument_type(file, cx.arguments_given(file, expr)?.first()?);
-    let mut found = cx.member(&object, file, Wanted { is_called: Some(true), ..Wanted::new(name, Space::Value) });
-    found.hits.retain(|hit| implements_library(cx, hit.symbol, interface) == Some(true));
-    (!found.hits.is_empty()).then(|| reached_through(found, &Ty::class_of(object)))
-}
-
-/// Whether a member of ours is in a block for this trait of a library. `None` if it is in no block for a trait.
-fn implements_library(cx: &Inference, member: Symbol, interface: &Ty) -> Option<bool> {
-    let block = cx.container(member).filter(|&block| cx.is_ours(block) && cx.def(block).kind == DefKind::Impl)?;
-    let bases = cx.bases(block);
-    let implemented = bases.first()?;
-    Some(implemented == interface || implemented.nominal().is_some_and(|it| Some(it) == interface.nominal()))
-}
-
-/// Inside `Display::fmt`, `item.fmt(f)` is not that of `Debug`: a block has its own trait in scope.
-fn keep_to_own_trait(cx: &Inference, meaning: &mut Meaning, file: FileId, token: &Use) -> Option<()> {
-    let facts = cx.facts(file);
-    let method = facts.symbols_at(token.at?).next().filter(|&method| facts.def(method).name == token.name)?;
-    let own = trait_of(cx, Symbol { file, def: method }).filter(|&own| !cx.is_ours(own))?;
-    let count = meaning.hits.len();
-    let is_for_another = |member| trait_of(cx, member).is_some_and(|other| other != own && !cx.is_ours(other));
-    meaning.hits.retain(|hit| !cx.is_ours(hit.symbol) || !is_for_another(hit.symbol));
-    if count > 0 && meaning.is_missing() {
-        meaning.rest = Rest::Value(Ty::Unknown);
-    }
-    Some(())
-}
-
-/// Settles a member by the expression that it hangs on.
-pub(super) fn by_context(cx: &Inference, mut meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
-    let facts = cx.facts(file);
-    let Expr::Member { token, object, access } = facts.expr(expr) else { return meaning };
-    match (access, token.role) {
-        (Access::Dot, Role::Call) => _ = keep_to_own_trait(cx, &mut meaning, file, token),
-        (Access::Path(_), Role::Call) if !meaning.symbols().any(|member| cx.is_ours(member)) => {
-            let interface = cx.denoted(file, *object);
-            let may_be_trait = interface.nominal().map_or(matches!(interface, Ty::Foreign(_)), |ty| is_trait(cx, ty));
-            if may_be_trait && let Some(found) = by_first_argument(cx, file, expr, &interface, facts.name(token.name)) {
-                return found;
-            }
-        }
-        _ => {}
-    }
-    match *facts.expr(*object) {
-        // A field of a library's variant is the library's if, and only if, the matched value is.
-        Expr::Matched { value, .. } if !meaning.symbols().any(|field| cx.is_ours(field)) => {
-            match cx.memo.nested(|| cx.value(file, value)) {
-                Ty::Foreign(_) if token.at.is_none() || meaning.hits.is_empty() => return Meaning::value(Ty::foreign()),
-                _ if matches!(meaning.rest, Rest::Value(_)) => meaning.rest = Rest::Value(Ty::Unknown),
-                _ => {}
-            }
-        }
-        // `Self::Error` is that of the block that it is written in.
-        Expr::ThisClass(scope) if meaning.hits.len() > 1 => {
-            let is_beside = |member| {
-                cx.def(member).kind.is_type()
-                    && member.file == file
-                    && facts.scope_chain(scope).any(|it| it == cx.def(member).scope)
-            };
-            if meaning.symbols().any(is_beside) {
-                meaning.hits.retain(|hit| is_beside(hit.symbol));
-            }
-        }
-        _ => {}
-    }
-    meaning
-}
-
 /// Some types of the prelude are declared as empty traits, so as to inherit their members.
-fn is_trait(cx: &Inference, ty: Symbol) -> bool {
+pub(super) fn is_trait(cx: &Inference, ty: Symbol) -> bool {
     cx.def(ty).kind == DefKind::Interface && (cx.is_ours(ty) || cx.children(ty).any(|it| cx.def(it).kind.is_callable()))
 }
 

@@ -1,6 +1,7 @@
 //! The rules of Rust.
 
 mod cargo;
+mod context;
 mod impls;
 mod libraries;
 mod members;
@@ -10,16 +11,16 @@ mod shapes;
 #[cfg(test)]
 mod tests;
 
-use graphflow_index::{FileId, Snapshot};
+use graphflow_index::FileId;
 use graphflow_syntax::{Access, DefId, DefKind, Expr, ExprId, Flags, ScopeId, Space};
 
 use self::modules::Modules;
-use super::{Dialect, Rules};
+use super::{Dialect, Locator, Rules};
+use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Hit, Meaning, Rest, Wanted};
 use crate::shape::Shape;
 use crate::types::{Bindings, Place, Ty};
-use crate::{Located, Symbol};
 
 #[derive(Default)]
 pub(super) struct Rust {
@@ -45,18 +46,14 @@ impl Rules for Rust {
         &DIALECT
     }
 
-    fn locate(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Located {
-        self.modules.cargo.locate(snapshot, from, specifier.trim_start_matches(':')).unwrap_or(Located::External)
-    }
-
-    fn locate_installed(&self, snapshot: &Snapshot, from: FileId, specifier: &str) -> Option<Located> {
-        self.modules.cargo.locate_installed(snapshot, from, specifier.trim_start_matches(':'))
+    fn locator(&self) -> &dyn Locator {
+        &self.modules.cargo
     }
 
     fn module(&self, cx: &Inference, file: FileId, scope: ScopeId, specifier: &str) -> Ty {
         let place = match specifier {
             "crate" => Some((self.modules.crate_root(cx.snapshot, file), ScopeId::FILE)),
-            _ if specifier.starts_with("::") => return self.extern_crate(cx, file, &specifier[2..]),
+            _ if specifier.starts_with("::") => return cx.imported(file, &specifier[2..]),
             _ if matches!(specifier.split([':', ' ']).next(), Some("self" | "super")) => {
                 self.modules.around(cx.snapshot, (file, scope)).nth(specifier.matches("super").count())
             }
@@ -117,7 +114,7 @@ impl Rules for Rust {
     }
 
     fn narrow(&self, cx: &Inference, meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
-        members::by_context(cx, meaning, file, expr)
+        context::narrow(cx, meaning, file, expr)
     }
 
     /// The name of a struct with no fields is also its one value.

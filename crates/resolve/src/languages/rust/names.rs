@@ -3,12 +3,11 @@
 use graphflow_index::FileId;
 use graphflow_syntax::{DefKind, Flags, ScopeId, Space};
 
-use super::super::Rules;
 use super::Rust;
+use crate::Symbol;
 use crate::infer::Inference;
 use crate::meaning::{Meaning, Wanted};
 use crate::types::Ty;
-use crate::{Located, Symbol};
 
 /// What every module sees without importing it.
 #[rustfmt::skip]
@@ -28,18 +27,12 @@ impl Rust {
             Space::Macro => self.macro_named(cx, file, wanted.name).or_else(|| library(false)),
             _ if IN_EVERY_SCOPE.contains(&wanted.name) => cx.in_prelude(wanted).or_else(|| library(true)),
             Space::Value => Meaning::default(),
-            _ if self.modules.cargo.locate(cx.snapshot, file, wanted.name).is_some() => {
-                Meaning::value(self.extern_crate(cx, file, wanted.name))
+            _ if self.modules.cargo.crate_named(cx.snapshot, file, wanted.name).is_some() => {
+                Meaning::value(cx.imported(file, wanted.name))
             }
             Space::Any => self.macro_named(cx, file, wanted.name).or_else(|| self.root_import(cx, file, wanted)),
             _ => self.root_import(cx, file, wanted),
         }
-    }
-
-    pub(super) fn extern_crate(&self, cx: &Inference, file: FileId, name: &str) -> Ty {
-        let located = self.locate(cx.snapshot, file, name);
-        let is_read = located == Located::External && cx.reads_dependencies();
-        cx.located(is_read.then(|| self.locate_installed(cx.snapshot, file, name)).flatten().unwrap_or(located), name)
     }
 
     /// An `extern crate` at the root holds in every module. Before the 2018 edition, a `use` started there too.

@@ -4,6 +4,7 @@ use graphflow_index::{Settings, Snapshot, Workspace};
 
 use super::Modules;
 use crate::Located;
+use crate::languages::Locator;
 
 /// Each line of `tree` is a path, then any content. Each case is an importer, a specifier and where it leads.
 fn check(tree: &str, cases: &[(&str, &str, &str)]) {

@@ -225,3 +225,18 @@ fn a_method_is_no_operand() {
         "//- a.js\nclass Arrow { length$0() {} }\nfunction f(a) { a.length > 0; a.length === 1; a.length$p(); run(a.length$p); }",
     );
 }
+
+#[test]
+fn a_script_declares_globals_in_lists_and_patterns() {
+    check(
+        r#"
+//- cart.js
+class Cart { total$0() {} }
+//- globals.js
+var first = 1, cart = new Cart(), { held } = { held: new Cart() };
+//- page.js
+import { draw } from "./draw";
+draw(cart.total$r(), held.total$r());
+"#,
+    );
+}
