@@ -32,7 +32,9 @@ impl Inference<'_> {
 
     /// A type of the prelude with positional arguments.
     pub(crate) fn builtin(&self, name: &str, arguments: Vec<Ty>) -> Ty {
-        match self.prelude_type(name) {
+        let namesakes = self.in_prelude(Wanted::new(name, Space::Type));
+        let takes_them = |&ty: &Symbol| namesakes.hits.len() == 1 || self.type_parameters(ty).len() == arguments.len();
+        match namesakes.symbols().find(takes_them).or_else(|| namesakes.symbols().next()) {
             Some(symbol) => self.apply(symbol, arguments.into_iter().map(|ty| (None, ty)).collect()),
             None => Ty::Foreign(name.into()),
         }

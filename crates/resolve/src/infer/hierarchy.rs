@@ -110,6 +110,20 @@ impl Inference<'_> {
         })
     }
 
+    /// What is left of a union once a test for `classes` has failed.
+    pub(crate) fn without(&self, union: Ty, classes: &Ty) -> Ty {
+        let is_excluded = |case: &Ty| {
+            let mut classes = classes.cases().iter().filter_map(Ty::nominal);
+            classes.any(|class| self.ancestors(case).any(|ancestor| ancestor.nominal() == Some(class)))
+        };
+        match Ty::either(union.cases().iter().filter(|case| !is_excluded(case)).cloned()) {
+            // The declared type was too narrow, the test asks more than a type, or the code would never run.
+            Ty::Null if self.dialect.is_dynamic => Ty::Unknown,
+            Ty::Null => union,
+            rest => rest,
+        }
+    }
+
     pub(crate) fn derives(&self, ty: Symbol, base: Symbol) -> bool {
         self.upcast(&Ty::This(ty), base).is_some()
     }

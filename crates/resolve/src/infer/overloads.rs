@@ -285,6 +285,8 @@ impl Inference<'_> {
             }
             _ if from == to && *from != Ty::foreign() => Some(Cost::Exact),
             (Ty::Foreign(name), _) if name.is_empty() => None,
+            // A lambda of C# prefers any delegate's type to its own.
+            (Ty::Function(_), Ty::Parameter(_)) if self.dialect.inherits_overloads => Some(Cost::Boxed),
             (_, Ty::Parameter(_)) => Some(Cost::Generic),
             (Ty::Either(cases), _) => best(&mut cases.iter().map(|case| self.cost(case, to))),
             // The cases are those of different configurations, and the known ones speak for the rest.

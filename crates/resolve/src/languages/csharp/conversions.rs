@@ -75,17 +75,20 @@ fn result_cost(cx: &Inference, function: Symbol, wanted: &Ty) -> Cost {
         _ => true,
     };
     let result = if def.ty.is_known() || def.value.is_known() { cx.def_type(function) } else { Ty::Null };
-    // An `async` lambda gives a task, whatever it returns.
+    // An `async` lambda gives whichever kind of task is wanted.
     let is_task = wanted.nominal().is_some_and(|ty| cx.name_of(ty).ends_with("Task")) && def.extent.is_none();
     match (&result, *wanted == Ty::Null) {
-        _ if is_task => Cost::Doubtful,
         (Ty::Null, true) if may_be_void => Cost::Exact,
         (Ty::Null, false) if may_be_void => Cost::Converted(BY_OPERATOR),
         (Ty::Unknown | Ty::Foreign(_), _) if may_be_void => Cost::Doubtful,
         (_, true) => Cost::Converted(BY_OPERATOR),
+        // `Func<Task<T>>` is more specific than `Func<T>`.
+        _ if matches!(wanted, Ty::Parameter(_)) => Cost::Upcast(0),
         (_, false) => match cx.cost(&result, wanted) {
-            None if matches!(wanted, Ty::Parameter(_)) => Cost::Generic,
             None | Some(Cost::Doubtful) => Cost::Doubtful,
+            Some(Cost::Impossible) if is_task && result.nominal().is_some_and(|ty| cx.name_of(ty) == "Task") => {
+                Cost::Doubtful
+            }
             Some(cost) => cost.min(Cost::Converted(TO_NULLABLE)),
         },
     }

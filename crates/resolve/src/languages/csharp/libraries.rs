@@ -27,6 +27,8 @@ pub(super) fn member(cx: &Inference, found: Meaning, object: &Ty, wanted: Wanted
         (Ty::Foreign(_), "Message" | "Name" | "FullName" | "Text") if is_read => plain("String"),
         (Ty::Foreign(_), "Count") if is_read => plain("Int32"),
         (Ty::Foreign(_), _) => factory(cx, wanted).or_else(|| found),
+        // An extension method may deconstruct it.
+        (Ty::Instance(..) | Ty::This(_), "__parts") => Meaning::unknown(),
         // A `T?` is lowered to `T`.
         (_, "Value") if is_read && is_struct => Meaning::value(object.clone()),
         (_, "HasValue") if is_read && is_struct => plain("Boolean"),

@@ -9,7 +9,7 @@ use super::{projects, shapes};
 use crate::Symbol;
 use crate::infer::Inference;
 use crate::languages::namespaces;
-use crate::meaning::{Meaning, Wanted};
+use crate::meaning::{Meaning, Rest, Wanted};
 use crate::memo::{Key, Query};
 use crate::types::{Place, Ty};
 
@@ -181,6 +181,13 @@ fn files_with_global_usings(cx: &Inference, file: FileId) -> Arc<[FileId]> {
 /// Settles what the name alone leaves open, from what follows it.
 pub(super) fn by_context(cx: &Inference, mut meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
     let is_type = |symbol| cx.def(symbol).kind.is_type();
+    // A base that is not known is a library's, and so is any type that it may hold.
+    if let Expr::Name { token, space: Space::Type, .. } = cx.facts(file).expr(expr)
+        && meaning.hits.is_empty()
+        && meaning.rest == Rest::Unknown
+    {
+        return of_library(cx, Wanted::new(cx.facts(file).name(token.name), Space::Type));
+    }
     // After `is` or `case`, a name that is no constant is a type, whatever hides it.
     if let Expr::Name { token, scope, space: Space::Any } = *cx.facts(file).expr(expr)
         && meaning

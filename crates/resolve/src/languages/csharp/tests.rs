@@ -313,6 +313,7 @@ fn type_arguments_and_modifiers_choose_among_overloads() {
 
 #[test]
 fn a_delegate_goes_to_the_overload_with_its_parameters() {
+    check("//- A.cs\nclass A { void Put$0<T>(Func<T> make) { Put$r(() => 1); Put(1); } void Put<T>(T value) { } }");
     check(
         "//- A.cs\nclass A { void On$0(Action<int> f) { } void On(Action f) { } void F(Action<int> a, Action b) { On$r(a); On(b); } }",
     );
@@ -331,4 +332,46 @@ fn names_are_seen_where_the_language_says() {
         "void F(int n) { switch (n) { case 1: Cart it = null; break; case 2: it = null; it.Total$r(); break; } }",
     );
     check_receivers("Dictionary<int, Action<Cart>> all = new() { { 1, it => it.Total$r() } };");
+}
+
+#[test]
+fn a_namespace_is_found_past_the_files_that_repeat_another() {
+    check(
+        r#"
+//- A.cs
+namespace Shop.Core; class A { }
+//- B.cs
+namespace Shop.Core; class B { }
+//- C.cs
+// Not the namespace Shop.Core;
+namespace Bank.Core; public class Note$0 { }
+//- D.cs
+namespace Bank; class D { Core.Note$r a; Shop.Core.Note b; }
+"#,
+    );
+}
+
+#[test]
+fn an_async_lambda_gives_a_task() {
+    check_receivers(
+        r#"
+async Task F(List<Cart> carts, Func<Task<Cart>> load) {
+    (await Task.Run(async () => await load())).Total$r(); (await Task.Run(() => load())).Total$r();
+    (await Task.Run(() => carts[0])).Total$r(); (await Task.WhenAll(carts.Select(async c => c.Next)))[0].Total$r();
+}"#,
+    );
+}
+
+#[test]
+fn a_deconstructor_types_the_parts() {
+    check_receivers(
+        r#"
+class Row { public Bill this[int n] => null; } class Pair : Row { public void Deconstruct(out Bill a, out Cart b) { } }
+void F(Pair pair, Row row) { var (a, b) = pair; a.Total(); b.Total$r(); var (c, _) = row; c.Total$p(); }"#,
+    );
+}
+
+#[test]
+fn a_librarys_generic_base_leaves_its_other_types_known() {
+    check_receivers("class Rules : Validator<Cart> { Timer timer; void F() { timer.Total(); Subject.Total$p(); } }");
 }

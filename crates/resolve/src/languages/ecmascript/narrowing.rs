@@ -1,6 +1,6 @@
 //! The type that a variable has once it has passed a test.
 
-use graphflow_syntax::{DefKind, Expr, Space};
+use graphflow_syntax::{DefKind, Expr, Flags, Space};
 
 use crate::Symbol;
 use crate::infer::Inference;
@@ -10,6 +10,11 @@ use crate::types::Ty;
 pub(super) fn narrowed(cx: &Inference, narrowing: Symbol, tested: Ty) -> Ty {
     let (file, facts, def) = (narrowing.file, cx.facts(narrowing.file), cx.def(narrowing));
     let before = cx.value(file, def.value);
+    if def.has(Flags::HIDES) {
+        // A guard for `Box<string>` says nothing of any other `Box`.
+        let is_generic = tested.any(&|ty| matches!(ty, Ty::Instance(_, arguments) if !arguments.is_empty()));
+        return if is_generic { before } else { cx.without(before, &tested) };
+    }
     let &Expr::Matched { value: field, pattern } = facts.expr(def.ty) else { return by_type(cx, before, tested) };
     let (Some(field), Ty::Either(cases)) = (facts.expr(field).token(), &before) else { return before };
     let (tags, is_negated) = match facts.expr(pattern) {

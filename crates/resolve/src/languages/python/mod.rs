@@ -94,7 +94,7 @@ impl Rules for Python {
     fn refine(&self, cx: &Inference, symbol: Symbol, ty: Ty) -> Ty {
         let def = cx.def(symbol);
         match def.kind {
-            DefKind::Variable if def.has(Flags::HIDES) => values::without(cx, cx.value(symbol.file, def.value), &ty),
+            DefKind::Variable if def.has(Flags::HIDES) => cx.without(cx.value(symbol.file, def.value), &ty),
             DefKind::Parameter if !def.ty.is_known() => values::of_parameter(cx, symbol).unwrap_or(ty),
             _ => ty,
         }

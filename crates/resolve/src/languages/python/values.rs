@@ -7,17 +7,6 @@ use crate::infer::Inference;
 use crate::meaning::{Hit, Wanted};
 use crate::types::Ty;
 
-/// What is left of a union once a test for `classes` has failed.
-pub(super) fn without(cx: &Inference, union: Ty, classes: &Ty) -> Ty {
-    let is_excluded =
-        |case: &Ty| classes.cases().iter().filter_map(Ty::nominal).any(|class| cx.upcast(case, class).is_some());
-    match Ty::either(union.cases().iter().filter(|case| !is_excluded(case)).cloned()) {
-        // The declared type was too narrow, or the code would never run.
-        Ty::Null => Ty::Unknown,
-        rest => rest,
-    }
-}
-
 /// A parameter with no annotation has the type of its fixture, or the one that the overridden method declares.
 pub(super) fn of_parameter(cx: &Inference, parameter: Symbol) -> Option<Ty> {
     let def = cx.def(parameter);

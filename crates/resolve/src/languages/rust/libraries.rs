@@ -14,7 +14,7 @@ use crate::types::Ty;
 pub(super) const OPEN_RESULTS: &[&str] = &[
     "default", "empty", "pending", "ready", "zeroed", "null", "null_mut", "dangling", "transmute", "transmute_copy",
     "read", "read_unaligned", "read_volatile", "from_raw_parts", "from_raw_parts_mut", "from_ref", "from_mut",
-    "identity", "black_box", "zip", "AssertUnwindSafe",
+    "identity", "black_box", "AssertUnwindSafe",
 ];
 
 /// The item of the prelude that `module::name` is, or acts like.

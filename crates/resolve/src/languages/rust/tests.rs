@@ -428,3 +428,18 @@ pub struct Case; impl Case { pub fn run$0(&self) { unknown().run$p(); } }
 "#,
     );
 }
+
+#[test]
+fn unary_operators_and_split_iterators_give_their_types() {
+    check_receivers(
+        r#"
+impl std::ops::Neg for Bill { type Output = Cart; fn neg(self) -> Cart {} }
+fn f(carts: Vec<Cart>) {
+    (-Bill).total$r();
+    let (bills, same): (Vec<_>, Vec<_>) = carts.iter().map(|cart| (Bill, cart)).unzip();
+    bills[0].total(); same[0].total$r();
+    for (cart, bill) in std::iter::zip(&carts, &bills) { cart.total$r(); bill.total(); }
+}
+"#,
+    );
+}

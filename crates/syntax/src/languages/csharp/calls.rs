@@ -184,6 +184,10 @@ impl Lowering<'_, '_> {
                 _ => {}
             }
         });
+        if self.has_modifier(node, b"async") {
+            let result = Some(self.builder.def(def).value).filter(|value| value.is_known());
+            self.builder.def_mut(def).value = self.builder.builtin("Task", result.into_iter().collect());
+        }
         self.builder.expr(Expr::Def(def))
     }
 

@@ -144,8 +144,7 @@ impl Lowering<'_, '_> {
             }
         }
         if is_record {
-            let parts = self.builder.define_implied(super::patterns::PARTS, DefKind::Property);
-            self.builder.def_mut(parts).ty = self.builder.expr(Expr::Tuple(types));
+            self.define_parts(types);
         }
         Some(())
     }

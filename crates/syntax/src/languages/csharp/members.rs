@@ -43,12 +43,13 @@ impl Lowering<'_, '_> {
         let flags = &mut self.builder.def_mut(def).flags;
         flags.set(Flags::DECLARATION, body.is_none());
         flags.set(Flags::TEST, is_test);
+        let mut types = Vec::new();
         self.inside(def, ScopeKind::Function, |this| {
             this.extension_receiver(node);
             this.type_parameters(node);
             this.attributes(node);
             this.explicit_interface(node);
-            node.field("parameters").map(|list| this.parameters(list));
+            types = node.field("parameters").map(|list| this.parameters(list)).unwrap_or_default();
             let result = node.field("returns").or(node.field("type"));
             let ty = result.map_or(ExprId::UNKNOWN, |ty| this.ty(ty));
             this.builder.def_mut(def).ty = ty;
@@ -58,6 +59,9 @@ impl Lowering<'_, '_> {
             }
             body.into_iter().for_each(|body| this.body(body));
         });
+        if node.field("name").is_some_and(|name| self.text(name) == b"Deconstruct") {
+            self.define_parts(types);
+        }
     }
 
     fn is_test(&self, method: Node) -> bool {

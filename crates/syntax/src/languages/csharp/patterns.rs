@@ -8,6 +8,12 @@ use crate::tree::Node;
 pub(super) const PARTS: &str = "__parts";
 
 impl Lowering<'_, '_> {
+    /// Notes the types that an instance of the current type deconstructs into.
+    pub(super) fn define_parts(&mut self, types: Vec<ExprId>) {
+        let parts = self.builder.define_implied(PARTS, DefKind::Property);
+        self.builder.def_mut(parts).ty = self.builder.expr(Expr::Tuple(types));
+    }
+
     pub(super) fn pattern(&mut self, node: Node, value: ExprId) {
         match node.kind() {
             "declaration_pattern" | "recursive_pattern" | "type_pattern" | "var_pattern" | "declaration_expression" => {

@@ -4,6 +4,12 @@ use super::Lowering;
 use crate::model::*;
 use crate::tree::Node;
 
+#[rustfmt::skip]
+const STANDARD_STRUCTS: &[&str] = &[
+    "Boolean", "Byte", "SByte", "Char", "Int16", "Int32", "Int64", "UInt16", "UInt32", "UInt64", "Single", "Double", "Decimal",
+    "Guid", "DateTime", "DateTimeOffset", "DateOnly", "TimeOnly", "TimeSpan",
+];
+
 impl Lowering<'_, '_> {
     pub(super) fn type_field(&mut self, node: Node, field: &str) -> ExprId {
         node.field(field).map_or(ExprId::UNKNOWN, |ty| self.ty(ty))
@@ -20,7 +26,7 @@ impl Lowering<'_, '_> {
             "predefined_type" => self.plain(keyword_type(self.text(node))),
             "ref_type" | "scoped_type" | "function_pointer_parameter" => self.type_field(node, "type"),
             // Other nullable types are erased; these are kept to tell `F(int)` from `F(int?)`.
-            "nullable_type" if node.first_child().is_some_and(|inner| self.is_primitive_value(inner)) => {
+            "nullable_type" if node.first_child().is_some_and(|inner| self.is_standard_struct(inner)) => {
                 let inner = self.type_field(node, "type");
                 self.builder.builtin("Nullable", vec![inner])
             }
@@ -44,8 +50,9 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn is_primitive_value(&self, ty: Node) -> bool {
-        ty.kind() == "predefined_type" && !matches!(self.text(ty), b"string" | b"object")
+    fn is_standard_struct(&self, ty: Node) -> bool {
+        let is_keyword = ty.kind() == "predefined_type" && !matches!(self.text(ty), b"string" | b"object");
+        is_keyword || STANDARD_STRUCTS.iter().any(|name| name.as_bytes() == self.text(ty))
     }
 
     /// The type of the elements of an array, or of a generic collection such as `params` allows.

@@ -49,6 +49,9 @@ impl Lowering<'_, '_> {
         let written = self.value(target);
         self.builder.set_role(written, Role::Write);
         self.expect(value, |_| written);
+        if target.is_leaf() {
+            self.end_narrowings(target);
+        }
         if let Some(def) = self.assigned_def(target) {
             self.widen(def, value);
         }

@@ -63,6 +63,8 @@ struct Lowering<'b, 's> {
     /// For an array literal, the elements that take a type from their context.
     contextual_elements: FxHashMap<ExprId, Vec<ExprId>>,
     bindings: bindings::Index,
+    /// For each name, the narrowings that an assignment may yet end.
+    narrowings: FxHashMap<NameId, Vec<DefId>>,
 }
 
 /// What holds until the next function, class or namespace begins or ends.
@@ -97,6 +99,7 @@ impl<'b, 's> Lowering<'b, 's> {
             prototypes: if is_javascript { classes::prototype_owners(builder.source()) } else { Default::default() },
             contextual_elements: FxHashMap::default(),
             bindings: bindings::Index::default(),
+            narrowings: FxHashMap::default(),
             builder,
         }
     }

@@ -10,14 +10,21 @@ const MAX_REGIONS: usize = 8;
 const MAX_TAGS: usize = 16;
 
 impl Lowering<'_, '_> {
-    /// Gives `subject`, if it is a variable, the type `ty` wherever `test` is known to have passed.
-    pub(super) fn narrow(&mut self, test: Node, subject: ExprId, ty: impl FnOnce(&mut Self) -> ExprId) {
+    /// Gives `subject`, if it is a variable, the type `ty` wherever `test` has passed, and any other where it has failed.
+    pub(super) fn narrow(&mut self, test: Node, subject: ExprId, ty: impl Fn(&mut Self) -> ExprId) {
         if matches!(self.builder.get(subject), Expr::Name { .. }) {
-            self.narrow_within(self.regions_after(test, true), subject, ty);
+            self.narrow_within(self.regions_after(test, true), subject, Flags::empty(), &ty);
+            self.narrow_within(self.regions_after(test, false), subject, Flags::HIDES, &ty);
         }
     }
 
-    fn narrow_within(&mut self, regions: Vec<Span>, subject: ExprId, ty: impl FnOnce(&mut Self) -> ExprId) {
+    fn narrow_within(
+        &mut self,
+        regions: Vec<Span>,
+        subject: ExprId,
+        flags: Flags,
+        ty: impl FnOnce(&mut Self) -> ExprId,
+    ) {
         let Some(name) = self.builder.get(subject).token().map(|token| token.name).filter(|_| !regions.is_empty())
         else {
             return;
@@ -25,9 +32,23 @@ impl Lowering<'_, '_> {
         let ty = ty(self);
         for live in regions {
             let def = self.builder.push_def(self.builder.current(), name, None, DefKind::Variable);
+            self.narrowings.entry(name).or_default().push(def);
             let def = self.builder.def_mut(def);
-            (def.flags, def.ty, def.value, def.live) = (Flags::NARROWING, ty, subject, Some(live));
+            (def.flags, def.ty, def.value, def.live) = (Flags::NARROWING | flags, ty, subject, Some(live));
         }
+    }
+
+    /// What a test has shown of a variable holds only until the variable is assigned.
+    pub(super) fn end_narrowings(&mut self, variable: Node) {
+        let name = self.builder.intern_token(variable);
+        let end = variable.parent().unwrap_or(variable).end();
+        self.narrowings.entry(name).or_default().retain(|&def| match &mut self.builder.def_mut(def).live {
+            Some(live) if live.start <= variable.start() => {
+                live.end = live.end.min(end);
+                false
+            }
+            _ => true,
+        });
     }
 
     /// The type of one string: a `String` whose argument is named by its text.
@@ -60,10 +81,10 @@ impl Lowering<'_, '_> {
         let tag = test.field("right").map_or(ExprId::UNKNOWN, |written| self.compared_tag(field, written, value));
         let Some(subject) = self.tagged_variable(field).filter(|_| tag.is_known()) else { return };
         let is_equal = has_token(test, "===") || has_token(test, "==");
-        self.narrow_within(self.regions_after(test, is_equal), subject, |this| {
+        self.narrow_within(self.regions_after(test, is_equal), subject, Flags::empty(), |this| {
             this.builder.expr(Expr::Matched { value: field, pattern: tag })
         });
-        self.narrow_within(self.regions_after(test, !is_equal), subject, |this| {
+        self.narrow_within(self.regions_after(test, !is_equal), subject, Flags::empty(), |this| {
             let pattern = this.builder.builtin("$Not", vec![tag]);
             this.builder.expr(Expr::Matched { value: field, pattern })
         });
@@ -72,7 +93,7 @@ impl Lowering<'_, '_> {
     pub(super) fn narrow_by_case(&mut self, field: ExprId, tags: &[ExprId], case: Span) {
         let are_known = tags.len() <= MAX_TAGS && tags.iter().all(|tag| tag.is_known());
         if let Some(subject) = self.tagged_variable(field).filter(|_| are_known) {
-            self.narrow_within(vec![case], subject, |this| {
+            self.narrow_within(vec![case], subject, Flags::empty(), |this| {
                 let pattern = this.builder.either(tags.to_vec());
                 this.builder.expr(Expr::Matched { value: field, pattern })
             });
@@ -99,7 +120,7 @@ impl Lowering<'_, '_> {
                 ("binary_expression", "&&", true) | ("binary_expression", "||", false) => {
                     regions.extend(parent.field("right").map(Node::span).filter(|_| node.field_name() == "left"));
                 }
-                ("expression_statement", ..) if self.text(node).starts_with(b"assert") => {
+                ("expression_statement", _, true) if self.text(node).starts_with(b"assert") => {
                     regions.extend(rest_of_block(parent));
                     break;
                 }

@@ -49,7 +49,7 @@ impl Lowering<'_, '_> {
         let pattern = node.field("pattern")?;
         let typed = |this: &mut Self| this.builder.expr(Expr::Instance(declared));
         if pattern.kind() != "identifier" {
-            let value = if declared.is_known() { typed(self) } else { value };
+            let value = if declared.is_known() && !self.only_names_vectors(node, value) { typed(self) } else { value };
             self.pattern(pattern, value, Some(live));
             return Some(());
         }

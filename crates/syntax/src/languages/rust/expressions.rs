@@ -44,6 +44,8 @@ impl Lowering<'_, '_> {
             "if_expression" | "while_expression" => self.conditional(node),
             "match_expression" => self.match_expression(node),
             "closure_expression" => self.closure(node),
+            "unary_expression" if self.text(node).starts_with(b"-") => self.operand_through(node, "neg"),
+            "unary_expression" if self.text(node).starts_with(b"!") => self.operand_through(node, "not"),
             "reference_expression"
             | "unary_expression"
             | "parenthesized_expression"

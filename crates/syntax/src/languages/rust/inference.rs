@@ -162,6 +162,13 @@ impl Lowering<'_, '_> {
         self.collection_type(ty, item)
     }
 
+    /// Whether a `let` declares the `(Vec<_>, Vec<_>)` that the prelude gives `partition` and `unzip`, with their items.
+    pub(super) fn only_names_vectors(&self, local: Node, value: ExprId) -> bool {
+        let Expr::Call { callee, .. } = *self.builder.get(value) else { return false };
+        (self.spells(callee, b"partition") || self.spells(callee, b"unzip"))
+            && local.field("type").is_some_and(|ty| ty.children().all(|part| self.text(part) == b"Vec<_>"))
+    }
+
     fn collected_item(&mut self, callee: ExprId) -> Option<ExprId> {
         match *self.builder.get(callee) {
             Expr::Member { object, .. } if self.spells(callee, b"collect") => Some(self.item_of(object)),

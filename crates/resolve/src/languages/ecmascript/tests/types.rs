@@ -351,3 +351,18 @@ function run(typed: Leaf) { first(typed).total$r(); first(leaf).total$r(); }
 "#,
     );
 }
+
+#[test]
+fn a_failed_test_narrows_until_an_assignment() {
+    check(
+        r#"
+//- a.ts
+export class Cart { total$0() {} }
+class Bill { total() {} }
+declare function isCart(it: unknown): it is Cart;
+function a(it: Cart | Bill) { if (it instanceof Cart) it.total$r(); else it.total(); }
+function b(it: Cart | Bill) { if (isCart(it)) return; it.total(); it = new Cart(); it.total$r(); }
+function c(it: Cart | Bill) { if (it instanceof Bill) { it = new Cart(); it.total$r(); } }
+"#,
+    );
+}
