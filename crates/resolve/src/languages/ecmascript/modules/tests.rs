@@ -67,7 +67,7 @@ fn paths_and_base_url_through_extends_and_comments() {
             ("app/main.ts", "#lib/tax", "app/lib/tax.ts"),
             ("app/main.ts", "#lib/deep/main", "app/main.ts"),
             ("app/main.ts", "lib/tax", "app/lib/tax.ts"),
-            ("app/main.ts", "react", "External"),
+            ("app/main.ts", "react", "Standard"),
             ("web/src/page.ts", "ui/page", "web/src/page.ts"),
             ("web/src/page.ts", "ui/gone", "Missing"),
             ("web/src/page.ts", "#lib/tax", "Missing"),
@@ -104,7 +104,7 @@ fn workspace_packages_lead_to_source() {
             (from, "ui", "libs/ui/code/main.tsx"),
             (from, "linked", "vendor/linked/lib/index.js"),
             (from, "../../core", "packages/core/src/index.ts"),
-            (from, "react", "External"),
+            (from, "react", "Standard"),
             (from, "src/db", "Missing"),
         ],
     );
