@@ -3,7 +3,7 @@
 use globset::GlobBuilder;
 use graphflow_index::{FileId, Kind, MAX_TEXT_BYTES, Snapshot, is_test_path};
 use graphflow_resolve::{Resolver, Symbol};
-use graphflow_syntax::DefKind;
+use graphflow_syntax::{DefKind, NameId};
 use rayon::prelude::*;
 
 use crate::document::sections_linked_as;
@@ -131,10 +131,21 @@ struct Match {
 fn matches_in(resolver: &Resolver, file: FileId, name: &SymbolName) -> Vec<Match> {
     let snapshot = resolver.snapshot();
     let facts = snapshot.facts(file);
-    // A title may itself hold the `::` that a target has turned into a dot.
+    // A title or a conversion operator may itself hold the `::` that a target has turned into a dot, and dots beside it.
     let with_colons = name.tails().filter(|tail| tail.contains('.')).map(|tail| tail.replace('.', "::"));
+    let is_mixed = |&other: &NameId| {
+        let spelling = facts.name(other);
+        spelling.contains("::")
+            && spelling.contains('.')
+            && name.tails().any(|tail| tail == spelling.replace("::", "."))
+    };
+    let mixed = (!SymbolName::is_plain(&name.dotted)).then(|| facts.names().filter(is_mixed)).into_iter().flatten();
     let spellings = name.tails().map(|tail| facts.name_id(tail)).chain(with_colons.map(|tail| facts.name_id(&tail)));
-    let named = spellings.flatten().flat_map(|spelling| facts.bindings(spelling)).map(|&(_, def)| Symbol { file, def });
+    let named = spellings
+        .flatten()
+        .chain(mixed)
+        .flat_map(|spelling| facts.bindings(spelling))
+        .map(|&(_, def)| Symbol { file, def });
     let mut symbols: Vec<_> = named.filter(|symbol| facts.def(symbol.def).extent.is_some()).collect();
     if let Some(line) = name.line.filter(|_| !symbols.is_empty()) {
         let lines = snapshot.lines(file);

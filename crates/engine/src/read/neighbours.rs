@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use graphflow_exec::affected::is_implicit_method;
 use graphflow_index::{FileId, word_offsets};
 use graphflow_read::skeleton::{Detail, Skeleton, children, signature};
 use graphflow_read::snippet::line_text;
 use graphflow_read::{Survey, Tier, aliased_by, label_of, target_of};
 use graphflow_resolve::Symbol;
-use graphflow_syntax::{DefKind, Flags, Span};
+use graphflow_syntax::{DefId, DefKind, Facts, Flags, Language, Span};
 
 use super::page::{Page, up_to_about};
 use super::source::row_text;
@@ -47,17 +48,20 @@ impl Writer<'_, '_> {
         let facts = self.snapshot.facts(file);
         let block = facts.extent(def).parent.filter(|&outer| facts.def(outer).kind == DefKind::Impl);
         let has_trait = |&block: &_| facts.def(block).inner.is_some_and(|inner| !facts.scope(inner).bases.is_empty());
-        let base = match block.filter(has_trait) {
-            Some(block) => format!("In `{}`", signature(self.snapshot, file, block)),
-            None if facts.def(def).kind == DefKind::Method
-                && survey.radius.tier(Tier::Resolved).is_empty()
-                && self.resolver.overrides_library(survey.symbols[0]) =>
-            {
-                "Overrides a library's member".to_owned()
-            }
-            None => return,
-        };
-        page.state(format!("{base}; calls from outside the project are not seen"));
+        let is_unused = matches!(facts.def(def).kind, DefKind::Method | DefKind::Function)
+            && survey.radius.tier(Tier::Resolved).is_empty();
+        let is_implicit = |language: Language| is_implicit_method(language.family(), facts.def_name(def));
+        if let Some(block) = block.filter(has_trait) {
+            let header = signature(self.snapshot, file, block);
+            page.state(format!("In `{header}`; calls from outside the project are not seen"));
+        } else if is_unused && self.resolver.overrides_library(survey.symbols[0]) {
+            page.state("Overrides a library's member; calls from outside the project are not seen");
+        } else if is_unused
+            && is_member_or_operator(facts, def)
+            && self.snapshot.language(file).is_some_and(is_implicit)
+        {
+            page.state("The language or a library may call it without its name; such calls are not seen");
+        }
     }
 
     pub(super) fn callees(&self, page: &mut Page, survey: &Survey) {
@@ -170,4 +174,8 @@ impl Writer<'_, '_> {
         (is_central && (names.len() <= TYPE_MEMBERS_NAMED || !self.is_first_glance()))
             .then(|| format!("Type {target} {}{members}", signature(self.snapshot, ty.file, ty.def)))
     }
+}
+
+fn is_member_or_operator(facts: &Facts, def: DefId) -> bool {
+    facts.def(def).kind == DefKind::Method || facts.def_name(def).starts_with("operator")
 }

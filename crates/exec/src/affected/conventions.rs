@@ -80,7 +80,7 @@ pub(super) fn is_default_setup(path: &str) -> bool {
 }
 
 /// Whether the language or its library calls a method of this name on a value, with no call written.
-pub(super) fn is_implicit_method(family: Family, name: &str) -> bool {
+pub fn is_implicit_method(family: Family, name: &str) -> bool {
     let patterns: &[&str] = match family {
         Family::Python => {
             &["__*__", "_missing_", "_generate_next_value_", "setUp*", "tearDown*", "setup*", "teardown*", "asyncSetUp"]

@@ -28,6 +28,7 @@ use graphflow_resolve::{Resolver, Symbol};
 use graphflow_syntax::Family;
 use serde::Serialize;
 
+pub use conventions::is_implicit_method;
 pub use seeds::Widening;
 
 use crate::ExecError;

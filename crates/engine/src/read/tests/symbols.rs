@@ -210,6 +210,20 @@ fn a_link_is_read_as_what_it_leads_to() {
 }
 
 #[test]
+fn what_is_called_without_its_name_is_not_passed_off_as_unused() {
+    let project = Project::new(&[
+        ("a.py", "class Cart:\n    def __add__(self, other): ...\ndef setup(): ...\n"),
+        (
+            "b.cc",
+            "template <class... Us> struct Pair { operator std::tuple<Us...>(); };\nbool operator==(A a, A b) {}\n",
+        ),
+    ]);
+    let has_caveat = |target| project.text(targets(&[target])).contains("may call it without its name");
+    let all = ["Cart.__add__", "b.cc#operator==", "b.cc#Pair.operator std::tuple<Us...>", "setup"];
+    assert_eq!(all.map(has_caveat), [true, true, true, false]);
+}
+
+#[test]
 fn uses_that_the_index_lacks_are_found_or_admitted() {
     let project = Project::new(&[
         (".gitignore", "gen\n"),
