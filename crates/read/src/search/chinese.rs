@@ -3,7 +3,7 @@
 //! Our glossary of programming terms is laid over a general dictionary. Both are searched where they lie in the binary,
 //! so nothing is loaded at start-up.
 
-use super::tables::{entry, line_around};
+use super::tables::{entry, lines_with};
 
 const GLOSSARY: &str = include_str!("../../lexicon/glossary.txt");
 const BY_CHINESE: &str = include_str!("../../lexicon/chinese.tsv");
@@ -79,11 +79,7 @@ pub(super) fn from_pinyin(spelling: &str) -> Vec<&'static str> {
 
 /// The two sides of each line that has the word on either.
 fn glossary_lines(word: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let is_gap = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
-    let text = GLOSSARY.as_bytes();
-    let places = memchr::memmem::find_iter(text, word);
-    let whole = places.filter(move |&at| is_gap(text[..at].last()) && is_gap(text.get(at + word.len())));
-    whole.filter_map(|at| line_around(GLOSSARY, at).1.split_once(" = "))
+    lines_with(GLOSSARY, word).filter_map(|line| line.split_once(" = "))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use graphflow_index::{FileId, Snapshot, Terms};
 
+use super::evidence::dilution;
 use super::terms::{TABLE, Term, split};
 
 pub(super) struct Corpus<'s> {
@@ -10,7 +11,7 @@ pub(super) struct Corpus<'s> {
     /// By file: whether it has symbols to find.
     has_symbols: Vec<bool>,
     file_count: usize,
-    pub(super) mean_size: f32,
+    mean_size: f32,
 }
 
 impl<'s> Corpus<'s> {
@@ -71,9 +72,9 @@ impl<'s> Corpus<'s> {
         files
     }
 
-    /// BM25's divisor for the counts in a text of this size.
-    pub(super) fn relative_length(&self, size: u64) -> f32 {
-        0.6 + 0.4 * size as f32 / self.mean_size
+    /// What to divide the counts by in a text of this size.
+    pub(super) fn dilution(&self, size: u64) -> f32 {
+        dilution(size as f32 / self.mean_size)
     }
 
     /// The inverse document frequency of what so many files have.

@@ -40,10 +40,10 @@ impl<'s> DocumentRanking<'s> {
 
     pub fn score(&self, title: &str, body: &str) -> DocumentScore {
         let [in_title, in_body] = [title, body].map(|text| occurrences(&self.query, text.as_bytes()));
-        let length = self.corpus.relative_length(body.len() as u64);
+        let dilution = self.corpus.dilution(body.len() as u64);
         let mut counts = vec![0.0; self.query.wordings.len()];
         in_title.iter().for_each(|found| counts[found.wording] += IN_TITLE);
-        in_body.iter().for_each(|found| counts[found.wording] += 1.0 / length);
+        in_body.iter().for_each(|found| counts[found.wording] += 1.0 / dilution);
         let mut evidence = Evidence::default();
         self.query.wordings.iter().zip(counts).for_each(|(wording, count)| evidence.add(wording, saturated(count)));
         DocumentScore { score: evidence.score(&self.query), passage: self.best_passage(&in_body) }

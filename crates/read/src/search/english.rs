@@ -2,7 +2,7 @@
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::tables::{entry, line_around};
+use super::tables::{entry, line_around, lines_with};
 
 const RELATED: &str = include_str!("../../lexicon/related.tsv");
 const SYNONYMS: &str = include_str!("../../lexicon/synonyms.txt");
@@ -65,16 +65,31 @@ pub(super) fn synonyms(word: &str) -> Vec<&'static str> {
 /// What code is likely to say for a word of a question, or for a phrase joined by `-`; the likeliest first.
 pub(super) fn related(phrase: &str) -> Vec<&'static str> {
     let (first, rest) = phrase.split_at(phrase.find('-').unwrap_or(phrase.len()));
-    let heads = base_forms(first).map(|base| base + rest);
-    let heads = heads.into_iter().chain(phrase.strip_suffix('s').map(str::to_owned));
+    let heads = base_forms(first).into_iter().map(|base| base + rest);
+    let heads = heads.chain(phrase.strip_suffix('s').map(str::to_owned));
     heads.filter_map(|head| entry(RELATED, &head)).next().into_iter().flatten().collect()
 }
 
+/// The other way round: the words of questions for which code is likely to say this one.
+pub(super) fn related_to(word: &str) -> Vec<&'static str> {
+    let heads = |base: &str| -> Vec<_> {
+        let entries = lines_with(RELATED, base).filter_map(|line| line.split_once('\t'));
+        entries.map(|(head, _)| head).filter(|head| *head != base && !head.contains('-')).collect()
+    };
+    base_forms(word).iter().flat_map(|base| heads(base)).collect()
+}
+
 /// The spellings under which a dictionary may list a word.
-pub(super) fn base_forms(word: &str) -> [String; 5] {
+pub(super) fn base_forms(word: &str) -> Vec<String> {
     let root = stem(word);
     let (singular, with_y) = (word.trim_end_matches('s').to_owned(), format!("{}y", root.trim_end_matches('i')));
-    [word.to_owned(), singular, format!("{root}e"), with_y, root]
+    let mut bases = Vec::new();
+    for base in [word.to_owned(), singular, format!("{root}e"), with_y, root] {
+        if !base.is_empty() && !bases.contains(&base) {
+            bases.push(base);
+        }
+    }
+    bases
 }
 
 /// The other words of each line that has this one, in any form.

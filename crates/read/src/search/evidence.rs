@@ -5,32 +5,36 @@ use super::terms::{Token, split};
 
 /// BM25's k1: the count at which a wording has earned half its worth.
 const HALF_SATURATION: f32 = 1.5;
+/// BM25's b: how much of a long text's count is put down to its length.
+const DILUTION: f32 = 0.6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Occurrence {
     pub(super) wording: usize,
     pub(super) start: u32,
+    /// Of its first term and its last.
     pub(super) position: u32,
+    pub(super) last_position: u32,
 }
 
 /// In the order of the text.
 pub(super) fn occurrences(query: &Query, text: &[u8]) -> Vec<Occurrence> {
     let mut found = Vec::new();
-    // Phrases that have begun, each with the terms that it still needs and the position of the next.
-    let mut begun: Vec<(Occurrence, &[_], u32)> = Vec::new();
+    // Phrases that have begun, each with the terms that it still needs.
+    let mut begun: Vec<(Occurrence, &[_])> = Vec::new();
     split(text, |Token { term, start, position, .. }| {
         if !begun.is_empty() {
-            begun.retain_mut(|(occurrence, rest, next)| {
-                if *next == position && rest[0] == term {
-                    (*rest, *next) = (&rest[1..], position + 1);
+            begun.retain_mut(|(occurrence, rest)| {
+                if occurrence.last_position + 1 == position && rest[0] == term {
+                    (*rest, occurrence.last_position) = (&rest[1..], position);
                     found.extend(rest.is_empty().then_some(*occurrence));
                 }
-                *next >= position && !rest.is_empty()
+                occurrence.last_position + 1 >= position && !rest.is_empty()
             });
         }
         for (wording, rest) in query.by_first_term.get(&term).into_iter().flatten() {
-            let occurrence = Occurrence { wording: *wording, start: start as u32, position };
-            if rest.is_empty() { found.push(occurrence) } else { begun.push((occurrence, rest, position + 1)) }
+            let occurrence = Occurrence { wording: *wording, start: start as u32, position, last_position: position };
+            if rest.is_empty() { found.push(occurrence) } else { begun.push((occurrence, rest)) }
         }
     });
     found.sort_by_key(|occurrence| occurrence.start);
@@ -40,6 +44,11 @@ pub(super) fn occurrences(query: &Query, text: &[u8]) -> Vec<Occurrence> {
 /// From 0 for none towards 1 for many.
 pub(super) fn saturated(count: f32) -> f32 {
     count / (count + HALF_SATURATION)
+}
+
+/// What to divide the counts by in a text that is so many times the usual length.
+pub(super) fn dilution(length: f32) -> f32 {
+    1.0 - DILUTION + DILUTION * length
 }
 
 /// For each concept, what its best wording has earned.
@@ -56,10 +65,8 @@ impl Evidence {
         self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own = own.max(other));
     }
 
-    /// The share of the query's worth that is earned. Some of every concept beats much of a few.
+    /// The share of the query's worth that is earned.
     pub(super) fn score(&self, query: &Query) -> f32 {
-        let whole: f32 = query.worths.iter().sum();
-        let spread: f32 = self.0.iter().zip(&query.worths).map(|(earned, worth)| (earned * worth).sqrt()).sum();
-        self.0.iter().sum::<f32>() / whole * (spread / whole).powf(0.7)
+        self.0.iter().sum::<f32>() / query.worths.iter().sum::<f32>()
     }
 }

@@ -114,14 +114,14 @@ pub(super) fn relevant(corpus: &Corpus, query: &Query, scope: &[FileId]) -> Vec<
     let candidate = |&file: &FileId| {
         let (path, counts) = (snapshot.path(file), &counts[file.index()]);
         let in_path: Vec<usize> = occurrences(query, path.as_bytes()).into_iter().map(|found| found.wording).collect();
-        let length = corpus.relative_length(snapshot.size(file));
+        let dilution = corpus.dilution(snapshot.size(file));
         let mut evidence = Evidence::default();
         for &(wording, count) in counts.iter().filter(|(wording, _)| !in_path.contains(wording)) {
-            evidence.add(&query.wordings[wording], saturated(count / length));
+            evidence.add(&query.wordings[wording], saturated(count / dilution));
         }
         for &wording in &in_path {
             let count = counts.iter().find(|count| count.0 == wording).map_or(0.0, |count| count.1);
-            evidence.add(&query.wordings[wording], saturated(IN_PATH + count / length));
+            evidence.add(&query.wordings[wording], saturated(IN_PATH + count / dilution));
         }
         Candidate { file, relevance: evidence.score(query), weight: 1.0, in_path }
     };

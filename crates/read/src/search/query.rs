@@ -1,5 +1,6 @@
 //! From the words of a query to the concepts that they stand for, each with the ways that code may spell it.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::corpus::Corpus;
@@ -11,13 +12,17 @@ pub(super) const MAX_CONCEPTS: usize = 24;
 
 /// How far each kind of wording counts, beside the query's own word.
 const ABBREVIATED: f32 = 0.9;
+/// The Chinese for an English word of the query.
+const IN_CHINESE: f32 = 0.9;
 const CORRECTED: f32 = 0.8;
 const TRANSLATED: f32 = 0.7;
-const SYNONYM: f32 = 0.5;
+const SYNONYM: f32 = 0.6;
+/// A word of questions, when the query has what code says for it.
+const PLAINER: f32 = 0.45;
 /// A dictionary's meaning of a word that the glossary has too.
 const EVERYDAY: f32 = 0.4;
 /// Each further translation of a word counts this much of the one before.
-const NEXT_TRANSLATION: f32 = 0.85;
+const NEXT_TRANSLATION: f32 = 0.9;
 
 /// One way to say a concept: a word in all its forms, or a phrase.
 pub(super) struct Wording {
@@ -61,11 +66,13 @@ impl Concept {
     }
 
     fn add_related(&mut self, phrase: &str, likelihood: f32) {
-        let likelihoods = std::iter::successors(Some(likelihood * TRANSLATED), |last| Some(last * NEXT_TRANSLATION));
-        english::related(phrase)
-            .into_iter()
-            .zip(likelihoods)
-            .for_each(|(term, likelihood)| self.add_english(term, likelihood));
+        self.add_choices(&english::related(phrase), likelihood * TRANSLATED);
+    }
+
+    /// The likeliest first.
+    fn add_choices(&mut self, words: &[&str], first: f32) {
+        let likelihoods = std::iter::successors(Some(first), |last| Some(last * NEXT_TRANSLATION));
+        words.iter().zip(likelihoods).for_each(|(word, likelihood)| self.add_english(word, likelihood));
     }
 
     fn add_chinese(&mut self, word: &str, likelihood: f32) {
@@ -79,13 +86,39 @@ impl Concept {
         let terms = chinese::as_programming_term(word);
         let general = if terms.is_empty() { CORRECTED } else { EVERYDAY };
         for (meanings, first) in [(terms, likelihood), (chinese::meanings(word), likelihood * general)] {
-            let likelihoods = std::iter::successors(Some(first), |last| Some(last * NEXT_TRANSLATION));
-            meanings.iter().zip(likelihoods).for_each(|(meaning, likelihood)| self.add_english(meaning, likelihood));
+            self.add_choices(&meanings, first);
             if let Some(meaning) = meanings.first() {
                 self.add_synonyms(meaning, first);
                 self.add_related(meaning, first);
             }
         }
+    }
+
+    /// Those that the workspace has. The query numbers their concept.
+    fn wordings_in(self, corpus: &Corpus) -> Vec<Wording> {
+        let mut found: Vec<(Wording, f32)> = Vec::new();
+        for (index, (text, likelihood)) in self.0.into_iter().enumerate() {
+            let mut spellings = spellings_of(corpus, &text);
+            spellings.retain(|spelling| found.iter().all(|(known, _)| !known.spellings.contains(spelling)));
+            let files = corpus.files_with_any(&spellings);
+            let mut count = files.len();
+            // The query's own word may stand in a path and in no text.
+            if count == 0 && index == 0 {
+                spellings = vec![phrase(&text)];
+                count = corpus.count_in_paths(&spellings[0]);
+            }
+            if count > 0 {
+                found.push((Wording { concept: 0, text, worth: corpus.rarity(count), spellings, files }, likelihood));
+            }
+        }
+        // A rare synonym of a common word says no more than that word does.
+        let likeliest = found.iter().min_by(|(_, one), (_, other)| other.total_cmp(one));
+        let ceiling = likeliest.map_or(0.0, |(wording, _)| wording.worth);
+        let weigh = |(wording, likelihood): (Wording, f32)| Wording {
+            worth: wording.worth.min(ceiling) * likelihood,
+            ..wording
+        };
+        found.into_iter().map(weigh).collect()
     }
 }
 
@@ -110,42 +143,21 @@ impl Query {
                 concepts[second - 1..=second].iter_mut().for_each(|concept| concept.add(&joined, 1.0));
             }
         }
+        let found: Vec<_> = concepts.into_par_iter().map(|concept| concept.wordings_in(corpus)).collect();
         let mut query = Query::default();
-        concepts.into_iter().for_each(|concept| query.add(corpus, concept));
+        found.into_iter().filter(|wordings| !wordings.is_empty()).for_each(|wordings| query.add(wordings));
         query
     }
 
-    fn add(&mut self, corpus: &Corpus, concept: Concept) {
-        let mut found: Vec<(Wording, f32)> = Vec::new();
-        for (index, (text, likelihood)) in concept.0.into_iter().enumerate() {
-            let mut spellings = spellings_of(corpus, &text);
-            spellings.retain(|spelling| found.iter().all(|(known, _)| !known.spellings.contains(spelling)));
-            let files = corpus.files_with_any(&spellings);
-            let mut count = files.len();
-            // The query's own word may stand in a path and in no text.
-            if count == 0 && index == 0 {
-                spellings = vec![phrase(&text)];
-                count = corpus.count_in_paths(&spellings[0]);
-            }
-            if count > 0 {
-                let wording =
-                    Wording { concept: self.worths.len(), text, worth: corpus.rarity(count), spellings, files };
-                found.push((wording, likelihood));
-            }
-        }
-        // A rare synonym of a common word says no more than that word does.
-        let likeliest = found.iter().min_by(|(_, one), (_, other)| other.total_cmp(one));
-        let Some(ceiling) = likeliest.map(|(wording, _)| wording.worth + 1.0) else { return };
-        let mut best = 0f32;
-        for (mut wording, likelihood) in found {
-            wording.worth = wording.worth.min(ceiling) * likelihood;
-            best = best.max(wording.worth);
+    fn add(&mut self, wordings: Vec<Wording>) {
+        let concept = self.worths.len();
+        self.worths.push(wordings.iter().map(|wording| wording.worth).fold(0.0, f32::max));
+        for wording in wordings {
             for spelling in &wording.spellings {
                 self.by_first_term.entry(spelling[0]).or_default().push((self.wordings.len(), spelling[1..].to_vec()));
             }
-            self.wordings.push(wording);
+            self.wordings.push(Wording { concept, ..wording });
         }
-        self.worths.push(best);
     }
 }
 
@@ -209,9 +221,10 @@ fn describe_english(corpus: &Corpus, word: &str, concept: &mut Concept) {
     concept.add_english(word, 1.0);
     concept.add_synonyms(word, 1.0);
     concept.add_related(word, 1.0);
-    let translations = english::base_forms(word).map(|base| chinese::from_english(&base));
-    for chinese in translations.into_iter().find(|found| !found.is_empty()).unwrap_or_default() {
-        concept.add_chinese(chinese, TRANSLATED);
+    english::related_to(word).into_iter().for_each(|plainer| concept.add(plainer, PLAINER));
+    let mut translations = english::base_forms(word).into_iter().map(|base| chinese::from_english(&base));
+    for chinese in translations.find(|found| !found.is_empty()).unwrap_or_default() {
+        concept.add_chinese(chinese, IN_CHINESE);
     }
     for chinese in chinese::from_pinyin(word) {
         concept.add_chinese(chinese, ABBREVIATED);
@@ -223,9 +236,8 @@ fn describe_english(corpus: &Corpus, word: &str, concept: &mut Concept) {
             concept.add(&format!("{left}-{right}"), 1.0);
         }
     }
-    let is_known = |text: &str| text.is_ascii() && !english::forms(text, |form| corpus.has(form)).is_empty();
-    let is_unheard_of =
-        !is_known(word) && chinese::from_english(word).is_empty() && chinese::from_pinyin(word).is_empty();
+    let is_known = || corpus.has(word) || !english::forms(word, |form| corpus.has(form)).is_empty();
+    let is_unheard_of = chinese::from_english(word).is_empty() && chinese::from_pinyin(word).is_empty() && !is_known();
     if is_unheard_of && (4..=16).contains(&word.len()) {
         let commonest = english::near_spellings(word).into_iter().map(|near| (corpus.count(&near), near)).max();
         commonest.into_iter().for_each(|(_, corrected)| concept.add_english(&corrected, CORRECTED));

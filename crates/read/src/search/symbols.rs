@@ -1,34 +1,35 @@
 //! The second stage of ranking: each symbol of a file, by where in it the query's wordings stand.
 
 use graphflow_resolve::{Resolver, Symbol};
-use graphflow_syntax::{DefId, DefKind, Facts, Flags};
+use graphflow_syntax::{DefId, DefKind, Extent, Facts, Flags};
 use rustc_hash::FxHashMap;
 
-use super::evidence::{Evidence, Occurrence, occurrences, saturated};
+use super::evidence::{Evidence, Occurrence, dilution, occurrences, saturated};
 use super::files::{Candidate, Interests};
 use super::query::Query;
 use super::terms::split;
 
-/// What one occurrence counts for in each part of a symbol.
-const IN_NAME: f32 = 4.0;
-const IN_DOC: f32 = 1.5;
+/// What a wording counts for in each part of a symbol.
+const IN_NAME: f32 = 5.0;
+/// In the first sentence of the comment, on top of `IN_TEXT`.
+const IN_SUMMARY: f32 = 1.8;
 const IN_PATH: f32 = 1.5;
-const IN_CONTAINER: f32 = 1.2;
-const IN_SIGNATURE: f32 = 0.5;
-const IN_BODY: f32 = 0.7;
-/// For a name that has nothing but the query's words, and again for having them side by side.
-const BONUS: f32 = 0.3;
+const IN_CONTAINER: f32 = 1.0;
+/// In the comment or the body, times the square root of how often.
+const IN_TEXT: f32 = 1.0;
+const IN_SIGNATURE: f32 = 0.6;
+/// Each word of a name that the query lacks says that the symbol is about something else.
+const UNASKED_WORD: f32 = 0.93;
+/// The bonus for having all of the query's words side by side.
+const ADJACENT: f32 = 0.35;
 /// The power to which the relevance of its file enters a symbol's score.
 const FILE_INFLUENCE: f32 = 0.3;
-/// BM25's b: how much of a long text's count is put down to its length.
-const DILUTION: f32 = 0.6;
-const LARGE_TYPE_BYTES: f32 = 5000.0;
 /// The length in bytes of an ordinary comment and body, beyond which a word in them counts for less.
 const USUAL_DOC_BYTES: f32 = 200.0;
-const USUAL_BODY_BYTES: f32 = 700.0;
+const USUAL_BODY_BYTES: f32 = 550.0;
 /// A wording this long is also found inside a name that does not part its words, such as `getaddrinfo`.
 const MIN_EMBEDDED_LETTERS: usize = 4;
-const EMBEDDED: f32 = 0.4;
+const EMBEDDED: f32 = 0.25;
 
 #[derive(Clone)]
 pub(super) struct Scored {
@@ -44,6 +45,7 @@ struct Counts {
     name: f32,
     container: f32,
     signature: f32,
+    summary: f32,
     doc: f32,
     body: f32,
 }
@@ -63,18 +65,18 @@ pub(super) fn score_file(
 ) -> Vec<Scored> {
     let (snapshot, file) = (resolver.snapshot(), candidate.file);
     let (facts, text) = (snapshot.facts(file), snapshot.text(file));
-    let mut sightings = sight(facts, query, &occurrences(query, text));
+    let mut sightings = sight(facts, text, query);
     let file_weight = candidate.weight * interests.weight_of_text(text) * candidate.relevance.powf(FILE_INFLUENCE);
     let score = |def: DefId| {
         let is_named_by_file = !candidate.in_path.is_empty() && facts.extent(def).parent.is_none();
         let mut seen = sightings.remove(&def).or_else(|| is_named_by_file.then(Sightings::default))?;
         let symbol = Symbol { file, def };
-        let name_share = read_names(query, facts.def_name(def), &resolver.qualified_name(symbol), &mut seen);
+        let unasked = read_names(query, facts.def_name(def), &resolver.qualified_name(symbol), &mut seen);
         candidate.in_path.iter().for_each(|&wording| _ = seen.by_wording.entry(wording).or_default());
         let closeness = seen.adjacent.count_ones() as f32 / query.worths.len() as f32;
         let weight =
-            file_weight * standing(facts, def, interests) * (1.0 + BONUS * name_share) * (1.0 + BONUS * closeness);
-        let evidence = weigh(facts, def, query, &seen, &candidate.in_path);
+            file_weight * standing(facts, def, interests) * UNASKED_WORD.powi(unasked) * (1.0 + ADJACENT * closeness);
+        let evidence = weigh(facts.extent(def), query, &seen, &candidate.in_path);
         Some(Scored { symbol, evidence, weight })
     };
     facts.symbols().iter().copied().filter(|&def| is_findable(facts, def)).filter_map(score).collect()
@@ -90,7 +92,8 @@ fn is_findable(facts: &Facts, symbol: DefId) -> bool {
 }
 
 /// Gives each occurrence to the symbol that it stands in. In code it also counts for the type or function around that.
-fn sight(facts: &Facts, query: &Query, all: &[Occurrence]) -> FxHashMap<DefId, Sightings> {
+fn sight(facts: &Facts, text: &[u8], query: &Query) -> FxHashMap<DefId, Sightings> {
+    let all = occurrences(query, text);
     let mut sightings = FxHashMap::<DefId, Sightings>::default();
     let concept = |occurrence: &Occurrence| query.wordings[occurrence.wording].concept;
     for (index, occurrence) in all.iter().enumerate() {
@@ -108,7 +111,12 @@ fn sight(facts: &Facts, query: &Query, all: &[Occurrence]) -> FxHashMap<DefId, S
                 facts.def(def).at.is_some_and(|name| (name..name + facts.def_name(def).len() as u32).contains(&at));
             match extent.body.contains(at) {
                 _ if is_in_name => {}
-                _ if extent.doc.contains(at) => counts.doc += 1.0,
+                _ if extent.doc.contains(at) => {
+                    counts.doc += 1.0;
+                    if !has_full_stop(&text[extent.doc.start as usize..at as usize]) {
+                        counts.summary = 1.0;
+                    }
+                }
                 false if !extent.body.is_empty() || facts.def(def).kind.is_callable() => counts.signature = 1.0,
                 _ => counts.body += 1.0,
             }
@@ -117,8 +125,12 @@ fn sight(facts: &Facts, query: &Query, all: &[Occurrence]) -> FxHashMap<DefId, S
     sightings
 }
 
-/// Counts the wordings in a symbol's name and its containers'. Returns the share of its name's words that they are.
-fn read_names(query: &Query, name: &str, qualified: &str, seen: &mut Sightings) -> f32 {
+fn has_full_stop(prose: &[u8]) -> bool {
+    prose.windows(3).any(|end| end == "。".as_bytes() || (end[1] == b'.' && end[2].is_ascii_whitespace()))
+}
+
+/// Counts the wordings in a symbol's name and its containers'. Returns how many other words its name has.
+fn read_names(query: &Query, name: &str, qualified: &str, seen: &mut Sightings) -> i32 {
     for found in occurrences(query, qualified.strip_suffix(name).unwrap_or_default().as_bytes()) {
         seen.by_wording.entry(found.wording).or_default().container = 1.0;
     }
@@ -128,31 +140,34 @@ fn read_names(query: &Query, name: &str, qualified: &str, seen: &mut Sightings) 
             seen.by_wording.entry(index).or_default().name = EMBEDDED;
         }
     }
-    let mut found = occurrences(query, name.as_bytes());
+    let found = occurrences(query, name.as_bytes());
     found.iter().for_each(|found| seen.by_wording.entry(found.wording).or_default().name = 1.0);
-    found.dedup_by_key(|found| found.position);
-    let mut words = Vec::new();
-    split(name.as_bytes(), |token| words.push(token.position));
-    words.dedup();
-    found.len() as f32 / words.len().max(1) as f32
+    let mut unasked = Vec::new();
+    split(name.as_bytes(), |token| unasked.push(token.position));
+    unasked.dedup();
+    unasked.retain(|&position| !found.iter().any(|found| (found.position..=found.last_position).contains(&position)));
+    unasked.len() as i32
 }
 
-fn weigh(facts: &Facts, def: DefId, query: &Query, seen: &Sightings, in_path: &[usize]) -> Evidence {
-    let extent = facts.extent(def);
-    let dilution = |bytes: usize, usual: f32| 1.0 - DILUTION + DILUTION * bytes as f32 / usual;
-    let doc_dilution = dilution(extent.doc.range().len(), USUAL_DOC_BYTES).max(1.0);
-    let body_dilution = dilution((extent.span.end - extent.head) as usize, USUAL_BODY_BYTES).max(1.0);
+fn weigh(extent: &Extent, query: &Query, seen: &Sightings, in_path: &[usize]) -> Evidence {
+    let doc_dilution = dilution(extent.doc.range().len() as f32 / USUAL_DOC_BYTES).max(1.0);
+    let body_dilution = dilution(relative_size(extent)).max(1.0);
     let mut evidence = Evidence::default();
     for (&wording, counts) in &seen.by_wording {
         let count = IN_NAME * counts.name
             + IN_CONTAINER * counts.container
             + IN_PATH * f32::from(u8::from(in_path.contains(&wording)))
             + IN_SIGNATURE * counts.signature
-            + IN_DOC * counts.doc / doc_dilution
-            + IN_BODY * counts.body / body_dilution;
+            + IN_SUMMARY * counts.summary
+            + IN_TEXT * (counts.doc.sqrt() / doc_dilution + counts.body.sqrt() / body_dilution);
         evidence.add(&query.wordings[wording], saturated(count));
     }
     evidence
+}
+
+/// Beside an ordinary symbol's, without the comment.
+fn relative_size(extent: &Extent) -> f32 {
+    (extent.span.end - extent.head) as f32 / USUAL_BODY_BYTES
 }
 
 /// How likely a symbol of this kind and size is to be what anyone seeks.
@@ -165,15 +180,19 @@ fn standing(facts: &Facts, symbol: DefId, interests: &Interests) -> f32 {
             || (def.kind == DefKind::Module && facts.name(def.name).starts_with("test"))
     };
     let test = if facts.symbols_at(extent.head).any(is_test) { interests.weight_of_test() } else { 1.0 };
+    // Most questions ask where something is done.
     let kind = match def.kind {
-        kind if kind.is_nominal() => 1.0,
+        _ if def.has(Flags::DECLARATION) => 0.6,
         DefKind::Function | DefKind::Method | DefKind::Test | DefKind::Section => 1.0,
-        DefKind::Constructor | DefKind::Property | DefKind::Macro => 0.85,
-        _ => 0.7,
+        DefKind::Constructor | DefKind::Property | DefKind::Macro => 0.7,
+        kind if kind.is_nominal() => 0.7,
+        _ => 0.6,
     };
-    // A one-liner seldom is the answer, and a very large type has every word somewhere.
-    let bytes = (extent.span.end - extent.head) as f32;
-    let substance = (bytes / USUAL_BODY_BYTES).min(1.0).powf(0.07);
-    let focus = if def.kind.is_callable() { 1.0 } else { (LARGE_TYPE_BYTES / bytes).min(1.0).powf(0.4) };
-    test * kind * substance * focus
+    // A one-liner seldom is the answer, and a long function is where the work is done.
+    let substance = match relative_size(extent) {
+        size if size < 1.0 => size.powf(0.2),
+        size if def.kind.is_callable() => size.powf(0.1),
+        _ => 1.0,
+    };
+    test * kind * substance
 }

@@ -15,6 +15,15 @@ pub(super) fn entry(table: &'static str, key: &str) -> Option<impl Iterator<Item
     None
 }
 
+/// The lines in which a word stands between spaces.
+pub(super) fn lines_with(table: &'static str, word: &str) -> impl Iterator<Item = &'static str> {
+    let is_gap = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
+    let text = table.as_bytes();
+    let places = memchr::memmem::find_iter(text, word);
+    let whole = places.filter(move |&at| is_gap(text[..at].last()) && is_gap(text.get(at + word.len())));
+    whole.map(move |at| line_around(table, at).1)
+}
+
 /// The line that holds an offset, and where it starts.
 pub(super) fn line_around(table: &'static str, at: usize) -> (usize, &'static str) {
     let start = memchr::memrchr(b'\n', &table.as_bytes()[..at]).map_or(0, |end| end + 1);

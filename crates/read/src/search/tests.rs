@@ -20,6 +20,11 @@ const PROJECT: &[(&str, &str)] = &[
     ("lib/sum.h", "/** Adds up the readings of a sensor. */\nint total(int *values);\n"),
     ("lib/queue.py", "def discard(): ...\n"),
     ("lib/sum.c", "#include \"sum.h\"\nint total(int *values) { return 0; }\n"),
+    ("lib/jobs.py", "def abandon(): ...\n\ndef drain_pipe_and_report(): ...\n\ndef drain_pipe(): ...\n"),
+    (
+        "lib/wire.go",
+        "package wire\n// Frames it. No checksum.\nfunc a() {}\n// The checksum. No frames.\nfunc b() {}\n",
+    ),
     ("GUIDE.md", "# Guide\n\n## Deploying to staging\n\nPush the tag.\n"),
 ];
 
@@ -42,6 +47,10 @@ fn the_best_hit_is_found_however_it_is_asked_for() {
         ("where is the configuration parsed", "app/boot.py#parse_cfg"),
         ("start", "app/boot.py#launch"),
         ("throwing away", "lib/queue.py#discard"),
+        ("abort", "lib/jobs.py#abandon"),
+        ("draining a pipe", "lib/jobs.py#drain_pipe"),
+        ("checksum", "lib/wire.go#b"),
+        ("frame", "lib/wire.go#a"),
         ("lanuch", "app/boot.py#launch"),
         ("thread pool", "app/net.py#open_threadpool"),
         ("sensor readings", "lib/sum.c#total"),
