@@ -27,6 +27,8 @@ pub enum HabitError {
     NotApproved(String),
     #[error("[not-approved] only the user approves a macro, in a terminal of their own; this is {0}")]
     NotTheUser(String),
+    #[error("[approved] the user approved other content for `{0}`, which only they may replace; choose another name")]
+    Approved(String),
     #[error("`{0}` belongs to .graphflow/macros.json; take it out there, or revoke its approval")]
     Shared(String),
 }

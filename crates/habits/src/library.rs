@@ -104,6 +104,7 @@ impl Habits {
     /// Takes the place of any macro with its id. Saving by the user approves it.
     pub fn save(&self, recipe: Recipe, caller: Caller) -> Result<Macro, HabitError> {
         recipe.check()?;
+        self.check_may_replace(&recipe, caller)?;
         self.update(|store: &mut Store| {
             store.take(&recipe.id);
             store.macros.push(Macro::new(recipe.clone(), Origin::Saved));
@@ -114,6 +115,15 @@ impl Habits {
             self.set_approval(&recipe.id, Some(&recipe))?;
         }
         self.find(&recipe.id)
+    }
+
+    /// What the user approved is not lost to an agent that chose the same name.
+    pub(crate) fn check_may_replace(&self, recipe: &Recipe, caller: Caller) -> Result<(), HabitError> {
+        let would_be_lost = |known: &Macro| known.is_approved && known.recipe != *recipe;
+        if caller != Caller::User && self.library_of(|known| known.id == recipe.id)?.macros.iter().any(would_be_lost) {
+            return Err(HabitError::Approved(recipe.id.clone()));
+        }
+        Ok(())
     }
 
     pub fn approve(&self, id: &str, caller: Caller) -> Result<Macro, HabitError> {

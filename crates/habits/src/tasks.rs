@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::journal::append_line;
 use crate::library::Store;
-use crate::{HabitError, Habits, Kind, Macro, Origin, Recipe, digest, phrases};
+use crate::{Caller, HabitError, Habits, Kind, Macro, Origin, Recipe, digest, phrases};
 
 const LOG_FILE: &str = "instruction-log.jsonl";
 
@@ -80,7 +80,8 @@ impl Habits {
     }
 
     /// `task` is from [`Recipe::for_instruction`]. Gives its uses.
-    pub fn record_task(&self, task: Recipe) -> Result<u32, HabitError> {
+    pub fn record_task(&self, task: Recipe, caller: Caller) -> Result<u32, HabitError> {
+        self.check_may_replace(&task, caller)?;
         self.update(|store: &mut Store| Ok(store.record(task, Origin::Task)))
     }
 
@@ -92,7 +93,8 @@ impl Habits {
         Ok(path)
     }
 
-    /// Records the lines that a log has gained since its last harvest.
+    /// Records the lines that a log has gained since its last harvest. Anyone may have written them, so
+    /// approved tasks stay as they are.
     pub fn harvest(&self, log: Option<&Path>) -> Result<Harvest, HabitError> {
         let (_lock, path) = (self.lock(LOG_FILE)?, self.log_path(log));
         let text = match fs::read_to_string(&path) {
@@ -101,6 +103,10 @@ impl Habits {
         };
         let path = real_path(&path).unwrap_or(path);
         let origin = if log.is_some() && self.came_with_repository(&path) { Origin::TeamTask } else { Origin::Task };
+        let mut approved = self.library()?.macros;
+        approved.retain(|known| known.is_approved);
+        let would_replace_approved =
+            |task: &Recipe| approved.iter().any(|known| known.recipe.id == task.id && known.recipe != *task);
         self.update(|store: &mut Store| {
             let mark_of = |text: &str| (text.len(), digest(&[text], 16));
             let done = store.harvested.insert(path.to_string_lossy().into_owned(), mark_of(&text));
@@ -111,6 +117,7 @@ impl Habits {
             for line in fresh.lines().filter(|line| !line.trim().is_empty()) {
                 harvest.entries += 1;
                 match task_of(line) {
+                    Some(task) if would_replace_approved(&task) => {}
                     Some(task) => harvest.new += usize::from(store.record(task, origin) == 1),
                     None => harvest.invalid += 1,
                 }

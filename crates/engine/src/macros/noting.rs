@@ -3,7 +3,7 @@
 //! A call never fails for the journal's sake: in a sandbox the state directory may well be out of reach.
 
 use graphflow_edit::{Change, Finding, Plan, Severity};
-use graphflow_habits::{Action, HabitError, Habits, Kind, Recipe, Rewrite};
+use graphflow_habits::{Action, Caller, HabitError, Habits, Kind, Recipe, Rewrite};
 use graphflow_syntax::Lines;
 
 use super::listing::summary;
@@ -73,7 +73,7 @@ impl Engine {
         let task =
             Recipe { steps: Vec::from_iter(request.command.clone()), cwd: request.cwd.clone(), ..Recipe::default() };
         if let Some(habits) = self.learning_habits().filter(|_| reply.status == Status::Exit(0)) {
-            let _ = task.for_instruction(instruction).and_then(|task| habits.record_task(task));
+            let _ = task.for_instruction(instruction).and_then(|task| habits.record_task(task, Caller::Tool));
         }
     }
 }

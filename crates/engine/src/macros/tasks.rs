@@ -60,7 +60,7 @@ impl Call<'_> {
 
     pub(super) fn record_task(&self) -> Result<Reply, HabitError> {
         let task = self.request.recipe().for_instruction(self.id)?;
-        let (id, uses) = (task.id.clone(), self.habits.record_task(task)?);
+        let (id, uses) = (task.id.clone(), self.habits.record_task(task, self.request.caller)?);
         Ok(self.done(format!("OK [task-recorded] id={id} uses={uses}"), json!({"id": id, "uses": uses})))
     }
 

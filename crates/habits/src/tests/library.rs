@@ -27,14 +27,34 @@ fn a_macro_from_a_clone_is_inert_until_that_very_content_is_approved() {
 }
 
 #[test]
-fn an_approval_is_for_one_repository_and_does_not_survive_an_agents_change() {
+fn an_approval_is_for_one_repository() {
     let (project, mut other) = (Project::new(), Project::new());
     other.habits = Habits::open(&project.folder.path().join("state"), &other.habits.root);
     share(&project, "make");
     share(&other, "make");
     project.habits.approve("go", Caller::User).unwrap();
     assert!(other.habits.find("go").unwrap().is_inert());
-    assert!(!project.habits.save(recipe("go", &["make"], &["ok", "yes"]), Caller::Tool).unwrap().is_approved);
+}
+
+#[test]
+fn only_the_user_replaces_what_they_approved() {
+    let project = Project::new();
+    let habits = &project.habits;
+    let is_refused = |error| matches!(error, Some(HabitError::Approved(_)));
+    habits.save(recipe("go", &["make old"], &[]), Caller::Tool).unwrap();
+    assert!(!habits.save(recipe("go", &["make"], &[]), Caller::Tool).unwrap().is_approved);
+    habits.approve("go", Caller::User).unwrap();
+    assert!(is_refused(habits.save(recipe("go", &["make"], &["yes"]), Caller::Tool).err()));
+    assert!(habits.save(recipe("go", &["make"], &[]), Caller::Tool).unwrap().is_approved);
+    assert!(habits.save(recipe("go", &["make all"], &[]), Caller::User).unwrap().is_approved);
+
+    let task = |step| recipe("", &[step], &[]).for_instruction("build docs").unwrap();
+    habits.record_task(task("make html"), Caller::Tool).unwrap();
+    habits.approve(&task("make html").id, Caller::User).unwrap();
+    assert!(is_refused(habits.record_task(task("make pdf"), Caller::Tool).err()));
+    habits.log_task(task("make pdf"), None).unwrap();
+    habits.harvest(None).unwrap();
+    assert_eq!(habits.find_task("build docs").unwrap().unwrap().0.recipe, task("make html"));
 }
 
 #[test]

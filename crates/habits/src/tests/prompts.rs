@@ -106,7 +106,8 @@ fn a_mined_command_of_one_word_is_not_seen_in_a_sentence() {
 fn a_task_tolerates_filler_but_no_other_order_argument_or_negation() {
     let project = Project::new();
     for instruction in ["copy staging to prod", "clean -f build.log", "重建文档"] {
-        project.habits.record_task(recipe("", &["make"], &[]).for_instruction(instruction).unwrap()).unwrap();
+        let task = recipe("", &["make"], &[]).for_instruction(instruction).unwrap();
+        project.habits.record_task(task, crate::Caller::User).unwrap();
     }
     let matched = |text| project.habits.find_task(text).unwrap().map(|(_, matched_by)| matched_by);
     assert_eq!(matched("Copy staging to PROD!"), Some(MatchedBy::Exact));
