@@ -458,6 +458,8 @@ pub enum Access {
     Dot,
     /// `a->b`.
     Arrow,
+    /// Rust's `(*a).b`.
+    Dereferenced,
     /// `a::b` or a qualified type, where `b` is looked for in the given space.
     Path(Space),
     /// A named argument; the object is the callee.

@@ -85,7 +85,7 @@ impl<'s> Call<'s> {
         };
         let passes_receiver = has_receiver
             && match (family, callee) {
-                (Family::Rust, Some(Expr::Member { access, .. })) => *access != Access::Dot,
+                (Family::Rust, Some(Expr::Member { access, .. })) => matches!(access, Access::Path(_)),
                 (Family::Rust | Family::CSharp, Some(Expr::Name { .. })) => true,
                 _ => call.is_some_and(|call| resolver.passes_receiver(file, call)),
             };

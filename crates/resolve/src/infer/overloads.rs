@@ -1,7 +1,7 @@
 //! Which of several functions a call means: by the count and names of its arguments, then by their types.
 
 use graphflow_index::FileId;
-use graphflow_syntax::{Argument, ArgumentKind, DefKind, Expr, ExprId, Flags, Parent};
+use graphflow_syntax::{Access, Argument, ArgumentKind, DefKind, Expr, ExprId, Flags, Parent};
 use smallvec::SmallVec;
 
 use super::Inference;
@@ -82,8 +82,10 @@ impl Inference<'_> {
             let may_be_unseen = self.may_call_unseen_overload(&meaning, file, expr);
             return (meaning, may_be_unseen);
         }
-        if !self.are_callable(&meaning.hits) {
-            return (meaning, false);
+        let is_of_several_layers = matches!(facts.expr(expr), Expr::Member { access: Access::Dereferenced, .. })
+            && meaning.hits.iter().any(|hit| hit.receiver != meaning.hits[0].receiver);
+        if is_of_several_layers || !self.are_callable(&meaning.hits) {
+            return (meaning, is_of_several_layers);
         }
         self.rules.narrow_overloads(self, &mut meaning, file, expr);
         let choice = match facts.expr(expr).token().map(|token| token.parent) {

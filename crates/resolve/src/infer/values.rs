@@ -32,7 +32,7 @@ impl Inference<'_> {
                         self.member_of_super(&object, file, *scope, by_dot)
                     }
                     Access::Key(scope) => self.key(&object, file, *scope, token),
-                    Access::Dot => self.member(&object, file, by_dot),
+                    Access::Dot | Access::Dereferenced => self.member(&object, file, by_dot),
                     Access::Arrow => self.member(&self.pointee(object, file), file, by_dot),
                     Access::Path(space) => self.member(&object, file, wanted(token, *space)),
                     Access::Keyword => self.keyword(&object, by_dot.name),

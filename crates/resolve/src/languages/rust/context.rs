@@ -1,19 +1,22 @@
 //! What only the code around a member settles: the trait in scope, the first argument, the matched value.
 
 use graphflow_index::FileId;
-use graphflow_syntax::{Access, DefKind, Expr, ExprId, Role, Space, Use};
+use graphflow_syntax::{Access, DefKind, Expr, ExprId, Parent, Role, Space, Use};
 
-use super::members::{is_trait, reached_through, trait_of};
+use super::members::{is_trait, reached_through, target, trait_of};
 use crate::Symbol;
 use crate::infer::Inference;
-use crate::meaning::{Meaning, Rest, Wanted};
+use crate::meaning::{Hit, Meaning, Rest, Wanted};
 use crate::types::Ty;
 
 pub(super) fn narrow(cx: &Inference, mut meaning: Meaning, file: FileId, expr: ExprId) -> Meaning {
     let facts = cx.facts(file);
     let Expr::Member { token, object, access } = facts.expr(expr) else { return meaning };
+    if *access == Access::Dereferenced {
+        look_past_star(cx, &mut meaning, file, *object, token);
+    }
     match (access, token.role) {
-        (Access::Dot, Role::Call) => _ = keep_to_own_trait(cx, &mut meaning, file, token),
+        (Access::Dot | Access::Dereferenced, Role::Call) => _ = keep_to_own_trait(cx, &mut meaning, file, token),
         (Access::Path(_), Role::Call) if !meaning.symbols().any(|member| cx.is_ours(member)) => {
             let interface = cx.denoted(file, *object);
             let may_be_trait = interface.nominal().map_or(matches!(interface, Ty::Foreign(_)), |ty| is_trait(cx, ty));
@@ -46,6 +49,24 @@ pub(super) fn narrow(cx: &Inference, mut meaning: Meaning, file: FileId, expr: E
         _ => {}
     }
     meaning
+}
+
+/// A star may take off a reference, which types do not show, or a wrapper. So `(*x).f` may also be the `f` of its target.
+fn look_past_star(cx: &Inference, meaning: &mut Meaning, file: FileId, object: ExprId, token: &Use) {
+    let facts = cx.facts(file);
+    let is_called = Some(matches!(token.parent, Parent::Callee(_)));
+    let wanted = Wanted { is_called, ..Wanted::new(facts.name(token.name), Space::Value) };
+    let targets = meaning.hits.iter().filter_map(|hit| target(cx, &hit.receiver));
+    let inner: Meaning = targets.map(|target| cx.member(&target, file, wanted)).sum();
+    let around = token.at.and_then(|at| facts.symbols_at(at).next()).map(|def| Symbol { file, def });
+    let is_on_self = facts.expr(object).token().is_some_and(|object| facts.name(object.name) == "self");
+    let would_call_itself = is_on_self && meaning.symbols().any(|member| Some(member) == around);
+    if would_call_itself && !inner.is_missing() {
+        *meaning = inner;
+    } else if inner.symbols().chain(meaning.symbols()).any(|member| cx.is_ours(member)) {
+        let unseen = |hit: &Hit| meaning.symbols().all(|member| member != hit.symbol);
+        meaning.add(inner.hits.into_iter().filter(unseen).collect());
+    }
 }
 
 /// `Display::fmt(item, f)` runs the implementation for the type of `item`.

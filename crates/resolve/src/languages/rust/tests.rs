@@ -215,6 +215,31 @@ fn f(note: bank::Note, text: &str) {
 }
 
 #[test]
+fn a_star_may_lead_past_a_wrappers_own_member() {
+    let wrapper = "struct Held(Cart); impl std::ops::Deref for Held { type Target = Cart; }";
+    check_receivers(&format!(
+        "{wrapper}
+impl Held {{ fn total(&self) -> u8 {{ (**self).total$r() }} }}
+unsafe fn f(held: Held, cart: *const Cart, boxed: &Box<Cart>) {{
+    held.total(); (*held).total$p(); (&*held).total$p(); (*cart).total$r(); (**boxed).total$r();
+}}"
+    ));
+    check(&format!(
+        "//- src/lib.rs
+struct Cart; impl Cart {{ fn total(&self) {{}} }}
+{wrapper}
+impl Held {{ fn total$0(&self) {{ (**self).total() }} }}
+fn f(held: &Held) {{ held.total$r(); (*held).total$p(); }}"
+    ));
+    check(
+        "//- src/lib.rs
+trait Priced { fn total$0(&self); }
+impl<T: Priced> Priced for Box<T> { fn total(&self) { (**self).total$r() } }
+impl<T: Priced> Priced for &T { fn total(&self) { (**self).total$r() } }",
+    );
+}
+
+#[test]
 fn only_deref_has_a_target() {
     check_receivers(
         r#"

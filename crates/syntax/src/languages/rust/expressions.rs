@@ -34,7 +34,9 @@ impl Lowering<'_, '_> {
             "identifier" | "self" | "scoped_identifier" => self.path(node, Space::Value),
             "field_expression" => {
                 let object = self.expression_field(node, "value");
-                node.field("field").map_or(ExprId::UNKNOWN, |field| self.member(object, field, Access::Dot))
+                let is_dereferenced = node.field("value").is_some_and(|value| self.is_dereference(value));
+                let access = if is_dereferenced { Access::Dereferenced } else { Access::Dot };
+                node.field("field").map_or(ExprId::UNKNOWN, |field| self.member(object, field, access))
             }
             "call_expression" => self.call(node),
             "generic_function" => self.generic_function(node),
@@ -109,6 +111,15 @@ impl Lowering<'_, '_> {
 
     fn operand(&mut self, node: Node) -> ExprId {
         node.children().fold(ExprId::UNKNOWN, |_, child| self.expression(child))
+    }
+
+    fn is_dereference(&self, node: Node) -> bool {
+        match node.kind() {
+            "parenthesized_expression" | "reference_expression" => {
+                node.children().last().is_some_and(|inner| self.is_dereference(inner))
+            }
+            kind => kind == "unary_expression" && self.text(node).starts_with(b"*"),
+        }
     }
 
     fn operand_through(&mut self, node: Node, member: &str) -> ExprId {
