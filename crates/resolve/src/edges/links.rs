@@ -165,8 +165,8 @@ impl Linker<'_> {
         }
         self.own_end(symbol)?;
         let twins = cx.twins(symbol);
-        let readable = twins.iter().copied().filter(|&twin| cx.def(twin).extent.is_some());
-        self.own_end(readable.min_by_key(|&twin| cx.def(twin).has(Flags::DECLARATION))?)
+        let readable = || twins.iter().copied().filter(|&twin| cx.def(twin).extent.is_some());
+        self.own_end(readable().find(|&twin| !cx.def(twin).has(Flags::DECLARATION)).or_else(|| readable().next())?)
     }
 
     fn own_end(&self, symbol: Symbol) -> Option<End> {

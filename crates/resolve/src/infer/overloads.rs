@@ -174,12 +174,12 @@ impl Inference<'_> {
                 return viable.iter().map(|candidate| candidate.hit).collect();
             }
         }
-        let best: Vec<&Candidate> = viable.iter().filter(|one| !viable.iter().any(|other| other.beats(one))).collect();
-        let is_looser = |one: &Candidate, other: &Candidate| {
-            other.keeps_up_with(one) && self.looseness(other) < self.looseness(one)
-        };
-        let tightest = best.iter().filter(|one| !best.iter().any(|other| is_looser(one, other)));
-        if best.is_empty() { hits } else { tightest.map(|candidate| candidate.hit).collect() }
+        let unbeaten = viable.iter().filter(|one| !viable.iter().any(|other| other.beats(one)));
+        let best: Vec<_> = unbeaten.map(|candidate| (candidate, self.looseness(candidate))).collect();
+        let tightest = best.iter().filter(|(one, looseness)| {
+            !best.iter().any(|(other, other_looseness)| other_looseness < looseness && other.keeps_up_with(one))
+        });
+        if best.is_empty() { hits } else { tightest.map(|(candidate, _)| candidate.hit).collect() }
     }
 
     fn candidate<'h>(&self, hit: &'h Hit, file: FileId, arguments: &[Argument], types: &[Ty]) -> Candidate<'h> {

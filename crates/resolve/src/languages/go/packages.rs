@@ -65,7 +65,8 @@ pub(super) fn methods(cx: &Inference, ty: Symbol) -> Vec<Symbol> {
     let mut files = files(cx, folder_of(cx.snapshot.path(ty.file))).to_vec();
     let spelling = cx.snapshot.files_with_word(cx.name_of(ty));
     files.retain(|file| !cx.snapshot.is_listed(*file) || spelling.binary_search(file).is_ok());
-    files.retain(|&file| cx.def(ty).scope == ScopeId::FILE && are_one_package(cx, file, ty.file));
+    let package = cx.facts(ty.file).package();
+    files.retain(|&file| cx.def(ty).scope == ScopeId::FILE && cx.facts(file).package() == package);
     let symbols =
         files.into_iter().flat_map(|file| cx.facts(file).symbols().iter().map(move |&def| Symbol { file, def }));
     symbols.filter(|&symbol| is_method_of(cx, symbol, cx.name_of(ty))).collect()
@@ -86,7 +87,9 @@ pub(super) fn twins(cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
         }
         _ => Vec::new(),
     };
-    twins.retain(|twin| twin.file != symbol.file && !is_standalone(cx, twin.file) && !is_standalone(cx, symbol.file));
+    let is_program = cx.facts(symbol.file).package() == "main";
+    let stands_apart = |file| is_program && (is_standalone(cx, file) || is_standalone(cx, symbol.file));
+    twins.retain(|twin| twin.file != symbol.file && !stands_apart(twin.file));
     twins
 }
 
@@ -109,13 +112,9 @@ fn is_importable(package: &str) -> bool {
     package != "main" && !package.ends_with("_test")
 }
 
-fn are_one_package(cx: &Inference, one: FileId, other: FileId) -> bool {
-    cx.facts(one).package() == cx.facts(other).package()
-}
-
-/// Whether a file is a program of its own, such as a generator, that no build of its folder takes in.
+/// Whether a file of `main` is a program of its own, such as a generator, that no build of its folder takes in.
 fn is_standalone(cx: &Inference, file: FileId) -> bool {
-    cx.facts(file).package() == "main" && memchr::memmem::find(cx.snapshot.text(file), b"build ignore").is_some()
+    memchr::memmem::find(cx.snapshot.text(file), b"build ignore").is_some()
 }
 
 fn in_package(cx: &Inference, file: FileId, name: &str, sought: Sought) -> Vec<Symbol> {
@@ -123,7 +122,8 @@ fn in_package(cx: &Inference, file: FileId, name: &str, sought: Sought) -> Vec<S
         return in_file(cx, file, name, sought).collect();
     }
     let declared = in_folder(cx, folder_of(cx.snapshot.path(file)), name, sought);
-    declared.iter().copied().filter(|symbol| are_one_package(cx, symbol.file, file)).collect()
+    let package = cx.facts(file).package();
+    declared.iter().copied().filter(|symbol| cx.facts(symbol.file).package() == package).collect()
 }
 
 fn in_folder(cx: &Inference, folder: &str, name: &str, sought: Sought) -> Arc<[Symbol]> {
