@@ -528,6 +528,21 @@ fn a_query_prefers_what_joins_its_seeds_to_a_common_helper() {
 }
 
 #[test]
+fn the_code_and_not_its_declarations_stands_for_a_symbol() {
+    let types = "declare namespace pay {}\ndeclare function pay(): void\ndeclare class Cart {}\n";
+    let project = Project::new(&[
+        ("shop.d.ts", types),
+        ("shop.js", "function pay() {}\nclass Cart {}\n"),
+        ("tax.py", "class Rate:\n    pass\n"),
+        ("tax.pyi", "class Rate: ...\n"),
+    ]);
+    for (name, id) in [("pay", "shop.js#pay"), ("Cart", "shop.js#Cart"), ("Rate", "tax.py#Rate")] {
+        let explained = project.run(&["explain", name]).stdout;
+        assert!(explained.contains(&format!("ID: {id}\n")), "{explained}");
+    }
+}
+
+#[test]
 fn files_that_change_together_are_linked() {
     let project = Project::new(&[("a.py", ""), ("b.md", ""), ("c.py", "")]);
     ["a.py", "b.md"].iter().for_each(|path| project.write(path, "x\n"));

@@ -166,7 +166,12 @@ impl Linker<'_> {
         self.own_end(symbol)?;
         let twins = cx.twins(symbol);
         let readable = || twins.iter().copied().filter(|&twin| cx.def(twin).extent.is_some());
-        self.own_end(readable().find(|&twin| !cx.def(twin).has(Flags::DECLARATION)).or_else(|| readable().next())?)
+        // A namespace that shares its name with a function or a type only adds to that.
+        let rank = |&twin: &Symbol| {
+            let is_stub = cx.rules.is_stub_file(cx.snapshot.path(twin.file));
+            [cx.def(twin).kind == DefKind::Namespace, is_stub, cx.def(twin).has(Flags::DECLARATION)]
+        };
+        self.own_end(readable().find(|twin| rank(twin) == [false; 3]).or_else(|| readable().min_by_key(rank))?)
     }
 
     fn own_end(&self, symbol: Symbol) -> Option<End> {

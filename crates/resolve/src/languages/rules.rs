@@ -276,6 +276,11 @@ pub(crate) trait Rules: Send + Sync {
     /// The other declarations that are the same symbol.
     fn twins(&self, cx: &Inference, symbol: Symbol) -> Vec<Symbol>;
 
+    /// Whether a file only gives the types of code that is elsewhere.
+    fn is_stub_file(&self, _path: &str) -> bool {
+        false
+    }
+
     /// Whether code in `from` could name the symbol at all. If not, a use there of unknown meaning is not of it.
     fn is_visible(&self, _cx: &Inference, _symbol: Symbol, _from: FileId) -> bool {
         true

@@ -141,6 +141,10 @@ impl Rules for EcmaScript {
         merging::twins(cx, symbol)
     }
 
+    fn is_stub_file(&self, path: &str) -> bool {
+        manifests::is_declaration_file(path)
+    }
+
     fn is_visible(&self, cx: &Inference, symbol: Symbol, from: FileId) -> bool {
         from == symbol.file || exports::may_leave_its_file(cx, symbol)
     }
