@@ -94,7 +94,8 @@ fn jest() {
 #[test]
 #[ignore = "needs Mocha"]
 fn mocha() {
-    javascript("mocha", "");
+    // Its own log is about as short as the reply, and a shorter one would come through whole.
+    javascript("mocha", "console.log('loading the cart\\n'.repeat(20));");
 }
 
 #[test]
