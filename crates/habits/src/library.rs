@@ -52,6 +52,13 @@ pub struct Library {
     pub team_fault: Option<HabitError>,
 }
 
+impl Library {
+    /// Whether the recipe's id belongs to approved content that differs from it.
+    pub(crate) fn has_approved_other_than(&self, recipe: &Recipe) -> bool {
+        self.macros.iter().any(|known| known.is_approved && known.recipe.id == recipe.id && known.recipe != *recipe)
+    }
+}
+
 impl Store {
     fn knows(&self, recipe: &Recipe) -> bool {
         let is_same = |known: &Macro| known.recipe.id == recipe.id || known.recipe.does_the_same_as(recipe);
@@ -119,8 +126,7 @@ impl Habits {
 
     /// What the user approved is not lost to an agent that chose the same name.
     pub(crate) fn check_may_replace(&self, recipe: &Recipe, caller: Caller) -> Result<(), HabitError> {
-        let would_be_lost = |known: &Macro| known.is_approved && known.recipe != *recipe;
-        if caller != Caller::User && self.library_of(|known| known.id == recipe.id)?.macros.iter().any(would_be_lost) {
+        if caller != Caller::User && self.library_of(|known| known.id == recipe.id)?.has_approved_other_than(recipe) {
             return Err(HabitError::Approved(recipe.id.clone()));
         }
         Ok(())

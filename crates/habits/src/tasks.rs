@@ -103,10 +103,7 @@ impl Habits {
         };
         let path = real_path(&path).unwrap_or(path);
         let origin = if log.is_some() && self.came_with_repository(&path) { Origin::TeamTask } else { Origin::Task };
-        let mut approved = self.library()?.macros;
-        approved.retain(|known| known.is_approved);
-        let would_replace_approved =
-            |task: &Recipe| approved.iter().any(|known| known.recipe.id == task.id && known.recipe != *task);
+        let library = self.library()?;
         self.update(|store: &mut Store| {
             let mark_of = |text: &str| (text.len(), digest(&[text], 16));
             let done = store.harvested.insert(path.to_string_lossy().into_owned(), mark_of(&text));
@@ -117,7 +114,7 @@ impl Habits {
             for line in fresh.lines().filter(|line| !line.trim().is_empty()) {
                 harvest.entries += 1;
                 match task_of(line) {
-                    Some(task) if would_replace_approved(&task) => {}
+                    Some(task) if library.has_approved_other_than(&task) => {}
                     Some(task) => harvest.new += usize::from(store.record(task, origin) == 1),
                     None => harvest.invalid += 1,
                 }
