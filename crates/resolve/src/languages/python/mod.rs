@@ -146,6 +146,10 @@ impl Rules for Python {
     }
 
     /// Every binding of the name in its scope, and in the same scope of the module's stub or source.
+    fn is_stub_file(&self, path: &str) -> bool {
+        path.ends_with(".pyi")
+    }
+
     fn twins(&self, cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
         let name = cx.name_of(symbol);
         let path = cx.snapshot.path(symbol.file);
