@@ -145,11 +145,11 @@ impl Rules for Python {
         result_by_case(name, is_standard, &|| is_listed_in(DYNAMIC_FUNCTIONS, name) || passes_ours())
     }
 
-    /// Every binding of the name in its scope, and in the same scope of the module's stub or source.
     fn is_stub_file(&self, path: &str) -> bool {
         path.ends_with(".pyi")
     }
 
+    /// Every binding of the name in its scope, and in the same scope of the module's stub or source.
     fn twins(&self, cx: &Inference, symbol: Symbol) -> Vec<Symbol> {
         let name = cx.name_of(symbol);
         let path = cx.snapshot.path(symbol.file);
